@@ -1,0 +1,34 @@
+"""NumPy's ufuncs for every dtype, on CPU and GPU, at memory speed, with the same bits on both."""
+
+from typing import Any as _Any
+
+from .cpu.threads import get_num_threads, set_num_threads
+from .dispatch.devices import devices
+from .dispatch.registry import apply, functions
+from .dispatch.ufunc import Ufunc
+from .errors import DeviceError
+
+__version__ = "0.1.0"
+
+globals().update(functions)
+
+__all__ = [
+    "DeviceError",
+    "Ufunc",
+    "apply",
+    "bfloat16",
+    "complex32",
+    "devices",
+    "functions",
+    "get_num_threads",
+    "set_num_threads",
+]
+__all__ += list(functions)
+
+
+def __getattr__(name: str) -> _Any:
+    if name in ("bfloat16", "complex32"):
+        import ml_dtypes  # on first use only: it takes a second
+
+        return getattr(ml_dtypes, name)
+    raise AttributeError(f"module 'gumathpy' has no attribute {name!r}")

@@ -1,0 +1,201 @@
+"""Writes one LLVM function as text: control flow, variables and 64-bit index arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+
+ENTRY = "entry_point"
+"""The function's name in the text. The compiler gives each kernel a name of its own."""
+
+
+class Builder:
+    """A function under construction. Its arguments and result are 64-bit words."""
+
+    def __init__(self, *parameters: str) -> None:
+        self._parameters = parameters
+        self._numbers = count()
+        self._globals: dict[str, str] = {}
+        self._allocations: list[str] = []
+        self._lines: list[str] = []
+        self.arguments = [Word(self, f"%{name}") for name in parameters]
+
+    def finish(self, result: object = 0) -> str:
+        """The text of the module."""
+        parameters = ", ".join(f"i64 %{name}" for name in self._parameters)
+        return "\n".join(
+            [
+                *(template.replace("@?", name) for template, name in self._globals.items()),
+                f"define i64 @{ENTRY}({parameters}) #0 {{",
+                *self._allocations,
+                *self._lines,
+                f"  ret i64 {result}",
+                "}",
+                'attributes #0 = { nounwind "min-legal-vector-width"="512" }',
+                '!0 = !{!"branch_weights", i32 1, i32 2000}',
+            ]
+        )
+
+    def do(self, instruction: str) -> None:
+        """Add an instruction that has no result."""
+        self._lines.append(f"  {instruction}")
+
+    def let(self, instruction: str) -> str:
+        """Add an instruction, and name its result."""
+        name = f"%v{next(self._numbers)}"
+        self.do(f"{name} = {instruction}")
+        return name
+
+    def call(self, function: str, result: str, *arguments: tuple[str, str]) -> str:
+        """Call an intrinsic or an external function with (type, value) pairs."""
+        types = ", ".join(kind for kind, _ in arguments)
+        self._globals[f"declare {result} @{function}({types})"] = ""
+        return self.let(f"call {result} @{function}({', '.join(map(' '.join, arguments))})")
+
+    def table(self, initialiser: str) -> str:
+        """The name of a constant global."""
+        template = f"@? = private unnamed_addr constant {initialiser}"
+        return self._globals.setdefault(template, f"@table{len(self._globals)}")
+
+    def word(self, value: Word | int) -> Word:
+        return Word(self, str(value))
+
+    def allocate(self, kind: str) -> str:
+        """A pointer to a slot in the function's frame."""
+        name = f"%v{next(self._numbers)}"
+        self._allocations.append(f"  {name} = alloca {kind}, align 64")
+        return name
+
+    def buffer(self, size: int) -> Word:
+        """The address of `size` bytes in the function's frame."""
+        return Word(self, self.let(f"ptrtoint ptr {self.allocate(f'[{size} x i8]')} to i64"))
+
+    def choose(self, condition: str, if_true: Word | int, if_false: Word | int) -> Word:
+        return Word(self, self.let(f"select i1 {condition}, i64 {if_true}, i64 {if_false}"))
+
+    @contextmanager
+    def when(self, condition: str, *, seldom: bool = False) -> Iterator[None]:
+        """Run the block only if `condition` holds."""
+        label = f"if{next(self._numbers)}"
+        weights = ", !prof !0" if seldom else ""
+        self.do(f"br i1 {condition}, label %{label}, label %{label}.end{weights}")
+        self._lines.append(f"{label}:")
+        yield
+        self._jump(f"{label}.end", then=f"{label}.end")
+
+    @contextmanager
+    def as_long_as(self, condition: Callable[[], str]) -> Iterator[None]:
+        """Repeat the block while `condition` holds."""
+        label = f"while{next(self._numbers)}"
+        self._jump(label, then=label)
+        self.do(f"br i1 {condition()}, label %{label}.body, label %{label}.end")
+        self._lines.append(f"{label}.body:")
+        yield
+        self._jump(label, then=f"{label}.end")
+
+    @contextmanager
+    def counting(self, stop: Word | int, start: Word | int = 0) -> Iterator[Word]:
+        """Repeat the block for each index in `range(start, stop)`."""
+        counter = Counter(self, start)
+        with self.as_long_as(lambda: counter.get() < stop):
+            index = counter.get()
+            yield index
+            counter.set(index + 1)
+
+    def _jump(self, label: str, *, then: str) -> None:
+        self.do(f"br label %{label}")
+        self._lines.append(f"{then}:")
+
+
+class Word:
+    """A signed 64-bit integer: a count, an offset or an address. Comparisons give an `i1`."""
+
+    def __init__(self, builder: Builder, text: str) -> None:
+        self._builder = builder
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+    def _operate(self, instruction: str, other: Word | int) -> Word:
+        return Word(self._builder, self._builder.let(f"{instruction} i64 {self}, {other}"))
+
+    def __add__(self, other: Word | int) -> Word:
+        return self if other == 0 else self._operate("add", other)
+
+    def __sub__(self, other: Word | int) -> Word:
+        return self._operate("sub", other)
+
+    def __mul__(self, other: Word | int) -> Word:
+        return self if other == 1 else self._operate("mul", other)
+
+    def __floordiv__(self, other: Word | int) -> Word:
+        return self._operate("udiv", other)
+
+    def __mod__(self, other: Word | int) -> Word:
+        return self._operate("urem", other)
+
+    def __and__(self, other: Word | int) -> Word:
+        return self._operate("and", other)
+
+    def __rshift__(self, other: Word | int) -> Word:
+        return self._operate("lshr", other)
+
+    def __lt__(self, other: Word | int) -> str:
+        return str(self._operate("icmp slt", other))
+
+    def __gt__(self, other: Word | int) -> str:
+        return str(self._operate("icmp sgt", other))
+
+    def equals(self, other: Word | int) -> str:
+        return str(self._operate("icmp eq", other))
+
+    def at_most(self, other: Word | int) -> Word:
+        return self._builder.choose(self < other, self, other)
+
+    def at_least(self, other: Word | int) -> Word:
+        return self._builder.choose(self > other, self, other)
+
+    def pointer(self) -> str:
+        return self._builder.let(f"inttoptr i64 {self} to ptr")
+
+    def load(self, kind: str) -> str:
+        """The value at this address, which need not be aligned."""
+        return self._builder.let(f"load {kind}, ptr {self.pointer()}, align 1")
+
+    def store(self, kind: str, value: object) -> None:
+        self._builder.do(f"store {kind} {value}, ptr {self.pointer()}, align 1")
+
+    def __getitem__(self, index: Word | int) -> Word:
+        """Word number `index` from this address."""
+        return Word(self._builder, (self + index * 8).load("i64"))
+
+
+class Variable:
+    """A value of any type that may be assigned again. It ends up in registers."""
+
+    def __init__(self, builder: Builder, kind: str, initial: object = "zeroinitializer") -> None:
+        self._builder = builder
+        self._kind = kind
+        self._slot = builder.allocate(kind)
+        self.set(initial)
+
+    def set(self, value: object) -> None:
+        self._builder.do(f"store {self._kind} {value}, ptr {self._slot}")
+
+    def read(self) -> str:
+        return self._builder.let(f"load {self._kind}, ptr {self._slot}")
+
+
+class Counter(Variable):
+    """A variable that holds a `Word`."""
+
+    def __init__(self, builder: Builder, initial: Word | int) -> None:
+        super().__init__(builder, "i64", initial)
+
+    def get(self) -> Word:
+        return Word(self._builder, self.read())
+
+    def advance(self, step: Word | int) -> None:
+        self.set(self.get() + step)

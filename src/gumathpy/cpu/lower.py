@@ -1,0 +1,267 @@
+"""Lowers a program to LLVM vector instructions, one lane to an element."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
+from ..encoding import encode
+from ..expr.graph import Op
+from ..expr.halves import software_conversion
+from ..expr.program import Branch, Loop, Operation, Program, Register, Step
+from .ir import Builder, Counter, Variable
+from .target import Target
+
+# For floats, signed integers, and unsigned integers or bools.
+_INSTRUCTIONS = {
+    Op.ADD: ("fadd", "add", "add"),
+    Op.SUBTRACT: ("fsub", "sub", "sub"),
+    Op.MULTIPLY: ("fmul", "mul", "mul"),
+    Op.DIVIDE: ("fdiv", "sdiv", "udiv"),
+    Op.NEGATE: ("fneg", "", ""),
+    Op.LESS: ("fcmp olt", "icmp slt", "icmp ult"),
+    Op.LESS_EQUAL: ("fcmp ole", "icmp sle", "icmp ule"),
+    Op.EQUAL: ("fcmp oeq", "icmp eq", "icmp eq"),
+    Op.AND: ("", "and", "and"),
+    Op.OR: ("", "or", "or"),
+    Op.XOR: ("", "xor", "xor"),
+    Op.SHIFT_LEFT: ("", "shl", "shl"),
+    Op.SHIFT_RIGHT: ("", "ashr", "lshr"),
+}
+_INTRINSICS = {
+    Op.FMA: "fma",
+    Op.SQRT: "sqrt",
+    Op.ABSOLUTE: "fabs",
+    Op.RINT: "rint",
+    Op.FLOOR: "floor",
+    Op.TRUNC: "trunc",
+    Op.COUNT_ONES: "ctpop",
+    Op.LEADING_ZEROS: "ctlz",
+}
+
+
+def scalar_type(dtype: DType) -> str:
+    """The LLVM type of one lane. 16-bit floats are held as their bits."""
+    return {BOOL: "i1", FLOAT32: "float", FLOAT64: "double"}.get(dtype) or f"i{dtype.bits}"
+
+
+class Lanes:
+    """Emits instructions on vectors of `width` elements. Values are named by their LLVM text."""
+
+    def __init__(self, builder: Builder, target: Target, width: int) -> None:
+        self.builder = builder
+        self.target = target
+        self.width = width
+
+    def type(self, dtype: DType) -> str:
+        return self.vector(scalar_type(dtype))
+
+    def vector(self, scalar: str) -> str:
+        return f"<{self.width} x {scalar}>"
+
+    def run(self, program: Program, parts: Sequence[str]) -> list[str]:
+        """Emit `program`. It takes and gives one vector to each real part of an element."""
+        values = dict(zip(program.parameters, parts, strict=True))
+        self._run_steps(program.steps, values)
+        return [values[register] for register in program.results]
+
+    def constant(self, number: float, dtype: DType) -> str:
+        return self._splat_bits(encode(number, dtype), dtype)
+
+    def select(self, mask: str, dtype: DType, if_true: str, if_false: str) -> str:
+        kind = self.type(dtype)
+        return self.builder.let(
+            f"select {self.type(BOOL)} {mask}, {kind} {if_true}, {kind} {if_false}"
+        )
+
+    def shuffle(self, kind: str, first: str, second: str, picks: Iterable[int]) -> str:
+        """Lanes `picks` of `first` and `second`, both of type `kind`, laid end to end."""
+        mask = [f"i32 {pick}" for pick in picks]
+        return self.builder.let(
+            f"shufflevector {kind} {first}, {kind} {second}, "
+            f"<{len(mask)} x i32> <{', '.join(mask)}>"
+        )
+
+    def gather(self, scalar: str, values: Iterable[str]) -> str:
+        """The vector of `values`."""
+        vector, kind = "poison", self.vector(scalar)
+        for lane, value in enumerate(values):
+            vector = self.builder.let(
+                f"insertelement {kind} {vector}, {scalar} {value}, i32 {lane}"
+            )
+        return vector
+
+    def splat(self, scalar: str, value: object) -> str:
+        first = self.gather(scalar, [str(value)])
+        return self.shuffle(self.vector(scalar), first, "poison", [0] * self.width)
+
+    def lane(self, scalar: str, vector: str, lane: object) -> str:
+        return self.builder.let(f"extractelement {self.vector(scalar)} {vector}, i64 {lane}")
+
+    def change(self, instruction: str, value: str, source: str, target: str) -> str:
+        """One of LLVM's casts, between two types of lane."""
+        if source == target:
+            return value
+        return self.builder.let(
+            f"{instruction} {self.vector(source)} {value} to {self.vector(target)}"
+        )
+
+    def _run_steps(self, steps: Sequence[Step], values: dict[Register, str]) -> None:
+        for step in steps:
+            if isinstance(step, Operation):
+                values[step.result] = self._operate(step, [values[a] for a in step.arguments])
+            elif isinstance(step, Branch):
+                self._branch(step, values)
+            else:
+                self._loop(step, values)
+
+    def _branch(self, step: Branch, values: dict[Register, str]) -> None:
+        results = self._variables(step.usual, values)
+        with self.builder.when(self._any(values[step.condition]), seldom=True):
+            self._run_steps(step.body, values)
+            self._assign_where(values[step.condition], results, step.unusual, values)
+        values.update(zip(step.results, [result.read() for result in results]))
+
+    def _loop(self, step: Loop, values: dict[Register, str]) -> None:
+        builder = self.builder
+        active, *state = self._variables([step.active, *step.initial], values)
+        steps = Counter(builder, 0)
+
+        def unfinished() -> str:
+            return builder.let(f"and i1 {self._any(active.read())}, {steps.get() < step.limit}")
+
+        with builder.as_long_as(unfinished):
+            values.update(zip(step.results, [variable.read() for variable in state]))
+            self._run_steps(step.body, values)
+            following = [step.still_active, *step.following]
+            self._assign_where(active.read(), [active, *state], following, values)
+            steps.advance(1)
+        values.update(zip(step.results, [variable.read() for variable in state]))
+
+    def _variables(
+        self, initial: Sequence[Register], values: dict[Register, str]
+    ) -> list[Variable]:
+        return [Variable(self.builder, self.type(r.dtype), values[r]) for r in initial]
+
+    def _assign_where(
+        self,
+        mask: str,
+        variables: Sequence[Variable],
+        sources: Sequence[Register],
+        values: dict[Register, str],
+    ) -> None:
+        for variable, source in zip(variables, sources):
+            variable.set(self.select(mask, source.dtype, values[source], variable.read()))
+
+    def _any(self, mask: str) -> str:
+        bits = self.builder.let(f"bitcast {self.type(BOOL)} {mask} to i{self.width}")
+        return self.builder.let(f"icmp ne i{self.width} {bits}, 0")
+
+    def _operate(self, step: Operation, arguments: list[str]) -> str:
+        op, dtype = step.op, step.result.dtype
+        if op is Op.CONSTANT:
+            return self._splat_bits(step.detail, dtype)
+        source = step.arguments[0].dtype
+        if op is Op.SELECT:
+            return self.select(arguments[0], dtype, *arguments[1:])
+        if op is Op.BITCAST:
+            return self.change("bitcast", arguments[0], scalar_type(source), scalar_type(dtype))
+        if op is Op.CONVERT:
+            return self._convert(arguments[0], source, dtype)
+        if op is Op.LOOKUP:
+            return self._lookup(step.detail, arguments[0], dtype)
+        if op is Op.MULTIPLY_HIGH:
+            return self._multiply_high(arguments, dtype)
+        if op is Op.DIVIDE and dtype.is_integer:
+            return self._quotient(arguments[0], arguments[1], dtype)
+        if op in _INTRINSICS:
+            typed = [(self.type(dtype), argument) for argument in arguments]
+            if op is Op.LEADING_ZEROS:
+                typed.append(("i1", "false"))  # 0 is a valid argument
+            suffix = f"v{self.width}{'f' if dtype.kind == 'f' else 'i'}{dtype.bits}"
+            return self.builder.call(f"llvm.{_INTRINSICS[op]}.{suffix}", self.type(dtype), *typed)
+        if op in (Op.SHIFT_LEFT, Op.SHIFT_RIGHT):
+            width = self.constant(dtype.bits - 1, dtype)
+            arguments[1] = self._plain(Op.AND, dtype, arguments[1], width)
+        return self._plain(op, source, *arguments)
+
+    def _plain(self, op: Op, dtype: DType, *arguments: str) -> str:
+        instruction = _INSTRUCTIONS[op][{"f": 0, "i": 1}.get(dtype.kind, 2)]
+        return self.builder.let(f"{instruction} {self.type(dtype)} {', '.join(arguments)}")
+
+    def _splat_bits(self, bits: int, dtype: DType) -> str:
+        integer = "i1" if dtype is BOOL else f"i{dtype.bits}"
+        return self.change("bitcast", f"splat ({integer} {bits})", integer, scalar_type(dtype))
+
+    def _convert(self, x: str, source: DType, target: DType) -> str:
+        types = scalar_type(source), scalar_type(target)
+        if FLOAT16 in (source, target) and self.target.converts_float16:
+            if source is FLOAT16:
+                return self.change(
+                    "fpext", self.change("bitcast", x, "i16", "half"), "half", "float"
+                )
+            return self.change("bitcast", self.change("fptrunc", x, "float", "half"), "half", "i16")
+        if {source, target} & {FLOAT16, BFLOAT16}:
+            return self.run(software_conversion(source, target), [x])[0]
+        if source.kind == "f":
+            if target.kind == "f":
+                return self.change("fpext" if target is FLOAT64 else "fptrunc", x, *types)
+            return self._saturate(x, source, target)
+        if target.kind == "f":
+            return self.change("sitofp" if source.kind == "i" else "uitofp", x, *types)
+        if target.bits < source.bits:
+            return self.change("trunc", x, *types)
+        return self.change("sext" if source.kind == "i" else "zext", x, *types)
+
+    def _saturate(self, x: str, source: DType, target: DType) -> str:
+        # LLVM's own saturating conversion is not vectorised on x86.
+        wide = INT32 if target.bits < 32 else target
+        instruction = "fptosi" if wide.kind == "i" else "fptoui"
+        result = self.change(instruction, x, scalar_type(source), scalar_type(wide))
+        low = self._plain(Op.LESS_EQUAL, source, x, self.constant(target.min, source))
+        high = self._plain(Op.LESS_EQUAL, source, self.constant(target.max + 1, source), x)
+        nan = self.builder.let(f"fcmp uno {self.type(source)} {x}, {x}")
+        for mask, value in ((low, target.min), (high, target.max), (nan, 0)):
+            result = self.select(mask, wide, self.constant(value, wide), result)
+        return self.change("trunc", result, scalar_type(wide), scalar_type(target))
+
+    def _quotient(self, a: str, b: str, dtype: DType) -> str:
+        one, zero = self.constant(1, dtype), self.constant(0, dtype)
+        by_zero = self._plain(Op.EQUAL, dtype, b, zero)
+        b = self.select(by_zero, dtype, one, b)
+        if dtype.kind == "i":
+            least = self._plain(Op.EQUAL, dtype, a, self.constant(dtype.min, dtype))
+            minus_one = self._plain(Op.EQUAL, dtype, b, self.constant(-1, dtype))
+            b = self.select(self._plain(Op.AND, BOOL, least, minus_one), dtype, one, b)
+        if dtype.bits == 64:
+            result = self._plain(Op.DIVIDE, dtype, a, b)
+        else:
+            # Vector units divide only floats. With these spare bits, rounding crosses no integer.
+            real = FLOAT64 if dtype.bits == 32 else FLOAT32
+            ratio = self._plain(Op.DIVIDE, real, *(self._convert(x, dtype, real) for x in (a, b)))
+            instruction = "fptosi" if dtype.kind == "i" else "fptoui"
+            result = self.change(instruction, ratio, scalar_type(real), scalar_type(dtype))
+        return self.select(by_zero, dtype, zero, result)
+
+    def _multiply_high(self, arguments: Sequence[str], dtype: DType) -> str:
+        narrow, wide = scalar_type(dtype), f"i{2 * dtype.bits}"
+        a, b = (self.change("zext", x, narrow, wide) for x in arguments)
+        product = self.builder.let(f"mul {self.vector(wide)} {a}, {b}")
+        high = self.builder.let(f"lshr {self.vector(wide)} {product}, splat ({wide} {dtype.bits})")
+        return self.change("trunc", high, wide, narrow)
+
+    def _lookup(self, entries: Sequence[int], index: str, dtype: DType) -> str:
+        builder, scalar = self.builder, f"i{dtype.bits}"
+        index = self._plain(Op.AND, INT32, index, self.constant(len(entries) - 1, INT32))
+        listed = ", ".join(f"{scalar} {entry}" for entry in entries)
+        table = builder.table(f"[{len(entries)} x {scalar}] [{listed}]")
+        addresses = builder.let(f"getelementptr {scalar}, ptr {table}, {self.type(INT32)} {index}")
+        found = builder.call(
+            f"llvm.masked.gather.v{self.width}{scalar}.v{self.width}p0",
+            self.vector(scalar),
+            (self.vector("ptr"), addresses),
+            ("i32", str(dtype.itemsize)),
+            (self.type(BOOL), "splat (i1 true)"),
+            (self.vector(scalar), "poison"),
+        )
+        return self.change("bitcast", found, scalar, scalar_type(dtype))

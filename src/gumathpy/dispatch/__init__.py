@@ -1,0 +1,1 @@
+"""`Ufunc`: takes operands in, plans a call once, runs it on a device, and hands results back."""

@@ -1,0 +1,81 @@
+"""Reads and checks the keywords of a call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..dtypes import DType, as_dtype, check_casting
+from ..typetable import Function
+from .elementwise import Options
+
+_KEYWORDS = ("out", "where", "dtype", "signature", "casting", "order", "subok")
+
+
+def gather_out(
+    function: Function, arguments: Sequence[Any], keywords: dict[str, Any]
+) -> tuple[Sequence[Any], dict[str, Any]]:
+    """The inputs and the keywords, with any outputs as a tuple under "out"."""
+    name, nin, nout = function.name, function.nin, function.nout
+    if not nin <= len(arguments) <= nin + nout:
+        raise TypeError(
+            f"{name} takes {nin} input(s) and up to {nout} output(s); got {len(arguments)} operands"
+        )
+    keywords = dict(keywords)
+    out = keywords.pop("out", None)
+    if len(arguments) > nin:
+        if out is not None:
+            raise TypeError(f"{name}: out is given both by position and by keyword")
+        out = (*arguments[nin:], *[None] * (nin + nout - len(arguments)))
+    if out is ...:
+        keywords["out"] = out
+    elif out is not None:
+        if not isinstance(out, tuple):
+            if nout > 1:
+                raise TypeError(f"{name}: out= must be a tuple of {nout} arrays")
+            out = (out,)
+        if len(out) != nout:
+            raise ValueError(f"{name}: out= must have {nout} entries; got {len(out)}")
+        if any(target is not None for target in out):
+            keywords["out"] = out
+    return arguments[:nin], keywords
+
+
+def read_options(function: Function, keywords: dict[str, Any]) -> Options:
+    for keyword in keywords:
+        if keyword not in _KEYWORDS:
+            raise TypeError(
+                f"{function.name} got an unexpected keyword {keyword!r}; "
+                f"it takes {', '.join(_KEYWORDS)}"
+            )
+    casting = keywords.get("casting", "same_kind")
+    check_casting(casting)
+    fixed = fixed_types(function, keywords.get("dtype"), keywords.get("signature"))
+    return Options(fixed, casting, read_order(keywords.get("order")))
+
+
+def read_order(order: Any, default: str = "K") -> str:
+    if order is None:
+        return default
+    if not isinstance(order, str) or order.upper() not in ("C", "F", "A", "K"):
+        raise ValueError(f"order must be one of 'C', 'F', 'A' or 'K'; got {order!r}")
+    return order.upper()
+
+
+def fixed_types(
+    function: Function, dtype: Any, signature: Any = None
+) -> tuple[DType | None, ...] | None:
+    """The types of the row that `dtype=` or `signature=` pins."""
+    if signature is None:
+        return (
+            None if dtype is None else (None,) * function.nin + (as_dtype(dtype),) * function.nout
+        )
+    if dtype is not None:
+        raise TypeError(f"{function.name}: give dtype= or signature=, not both")
+    types = signature.replace("->", "") if isinstance(signature, str) else signature
+    if len(types) != function.nin + function.nout:
+        raise ValueError(
+            f"{function.name}: signature= must name {function.nin + function.nout} dtypes; "
+            f"got {signature!r}"
+        )
+    return tuple(None if spec is None else as_dtype(spec) for spec in types)

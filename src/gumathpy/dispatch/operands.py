@@ -1,0 +1,147 @@
+"""Whatever users pass, as memory and a `Form`; and results, as the kind of array that came in."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from ..dtypes import WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType, as_dtype
+from ..plan.device import Memory
+from ..plan.form import ALIGNMENT, IMMEDIATE, Form, shared_form
+from ..plan.shapes import Shape, Strides, dense_strides
+
+_PYTHON_SCALARS: dict[type, Form] = {
+    int: Form(IMMEDIATE, WEAK_INT, (), ()),
+    float: Form(IMMEDIATE, WEAK_FLOAT, (), ()),
+    complex: Form(IMMEDIATE, WEAK_COMPLEX, (), ()),
+}
+_ndarray = np.ndarray
+
+
+class Wrapper:
+    """Memory on a device, with its form: the part of `gumathpy.Array` that calls rely on."""
+
+    __slots__ = ("__weakref__", "_form", "_memory")
+
+    _form: Form
+    _memory: Memory
+
+    @classmethod
+    def _of(cls, memory: Memory, form: Form, *, readonly: bool = False) -> Self:
+        """Wrap `memory`, which `form` describes."""
+        self = object.__new__(cls)
+        self._memory = memory
+        self._form = shared_form(
+            form.device, form.dtype, form.shape, form.strides, form.misalignment, cls, readonly
+        )
+        return self
+
+
+class Foreign(Exception):
+    """Raised for an operand that has an `__array_ufunc__` of its own, which comes first."""
+
+
+def describe(operands: Iterable[Any]) -> tuple[list[Memory], tuple[Form, ...]]:
+    """The memory and the form of each operand. A Python scalar stands for its own memory."""
+    memories, forms = [], []
+    for x in operands:
+        form: Form | None
+        if type(x) is _ndarray:
+            form = _host_form(x.dtype, x.shape, x.strides)
+        elif isinstance(x, Wrapper):
+            x, form = x._memory, x._form
+        else:
+            form = _PYTHON_SCALARS.get(type(x))
+        if form is None:
+            if is_foreign(x):
+                raise Foreign
+            x, form = as_memory(x)
+        memories.append(x)
+        forms.append(form)
+    return memories, tuple(forms)
+
+
+def as_memory(x: Any) -> tuple[Memory, Form]:
+    """`x` as an array, with no copy if it is one already and in the machine's byte order."""
+    if isinstance(x, Wrapper):
+        return x._memory, x._form
+    if is_cupy(x):
+        pointer = x.data
+        return x, _gpu_form(pointer.device_id, x.dtype, x.shape, x.strides, pointer.ptr % ALIGNMENT)
+    container = type(x) if isinstance(x, _ndarray) else _ndarray
+    x = np.asarray(x)
+    dtype = as_dtype(x.dtype)
+    if not x.dtype.isnative:
+        x = x.astype(dtype.numpy)
+    return x, shared_form("cpu", dtype, x.shape, x.strides, 0, container)
+
+
+@lru_cache(maxsize=4096)
+def _host_form(dtype: np.dtype[Any], shape: Shape, strides: Strides) -> Form | None:
+    if not dtype.isnative:
+        return None
+    return shared_form("cpu", as_dtype(dtype), shape, strides, 0, _ndarray)
+
+
+@lru_cache(maxsize=4096)
+def _gpu_form(
+    index: int, dtype: np.dtype[Any], shape: Shape, strides: Strides, misalignment: int
+) -> Form:
+    container = sys.modules["cupy"].ndarray
+    return Form(f"cuda:{index}", as_dtype(dtype), shape, strides, misalignment, container)
+
+
+def is_cupy(x: object) -> bool:
+    return isinstance(x, getattr(sys.modules.get("cupy"), "ndarray", ()))
+
+
+def is_foreign(x: object) -> bool:
+    """Whether `x` handles ufuncs itself. CuPy does not count: it would run its own kernels."""
+    handler = getattr(type(x), "__array_ufunc__", _ndarray.__array_ufunc__)
+    return not (handler is _ndarray.__array_ufunc__ or isinstance(x, Wrapper) or is_cupy(x))
+
+
+def check_writeable(name: str, target: Any) -> None:
+    """Refuse an `out=` that the function `name` cannot write to."""
+    if not (isinstance(target, Wrapper | _ndarray) or is_cupy(target)):
+        raise TypeError(
+            f"{name}: out= must be a gumathpy, NumPy or CuPy array; got {type(target).__name__}"
+        )
+    if isinstance(target, _ndarray) and not target.dtype.isnative:
+        raise TypeError(f"{name}: out= must be in the machine's byte order; got {target.dtype}")
+    memory, form = as_memory(target)
+    if form.readonly or (form.device == "cpu" and not memory.flags.writeable):
+        raise ValueError(f"{name}: the output array is read-only")
+    if form.repeats:
+        raise ValueError(f"{name}: the output array is a broadcast view, so it is read-only")
+
+
+def new_form(device: str, dtype: DType, shape: Shape, order: Sequence[int] | None = None) -> Form:
+    """The form of a new array whose axes lie in memory in `order`."""
+    return shared_form(device, dtype, shape, dense_strides(shape, dtype.itemsize, order))
+
+
+def presenter(form: Form, operands: Iterable[Form]) -> Callable[[Memory], Any] | None:
+    """What turns a result's memory into the kind of object that `operands` call for, if needed."""
+    for operand in operands:
+        if operand.container and issubclass(cls := operand.container, Wrapper):
+            break
+    else:
+        return _as_scalar if form.device == "cpu" and not form.shape else None
+    wrapped, new = cls._of(None, form)._form, object.__new__
+
+    def wrap(memory: Memory) -> Wrapper:
+        result = new(cls)
+        result._memory = memory
+        result._form = wrapped
+        return result
+
+    return wrap
+
+
+def _as_scalar(memory: Memory) -> Any:
+    return memory[()]

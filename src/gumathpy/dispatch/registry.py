@@ -1,0 +1,65 @@
+"""The functions by name, and the ufuncs of other libraries that they stand in for."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from .. import maths  # noqa: F401 (fills the table)
+from ..typetable import TABLE
+from .ufunc import Ufunc
+
+_by_name: dict[str, Ufunc] = {}
+for _function in TABLE.values():
+    _ufunc = Ufunc(_function)
+    _ufunc.__module__ = "gumathpy"  # where pickle finds it by name
+    _by_name.update(dict.fromkeys((_function.name, *_function.aliases), _ufunc))
+
+functions: Mapping[str, Ufunc] = MappingProxyType(_by_name)
+"""Every function, under each of its names."""
+
+twins: dict[Any, Ufunc] = {
+    theirs: ours
+    for name, ours in _by_name.items()
+    if isinstance(theirs := vars(np).get(name), np.ufunc)
+}
+"""Our function for another library's ufunc. They match by identity, never by name."""
+
+_SCIPY_NAMES = {
+    "erf": "erf",
+    "erfc": "erfc",
+    "gamma": "tgamma",
+    "gammaln": "lgamma",
+    "expit": "sigmoid",
+}
+
+
+def twin_of(ufunc: Any) -> Ufunc | None:
+    """Look in `twins`, which takes SciPy's ufuncs in once the user has imported them."""
+    if ufunc not in twins and (special := sys.modules.get("scipy.special")):
+        for theirs, ours in _SCIPY_NAMES.items():
+            if getattr(special, theirs, None) is ufunc:
+                twins[ufunc] = _by_name[ours]
+    return twins.get(ufunc)
+
+
+def lookup(name: str) -> Ufunc:
+    """The function called `name`."""
+    if not isinstance(name, str):
+        raise TypeError(f"a function's name is a string; got {type(name).__name__}")
+    if name not in _by_name:
+        import difflib
+
+        close = difflib.get_close_matches(name.lower(), _by_name, n=3)
+        hint = f"did you mean {' or '.join(map(repr, close))}?" if close else ""
+        raise ValueError(f"no function is named {name!r}; {hint or 'see gumathpy.functions'}")
+    return _by_name[name]
+
+
+def apply(name: str, /, *operands: Any, **keywords: Any) -> Any:
+    """Call the function `name`: `apply("log1p", x)` is `log1p(x)`."""
+    return lookup(name)(*operands, **keywords)

@@ -1,0 +1,159 @@
+"""`Ufunc`: a function of the table, with NumPy's calling convention."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..dtypes import WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, Casting, as_dtype, check_casting
+from ..plan.device import Memory
+from ..typetable import Function, Row
+from .elementwise import ElementwiseCall, Options
+from .keywords import fixed_types, gather_out, read_options
+from .operands import Foreign, check_writeable, describe
+from .overrides import as_subclass, defer, is_subclassed
+
+_MOST_PLANS = 256
+_WEAK = {int: WEAK_INT, float: WEAK_FLOAT, complex: WEAK_COMPLEX}
+
+Plan = TypeVar("Plan")
+
+
+class Ufunc:
+    """An elementwise function, for NumPy, CuPy and gumathpy arrays.
+
+    Call it as a NumPy ufunc, with `out=`, `where=`, `dtype=`, `casting=` and `order=`.
+    """
+
+    signature = None
+    """Elementwise functions have no core dimensions."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._plans: dict[Hashable, Any] = {}
+        self.__name__ = self.__qualname__ = function.name
+        self.__doc__ = function.doc
+        self.nin, self.nout = function.nin, function.nout
+        self.nargs = self.nin + self.nout
+        self.identity = function.identity
+
+    def __repr__(self) -> str:
+        return f"<gumathpy.Ufunc {self.__name__!r}>"
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    @property
+    def signatures(self) -> tuple[Row, ...]:
+        """The rows of the type table, each with its `inputs` and `outputs`."""
+        return tuple(self._function.sorted_rows())
+
+    @property
+    def types(self) -> list[str]:
+        """The rows in NumPy's notation, such as "ff->f"."""
+        return [
+            "->".join("".join(dtype.char for dtype in side) for side in (row.inputs, row.outputs))
+            for row in self.signatures
+        ]
+
+    @property
+    def ntypes(self) -> int:
+        return len(self._function.rows)
+
+    def resolve(self, *dtypes: Any, dtype: Any = None, casting: Casting = "same_kind") -> Row:
+        """The row that a call would use. `int`, `float` and `complex` stand for Python scalars."""
+        if len(dtypes) != self.nin:
+            raise TypeError(f"{self.__name__} takes {self.nin} input(s); got {len(dtypes)} dtypes")
+        check_casting(casting)
+        weak = (_WEAK.get(spec if isinstance(spec, type) else type(spec)) for spec in dtypes)
+        types = tuple(known or as_dtype(spec) for known, spec in zip(weak, dtypes))
+        return self._function.resolve(types, fixed_types(self._function, dtype), casting)
+
+    def explain(self, *operands: Any, **keywords: Any) -> str:
+        """The row, layout and kernel that this call would use, and the kernel's source."""
+        try:
+            call, _, _ = self._prepare(*gather_out(self._function, operands, keywords))
+        except Foreign:
+            raise TypeError("explain takes gumathpy, NumPy and CuPy arrays, and scalars") from None
+        return f"{self.__name__}\n{call.explain()}"
+
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        if not keywords and (result := self._call_again(operands)) is not NotImplemented:
+            return result
+        inputs, keywords = gather_out(self._function, operands, keywords)
+        result = self._call(inputs, keywords)
+        return defer(self, "__call__", inputs, keywords) if result is NotImplemented else result
+
+    def _call_again(self, inputs: Sequence[Any]) -> Any:
+        """The short way, for a call without keywords that has been planned; else NotImplemented."""
+        try:
+            memories, forms = describe(inputs)
+            call = self._plans.get(forms)
+            return NotImplemented if call is None else call.run(memories)
+        except (Foreign, OverflowError, TypeError):
+            return NotImplemented  # the long way handles these, or words the error
+
+    def _call(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        """A call whose `out=`, if any, is a tuple. NotImplemented if an operand is foreign."""
+        try:
+            call, memories, outputs = self._prepare(inputs, keywords)
+            results = call.run_into(memories, outputs)
+        except Foreign:
+            return NotImplemented
+        except OverflowError:
+            if not self._function.compares or not any(type(x) is int for x in inputs):
+                raise
+            return self._call(_comparable(inputs), keywords)
+        out = keywords.get("out")
+        for position, result in enumerate(results):
+            if result is None:
+                results[position] = keywords["out"][position]
+            elif out is ... and isinstance(result, np.generic):
+                results[position] = np.asarray(result)
+            elif keywords.get("subok", True):
+                results[position] = as_subclass(self, inputs, position, result)
+        return results[0] if self.nout == 1 else tuple(results)
+
+    def _prepare(
+        self, inputs: Sequence[Any], keywords: dict[str, Any]
+    ) -> tuple[ElementwiseCall, list[Memory], list[Memory | None]]:
+        function, out = self._function, keywords.get("out", ...)
+        out = (None,) * self.nout if out is ... else out
+        mask = keywords.get("where", True)
+        sources = inputs if mask is True else [*inputs, mask]
+        try:
+            memories, forms = describe([*sources, *(x for x in out if x is not None)])
+        except TypeError as error:
+            raise TypeError(f"{self.__name__}: {error}") from None
+        options = read_options(function, keywords)
+        count = len(sources)
+        given = zip(memories[count:], forms[count:])
+        outputs, targets = zip(*((None, None) if x is None else next(given) for x in out))
+        for target in out:
+            if target is not None:
+                check_writeable(self.__name__, target)
+        # `_call_again` looks a plan up by the inputs' forms alone.
+        plain = len(forms) == self.nin and options == Options()
+        plain = plain and not any(map(is_subclassed, inputs))
+        key = forms if plain else (forms[:count], targets, options)
+        call = self._plan(key, lambda: ElementwiseCall(function, forms[:count], targets, options))
+        return call, memories[:count], list(outputs)
+
+    def _plan(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
+        plan: Plan | None = self._plans.get(key)
+        if plan is None:
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            plan = self._plans[key] = make()
+        return plan
+
+
+def _comparable(inputs: Sequence[Any]) -> list[Any]:
+    """Stand-ins that compare as `inputs` do, when a Python int is outside the other's type."""
+    a, b = inputs
+    if type(a) is int and type(b) is int:
+        return [float((a > b) - (a < b)), 0.0]
+    return [(math.inf if x > 0 else -math.inf) if type(x) is int else x for x in inputs]

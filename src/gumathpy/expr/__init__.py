@@ -1,0 +1,48 @@
+"""The expression graph that every function is written in, once, for all devices."""
+
+from .casts import cast, cast_real
+from .control import loop, rare, select
+from .program import Program, dtype_of, trace
+from .value import (
+    Complex,
+    Element,
+    Operand,
+    Value,
+    constant,
+    count_ones,
+    floor,
+    fma,
+    leading_zeros,
+    lookup,
+    multiply_high,
+    quotient,
+    rint,
+    sqrt,
+    trunc,
+)
+
+__all__ = [
+    "Complex",
+    "Element",
+    "Operand",
+    "Program",
+    "Value",
+    "cast",
+    "cast_real",
+    "constant",
+    "count_ones",
+    "dtype_of",
+    "floor",
+    "fma",
+    "leading_zeros",
+    "lookup",
+    "loop",
+    "multiply_high",
+    "quotient",
+    "rare",
+    "rint",
+    "select",
+    "sqrt",
+    "trace",
+    "trunc",
+]

@@ -1,0 +1,58 @@
+"""Conversions between float32 and the 16-bit floats in integer code, for hardware without them."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT16, UINT32, DType
+from .control import select
+from .program import Program, trace
+from .value import Value
+
+_DROPPED = FLOAT32.precision - FLOAT16.precision
+_REBIAS = (FLOAT32.max_exponent - FLOAT16.max_exponent) << FLOAT32.fraction_bits
+_FLOAT16_INFINITY = 0x7C00
+
+
+def _shift_to_nearest(bits: Value, count: int) -> Value:
+    return (bits + (((bits >> count) & 1) + ((1 << (count - 1)) - 1))) >> count
+
+
+def _from_bfloat16(x: Value) -> Value:
+    return (x.bits.to(UINT32) << 16).view(FLOAT32)
+
+
+def _to_bfloat16(x: Value) -> Value:
+    return select(x == x, _shift_to_nearest(x.bits, 16), 0x7FC0).to(UINT16).view(BFLOAT16)
+
+
+def _from_float16(x: Value) -> Value:
+    bits = x.bits.to(UINT32)
+    size = bits & 0x7FFF
+    normal = (size << _DROPPED) + select(size >= _FLOAT16_INFINITY, bits.like(2 * _REBIAS), _REBIAS)
+    subnormal = (size.signed_bits.to(FLOAT32) * FLOAT16.smallest_subnormal).bits
+    magnitude = select(size < 1 << FLOAT16.fraction_bits, subnormal, normal)
+    return (magnitude | ((bits & 0x8000) << 16)).view(FLOAT32)
+
+
+def _to_float16(x: Value) -> Value:
+    size = abs(x)
+    # A float32 near 1/2 has the last place of a subnormal float16, so the addition rounds.
+    subnormal = (size + 0.5).bits - x.like(0.5).bits
+    normal = _shift_to_nearest(size.bits - _REBIAS, _DROPPED)
+    magnitude = select(size < FLOAT16.smallest_normal, subnormal, normal)
+    magnitude = select(size < 2**16, magnitude, _FLOAT16_INFINITY)
+    magnitude = select(x == x, magnitude, 0x7E00)
+    return (magnitude | ((x.bits >> 16) & 0x8000)).to(UINT16).view(FLOAT16)
+
+
+@cache
+def software_conversion(source: DType, target: DType) -> Program:
+    """CONVERT between float32 and a 16-bit float, as a program that does not use it."""
+    body = {
+        (BFLOAT16, FLOAT32): _from_bfloat16,
+        (FLOAT32, BFLOAT16): _to_bfloat16,
+        (FLOAT16, FLOAT32): _from_float16,
+        (FLOAT32, FLOAT16): _to_float16,
+    }[source, target]
+    return trace(lambda x: [body(x)], (source,))

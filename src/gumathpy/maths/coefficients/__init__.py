@@ -1,0 +1,1 @@
+"""Generated constants, one module to a family. `python -m tools.fit FAMILY` remakes one."""

@@ -1,0 +1,69 @@
+"""Enters functions in the type table.
+
+A function is written once, on traced values. A body never sees a 16-bit float unless it asks to:
+it gets float32, and its result is rounded once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from inspect import cleandoc
+from typing import Any, TypeVar
+
+from ..dtypes import DType
+from ..typetable import TABLE, Accuracy, Function, Row, Types
+
+Body = TypeVar("Body", bound=Callable[..., Any])
+Signature = tuple[Types, Types]
+
+CORRECTLY_ROUNDED = 0.5
+_ROUNDED_FROM_FLOAT32 = 0.501
+
+
+def function(
+    types: Iterable[DType | Signature],
+    *,
+    name: str | None = None,
+    result: DType | None = None,
+    ulp: float = CORRECTLY_ROUNDED,
+    narrow_ulp: float | None = None,
+    ulp_of: str = "the result",
+    ranges: Iterable[tuple[float, float]] = (),
+    widens: bool = True,
+    on_request: bool = False,
+    **attributes: Any,
+) -> Callable[[Body], Body]:
+    """Declare rows of a function. The body is returned as it is, for other bodies to call.
+
+    Args:
+        types: A row for each. A lone dtype is that of every input, and of the output too
+            unless `result` is given.
+        name: Defaults to the body's. A name that is in the table already gains these rows, and
+            keeps its docstring and attributes.
+        ulp: The error bound. `narrow_ulp` is that of the 16-bit rows, if it is not the usual:
+            0.501, or 1 for complex32. `ulp_of` says whose last place is meant.
+        ranges, widens, on_request: See `Row`.
+        attributes: Fields of `Function`.
+    """
+
+    def accuracy(dtype: DType) -> Accuracy:
+        if not dtype.is_narrow or ulp == CORRECTLY_ROUNDED:
+            return Accuracy(ulp, ulp_of)
+        return Accuracy(narrow_ulp or (1 if dtype.kind == "c" else _ROUNDED_FROM_FLOAT32), ulp_of)
+
+    def declare(body: Body) -> Body:
+        nin = body.__code__.co_argcount
+        signatures = [((t,) * nin, (result or t,)) if isinstance(t, DType) else t for t in types]
+        key = name or body.__name__
+        if key not in TABLE:
+            doc = cleandoc(body.__doc__ or "")
+            TABLE[key] = Function(key, doc, nin, len(signatures[0][1]), **attributes)
+        elif attributes:
+            raise TypeError(f"the attributes of {key} belong to its first declaration")
+        TABLE[key].rows += [
+            Row(inputs, outputs, body, accuracy(outputs[0]), tuple(ranges), widens, on_request)
+            for inputs, outputs in signatures
+        ]
+        return body
+
+    return declare

@@ -1,0 +1,1 @@
+"""Shapes and strides to loop layouts. Shared by all devices, and free of any."""

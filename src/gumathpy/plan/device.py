@@ -1,0 +1,51 @@
+"""What a back end offers. Adding a device means implementing this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
+
+from ..dtypes import DType
+from ..expr import Program
+from .form import Form
+from .layout import Layout
+from .shapes import Shape, Strides
+
+Memory = Any
+"""A device's own array: NumPy's or CuPy's."""
+
+
+class Kernel(NamedTuple):
+    """Compiled code, bound to a layout."""
+
+    launch: Callable[..., object]
+    """Takes each operand's `Memory`, or its `bytes` if it is immediate."""
+    loop: str
+    """Which kind of loop it is, in words."""
+    source: Callable[[], str]
+
+
+class Device(Protocol):
+    name: str
+
+    def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
+        """A quick way to make uninitialised, aligned arrays with these dense strides."""
+
+    def distance(self, first: Memory, second: Memory) -> int | None:
+        """Bytes from one array's first element to another's; may be None if they lie apart."""
+
+    def view(
+        self, memory: Memory, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
+    ) -> Memory:
+        """Another array in `memory`'s storage, starting `offset` bytes after its first element."""
+
+    def upload(self, host: NDArray[Any], memory: Memory) -> None:
+        """Copy `host` to `memory`. Both are dense, with the same strides."""
+
+    def download(self, memory: Memory, host: NDArray[Any]) -> None:
+        """Copy `memory` to `host`, and wait. Both are dense, with the same strides."""
+
+    def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
+        """A kernel that runs `program` on each element. `forms`: the inputs, then the outputs."""

@@ -1,0 +1,68 @@
+"""All that planning needs to know of an operand: everything but its address and its values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from ..dtypes import DType
+from .shapes import Shape, Strides, broadcast_strides, byte_span, is_dense, memory_order
+
+ALIGNMENT = 16
+"""The widest access whose alignment any device cares about."""
+
+IMMEDIATE = "immediate"
+"""The `device` of a single value that is handed to a kernel as `bytes`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """An operand's description. Forms are shared, and hash by identity, to key cached plans."""
+
+    device: str
+    dtype: DType
+    shape: Shape
+    strides: Strides
+    misalignment: int = 0
+    """The first element's address modulo `ALIGNMENT`, on a device where that matters."""
+    container: type | None = None
+    """The class of the user's array, which decides the class of the results."""
+    readonly: bool = False
+    """Kept here for a `gumathpy.Array`, because CuPy's arrays have no such flag."""
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The bytes that the operand reaches: from and up to, counted from its first element."""
+        return byte_span(self.shape, self.strides, self.dtype.itemsize)
+
+    def strides_for(self, ndim: int) -> Strides:
+        """The strides, broadcast to `ndim` axes."""
+        return broadcast_strides(self.shape, self.strides, ndim)
+
+    @cached_property
+    def axis_order(self) -> tuple[int, ...]:
+        """The axes as they lie in memory, from slowest to fastest."""
+        ndim = len(self.shape)
+        return memory_order([self.strides_for(ndim)], ndim)
+
+    def is_contiguous(self, order: str) -> bool:
+        """Whether the elements lie side by side in order "C" or "F"."""
+        axes = range(len(self.shape))
+        ordered = axes if order == "C" else axes[::-1]
+        return is_dense(self.shape, self.strides, self.dtype.itemsize, ordered)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether broadcasting has made several elements share one address."""
+        steps = zip(self.shape, self.strides)
+        return self.size > 0 and any(extent > 1 and stride == 0 for extent, stride in steps)
+
+
+shared_form: Callable[..., Form] = lru_cache(maxsize=4096)(Form)
+"""`Form`, giving the same object for the same arguments, so that plans are found again."""

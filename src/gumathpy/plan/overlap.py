@@ -1,0 +1,35 @@
+"""Whether writing one operand can change what is still to be read from another."""
+
+from __future__ import annotations
+
+import math
+
+from .form import Form
+
+
+def overlaps(first: Form, second: Form, distance: int) -> bool:
+    """Whether two arrays may share a byte, when `second` starts `distance` bytes after `first`."""
+    (low, high), (other_low, other_high) = first.span, second.span
+    if not (
+        first.size and second.size and low < other_high + distance and other_low + distance < high
+    ):
+        return False
+    # Interleaved arrays, such as a[::2] and a[1::2], keep to different bytes of a common period.
+    period = math.gcd(*first.strides, *second.strides)
+    return not (
+        period and first.dtype.itemsize <= distance % period <= period - second.dtype.itemsize
+    )
+
+
+def clobbers(source: Form, target: Form, distance: int) -> bool:
+    """Whether an elementwise call could write to `target` what it has yet to read of `source`.
+
+    Working in place is safe: each element is read before it, and only it, is written.
+    """
+    ndim = len(target.shape)
+    in_place = (
+        distance == 0
+        and source.dtype.itemsize == target.dtype.itemsize
+        and source.strides_for(ndim) == target.strides_for(ndim)
+    )
+    return not in_place and overlaps(source, target, distance)

@@ -1,0 +1,175 @@
+"""The type table: each function's rows, and which row a call takes.
+
+The order of rows carries no meaning. A call takes the narrowest row that its inputs cast to
+safely, which is the row that NumPy takes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .dtypes import BOOL, RANK, WEAK_DEFAULTS, Casting, DType, can_cast, common_type
+from .expr import Element, cast, dtype_of
+
+Types = tuple[DType, ...]
+Promoter = Callable[[Types], Types]
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """A bound on the distance from the true value."""
+
+    ulp: float
+    """In units in the last place. 0.5 is correctly rounded, which makes integers exact."""
+    of: str = "the result"
+    """Whose last place is meant."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Row:
+    """One signature of a function, and the code that computes it."""
+
+    input_types: Types
+    output_types: Types
+    body: Callable[..., Any]
+    accuracy: Accuracy = Accuracy(0.5)
+    ranges: tuple[tuple[float, float], ...] = ()
+    """Intervals where the function does its usual work. Tests and benchmarks draw from them."""
+    widens: bool = True
+    """Whether `body` takes and may return float32 in place of 16-bit floats."""
+    on_request: bool = False
+    """Whether only `dtype=` reaches the row."""
+
+    @property
+    def inputs(self) -> tuple[np.dtype[Any], ...]:
+        """The NumPy dtypes that the inputs are converted to."""
+        return tuple(dtype.numpy for dtype in self.input_types)
+
+    @property
+    def outputs(self) -> tuple[np.dtype[Any], ...]:
+        """The NumPy dtypes of the results."""
+        return tuple(dtype.numpy for dtype in self.output_types)
+
+    def __repr__(self) -> str:
+        return f"{_listed(self.input_types)} -> {_listed(self.output_types)}"
+
+    def compute(self, *elements: Element) -> list[Element]:
+        """Trace the row: convert `elements` to its inputs, and round its results once."""
+        arguments = [cast(x, dtype) for x, dtype in zip(elements, self.input_types, strict=True)]
+        if self.widens:
+            arguments = [cast(x, dtype_of(x).working) for x in arguments]
+        results = self.body(*arguments)
+        if len(self.output_types) == 1:
+            results = [results]
+        return [cast(y, dtype) for y, dtype in zip(results, self.output_types, strict=True)]
+
+
+def strengthen(types: Types) -> Types:
+    """The usual promotion: each Python scalar takes the common type of all the inputs."""
+    common = common_type(*types)
+    return tuple(common if dtype in WEAK_DEFAULTS else dtype for dtype in types)
+
+
+@dataclass(eq=False)
+class Function:
+    """One entry of the table."""
+
+    name: str
+    doc: str
+    nin: int
+    nout: int
+    rows: list[Row] = field(default_factory=list)
+    aliases: tuple[str, ...] = ()
+    promote: Promoter = strengthen
+    """Gives the types to search the rows with. An input that it makes bool is tested for truth."""
+    promote_exactly: Promoter | None = None
+    """Replaces `promote` under `casting="exact"`."""
+    instead_of_bool: str | None = None
+    """If set, inputs that are all bool are refused, with this advice."""
+    compares: bool = False
+    """Whether a Python int outside the row's type is compared by value rather than refused."""
+    check_scalar: Callable[[Row, int, Any], None] | None = None
+    """Given the row, a position and the Python scalar there; raises if the value is refused."""
+    identity: int | float | None = None
+    associative: bool = False
+    """Whether a reduction may combine neighbours in a tree: NumPy's "reorderable"."""
+
+    def resolve(
+        self,
+        types: Types,
+        fixed: Sequence[DType | None] | None = None,
+        casting: Casting = "same_kind",
+    ) -> Row:
+        """The row for inputs of `types`. `fixed` may pin any of the row's inputs and outputs."""
+        promote = self.promote_exactly if casting == "exact" else None
+        promoted = (promote or self.promote)(types)
+        sources = tuple(BOOL if new is BOOL else old for old, new in zip(types, promoted))
+        if fixed is None or not any(fixed):
+            row = self._narrowest(types, promoted)
+        else:
+            row = self._pinned(sources, promoted, fixed, casting)
+        targets = row.input_types
+        if row.on_request and casting != "same_kind":
+            targets = row.output_types  # such a row is itself a conversion
+        for position, (source, target) in enumerate(zip(sources, targets)):
+            if not can_cast(source, target, casting):
+                raise TypeError(
+                    f"{self.name}: cannot cast input {position} from {source} to {target} "
+                    f"with casting={casting!r}"
+                )
+        return row
+
+    def _narrowest(self, types: Types, promoted: Types) -> Row:
+        if self.instead_of_bool and all(dtype is BOOL for dtype in types):
+            raise TypeError(f"{self.name} does not take bool: {self.instead_of_bool}")
+        rows = [
+            row
+            for row in self.rows
+            if not row.on_request and all(map(can_cast, promoted, row.input_types))
+        ]
+        if not rows:
+            raise self._no_row(f"takes ({_listed(types)})")
+        return min(rows, key=_width)
+
+    def _pinned(
+        self, sources: Types, promoted: Types, fixed: Sequence[DType | None], casting: Casting
+    ) -> Row:
+        def misfit(row: Row) -> tuple[bool, int, list[int]]:
+            allowed = all(can_cast(a, b, casting) for a, b in zip(sources, row.input_types))
+            unsafe = sum(not can_cast(a, b) for a, b in zip(promoted, row.input_types))
+            return not allowed, unsafe, _width(row)
+
+        rows = [
+            row
+            for row in self.rows
+            if all(pin in (None, t) for pin, t in zip(fixed, row.input_types + row.output_types))
+        ]
+        if not rows:
+            pins = [pin or "any" for pin in fixed]
+            raise self._no_row(f"is {_listed(pins[: self.nin])} -> {_listed(pins[self.nin :])}")
+        return min(rows, key=misfit)
+
+    def _no_row(self, wanted: str) -> TypeError:
+        rows = "".join(f"\n  {row}" for row in self.sorted_rows())
+        return TypeError(f"{self.name} has no row that {wanted}. Its rows are:{rows}")
+
+    def sorted_rows(self) -> list[Row]:
+        """The rows, narrowest first."""
+        return sorted(self.rows, key=_width)
+
+
+def _width(row: Row) -> list[int]:
+    inputs = [RANK[dtype] for dtype in row.input_types]
+    return [max(inputs), *inputs, *(RANK[dtype] for dtype in row.output_types)]
+
+
+def _listed(types: Sequence[object]) -> str:
+    return ", ".join(map(str, types))
+
+
+TABLE: dict[str, Function] = {}
+"""The built-in functions by their main name. Importing `maths` fills it."""

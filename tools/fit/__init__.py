@@ -1,0 +1,1 @@
+"""Fits the polynomials and writes `maths/coefficients/`."""

@@ -1,0 +1,1 @@
+"""What to fit, one module to a family. Each has a function `definitions`."""
