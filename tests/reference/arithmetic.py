@@ -16,6 +16,22 @@ for name in ("add", "subtract", "multiply", "divide", "negative", "absolute", "s
 for name in ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"):
     reference(name, "biufc", getattr(np, name))
 
+for name in ("conjugate", "sign", "square"):
+    reference(name, "iuf", getattr(np, name))
+
+reference("positive", "iufc", np.positive)
+reference("reciprocal", "f", np.reciprocal)
+# NumPy converts 1.0 / 0 to an integer, which C leaves undefined.
+reference("reciprocal", "iu", lambda x: np.where(x == 0, 0, np.reciprocal(x)))
+
+
+def _equal_or_both_nan(x, y):
+    pairs = [(x.real, y.real), (x.imag, y.imag)]
+    return np.logical_and(*((a == b) | (np.isnan(a) & np.isnan(b)) for a, b in pairs))
+
+
+reference("equaln", "biufc", _equal_or_both_nan)
+
 
 def cast(x, row):
     """Each element of `x` as the row's output type, by exact arithmetic where rounding matters."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from .. import expr
-from ..dtypes import ALL, BOOL, FLOAT64, FLOATS, INTEGERS
-from ..expr import Element, Value
+from ..dtypes import ALL, BOOL, COMPLEXES, FLOAT64, FLOATS, INTEGERS
+from ..expr import Element, Value, select
 from ..typetable import Types, strengthen
 from .declare import function
 
@@ -65,10 +65,43 @@ def negative(x: Value) -> Value:
     return -x
 
 
+@function((*REALS, *COMPLEXES), widens=False, instead_of_bool="use copy")
+def positive(x: Element) -> Element:
+    """+x, which is x."""
+    return x
+
+
+@function(REALS, aliases=("conj",), widens=False)
+def conjugate(x: Value) -> Value:
+    """The complex conjugate. A real number is its own."""
+    return x
+
+
 @function((BOOL, *REALS), aliases=("abs",))
 def absolute(x: Value) -> Value:
     """The magnitude, |x|. The least value of a signed integer type is its own."""
     return abs(x)
+
+
+@function(REALS, instead_of_bool="convert it to an integer type")
+def sign(x: Value) -> Value:
+    """-1, 0 or 1 as x is negative, zero or positive, and x / |x| if complex. NaN gives NaN."""
+    # Adding 0 makes either zero +0, as in NumPy, and keeps a NaN.
+    return select(x > 0, 1, select(x < 0, -1, x + 0))
+
+
+@function(REALS)
+def square(x: Value) -> Value:
+    """x * x. Integers wrap."""
+    return x * x
+
+
+@function(REALS)
+def reciprocal(x: Value) -> Value:
+    """1 / x. Integers truncate, and give 0 for 0, as they do in `floor_divide`."""
+    if x.dtype.is_integer:
+        return select(abs(x) == 1, x, 0)
+    return 1 / x
 
 
 @function(FLOATS, ranges=[(0, 100)])

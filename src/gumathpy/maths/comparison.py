@@ -43,6 +43,16 @@ def not_equal(x: Element, y: Element) -> Value:
 
 
 @_comparison
+def equaln(x: Element, y: Element) -> Value:
+    """x == y, but NaN equals NaN. Complex numbers are compared part by part."""
+    if isinstance(x, Complex):
+        assert isinstance(y, Complex)
+        return equaln(x.real, y.real) & equaln(x.imag, y.imag)
+    assert isinstance(y, Value)
+    return (x == y) | (is_nan(x) & is_nan(y)) if x.dtype.kind == "f" else equal(x, y)
+
+
+@_comparison
 def less(x: Element, y: Element) -> Value:
     """x < y."""
     return _precedes(x, y, or_equal=False)

@@ -1,0 +1,77 @@
+"""The greater and the lesser of two numbers.
+
+-0 counts as below +0, which makes the order total: apart from which NaN comes out, the result of
+a reduction does not depend on how its elements are grouped or arranged.
+"""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from ..dtypes import ALL, BOOL
+from ..expr import Complex, Value, select
+from .comparison import equal, less
+from .declare import function
+from .floats import sign_mask
+from .logic import isnan
+
+Number = TypeVar("Number", Value, Complex)
+
+_extremum = function(ALL, associative=True)
+
+
+def _below(x: Complex, y: Complex) -> Value:
+    """x < y, with a tie broken by the signs of zeros: of the real parts first."""
+    # Equal floats differ in their bits only as -0 and +0, and -0 is the least signed integer.
+    x_bits, y_bits = (Complex(z.real.signed_bits, z.imag.signed_bits) for z in (x, y))
+    return select(equal(x, y), less(x_bits, y_bits), less(x, y))
+
+
+@_extremum
+def maximum(x: Number, y: Number) -> Number:
+    """The greater of x and y, or NaN if either is. -0 is below +0."""
+    if isinstance(x, Complex):
+        return select(~isnan(x) & (isnan(y) | _below(x, y)), y, x)
+    if x.dtype.kind != "f":
+        return x | y if x.dtype is BOOL else select(x < y, y, x)
+    # The two choices differ only for a pair of zeros or a NaN. The union of their bits keeps a
+    # NaN, and the sign stays set only if both have it.
+    a, b = select(x < y, y, x).bits, select(y < x, x, y).bits
+    return ((a | b) ^ ((a ^ b) & sign_mask(x.dtype))).view(x.dtype)
+
+
+@_extremum
+def minimum(x: Number, y: Number) -> Number:
+    """The lesser of x and y, or NaN if either is. -0 is below +0."""
+    if isinstance(x, Complex):
+        return select(~isnan(x) & (isnan(y) | _below(y, x)), y, x)
+    if x.dtype.kind != "f":
+        return x & y if x.dtype is BOOL else select(y < x, y, x)
+    # The union of the two choices' bits keeps a NaN, and the sign of -0.
+    return (select(y < x, y, x).bits | select(x < y, x, y).bits).view(x.dtype)
+
+
+@_extremum
+def fmax(x: Number, y: Number) -> Number:
+    """The greater of x and y. If only one is NaN, the other. -0 is below +0."""
+    if isinstance(x, Complex):
+        return select(~isnan(y) & (isnan(x) | _below(x, y)), y, x)
+    if x.dtype.kind != "f":
+        return maximum(x, y)
+    return select(x == y, (x.bits & y.bits).view(x.dtype), select((x < y) | isnan(x), y, x))
+
+
+@_extremum
+def fmin(x: Number, y: Number) -> Number:
+    """The lesser of x and y. If only one is NaN, the other. -0 is below +0."""
+    if isinstance(x, Complex):
+        return select(~isnan(y) & (isnan(x) | _below(y, x)), y, x)
+    if x.dtype.kind != "f":
+        return minimum(x, y)
+    return select(x == y, (x.bits | y.bits).view(x.dtype), select((y < x) | isnan(x), y, x))
+
+
+@function(ALL)
+def clip(x: Number, low: Number, high: Number) -> Number:
+    """minimum(maximum(x, low), high). `high` wins over a greater `low`, and a NaN over both."""
+    return minimum(maximum(x, low), high)
