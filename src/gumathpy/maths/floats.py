@@ -58,3 +58,36 @@ def power_of_two(exponent: Value, dtype: DType) -> Value:
 def add_to_exponent(x: Value, exponent: Value) -> Value:
     """x * 2**exponent, where both it and `x` are normal. Only the low bits of `exponent` count."""
     return (x.signed_bits + (exponent << x.dtype.fraction_bits)).view(x.dtype)
+
+
+def is_positive_normal(x: Value) -> Value:
+    """Whether `x` is finite and at least the smallest normal float."""
+    smallest = 1 << x.dtype.fraction_bits
+    return x.bits - smallest < 2 * x.dtype.max_exponent * smallest
+
+
+def guess_reciprocal(x: Value, *, exact_at_one: bool = False) -> Value:
+    """1 / x within 5.1%, in one integer subtraction. Both must be normal; 0 gives a finite value.
+
+    With `exact_at_one` it is exact at every power of two, and up to 12.5% too large in between.
+    """
+    # A float's bits are nearly linear in its logarithm. Lowering the negated bits by d of a binade
+    # leaves x * result between 1 - d / 2 and (3 - d)**2 / 8, which d = 5 - sqrt(24) centres on 1.
+    lowered = 0 if exact_at_one else round((5 - math.sqrt(24)) * 2**16)
+    bits = ((2 * x.dtype.max_exponent << 16) - lowered) << (x.dtype.fraction_bits - 16)
+    return (bits - x.bits).view(x.dtype)
+
+
+def rough_reciprocal(x: Value) -> Value:
+    """1 / x to 17 bits in float32 and 34 in float64. Both must be normal.
+
+    That is enough for a quotient which its remainder will correct, at a fraction of the cost of
+    a division.
+    """
+    # With e = 1 - x y, 1 / x = y (1 + e) (1 + e**2) (1 + e**4) ...
+    y = guess_reciprocal(x)
+    error = fma(-x, y, 1)
+    good_bits = 4
+    while good_bits <= x.dtype.precision // 2:
+        y, error, good_bits = fma(y, error, y), error * error, 2 * good_bits
+    return y

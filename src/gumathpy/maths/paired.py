@@ -16,6 +16,11 @@ class Pair(NamedTuple):
     high: Value
     low: Value
 
+    @property
+    def total(self) -> Value:
+        """The sum, rounded."""
+        return self.high + self.low
+
 
 def ordered_sum(large: Operand, small: Value) -> Pair:
     """large + small, exactly, where `large` is 0 or its exponent is at least `small`'s."""
@@ -34,3 +39,12 @@ def exact_product(a: Value, b: Operand) -> Pair:
     """a * b, exactly."""
     high = a * b
     return Pair(high, fma(a, b, -high))
+
+
+def ordered_fma(a: Value, b: Operand, large: Operand) -> Pair:
+    """a * b + large, to twice the precision, where `large` minus the rounded sum is exact.
+
+    That holds if `large` is 0, or within a factor of two of the sum.
+    """
+    high = fma(a, b, large)
+    return Pair(high, fma(a, b, large - high))

@@ -37,7 +37,22 @@ def split(constant: Fraction, dtype: DType, count: int = 2) -> list[float]:
 
 def polynomial(x: Value, coefficients: PerType) -> Value:
     """c[0] + c[1] * x + c[2] * x**2 + ..., by Horner's rule."""
-    *rest, leading = numbers(coefficients, x.dtype)
+    return _horner(x, numbers(coefficients, x.dtype))
+
+
+def long_polynomial(x: Value, coefficients: PerType) -> Value:
+    """`polynomial`, with the odd and the even terms in two chains that a CPU can overlap.
+
+    It costs only x * x more. c[0] joins last, so there is one rounding of full size, as in
+    Horner's rule.
+    """
+    constant, *rest = numbers(coefficients, x.dtype)
+    odd, even = _horner(x * x, rest[0::2]), _horner(x * x, rest[1::2])
+    return fma(fma(even, x, odd), x, constant)
+
+
+def _horner(x: Value, coefficients: Sequence[float]) -> Value:
+    *rest, leading = coefficients
     total = x.like(leading)
     for coefficient in reversed(rest):
         total = fma(total, x, coefficient)

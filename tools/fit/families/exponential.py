@@ -21,3 +21,21 @@ def definitions() -> Iterator[str]:
         float32=5,
         float64=10,
     )
+    yield polynomial(
+        "EXP2_TAIL",
+        "2**r = 1 + r ln 2 + r**2 * P(r).",
+        lambda r: (mp.powm1(2, r) - r * mp.log(2)) / r**2,
+        (-0.5, 0.5),
+        weight=lambda r: r**2 / 2**r,
+        float32=5,
+        float64=10,
+    )
+    yield polynomial(
+        "EXPM1_TAIL",
+        "e**r - 1 = r + r**2 / 2 + r**3 * P(r).",
+        lambda r: (mp.expm1(r) - r - r**2 / 2) / r**3,
+        (-reach, reach),
+        weight=lambda r: r**3 / mp.expm1(r),
+        float32=5,
+        float64=10,
+    )
