@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from tests import floats, samples
+from tests.devices import get, put
+
+
+@pytest.mark.parametrize("dtype", floats.FLOATS)
+def test_ldexp_undoes_frexp(dtype, device):
+    (x,) = samples.mixed(np.random.default_rng(0), [dtype], 5000)
+    floats.assert_same(get(gm.ldexp(*gm.frexp(put(x, device)))), x)
+
+
+@pytest.mark.parametrize("dtype", floats.FLOATS)
+def test_copysign_sets_the_sign_of_a_nan(dtype, device):
+    nans, signs = (put(floats.narrow(x, dtype), device) for x in ([np.nan] * 2, [-0.0, 0.0]))
+    assert get(gm.signbit(gm.copysign(nans, signs))).tolist() == [True, False]
+
+
+def test_a_python_int_exponent_is_not_rounded_to_the_floats_type(device):
+    x = put(np.array([2.0**-24], "float16"), device)
+    floats.assert_same(get(gm.ldexp(x, 39)), np.array([2.0**15], "float16"))
