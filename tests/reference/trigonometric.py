@@ -41,3 +41,6 @@ def hard_angles(row, rng):
 
 reference("sin", "f", np.sin, mp.sin, hard=hard_angles)
 reference("cos", "f", np.cos, mp.cos, hard=hard_angles)
+reference("tan", "f", np.tan, mp.tan, hard=hard_angles)
+reference("deg2rad", "f", np.deg2rad, lambda x: x * mp.pi / 180)
+reference("rad2deg", "f", np.rad2deg, lambda x: x / mp.pi * 180)

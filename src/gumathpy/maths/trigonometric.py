@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from ..dtypes import FLOATS
 from ..expr import Value, fma, select
-from .coefficients.trigonometric import COS_TAIL, SIN_TAIL
+from .coefficients.trigonometric import COS_TAIL, PI, SIN_TAIL, TAN_TAIL
 from .declare import function
-from .floats import flip_sign
-from .polynomials import polynomial
+from .floats import flip_sign, rough_reciprocal
+from .paired import Pair, ordered_fma
+from .polynomials import exact, polynomial
 from .quadrants import reduce_angle
 
 _ANGLES = [(-10, 10), (-1, 1), (-2e5, 2e5), (-1e12, 1e12)]
@@ -39,3 +40,47 @@ def sin(x: Value) -> Value:
 def cos(x: Value) -> Value:
     """The cosine of an angle in radians."""
     return sin_and_cos(x)[1]
+
+
+@function(FLOATS, ulp=1, ranges=_ANGLES)
+def tan(x: Value) -> Value:
+    """The tangent of an angle in radians."""
+    # tan r = (r - r**3 P) / (1 - c r**2), with c = (2 / pi)**2. Dividing the poles out leaves a
+    # short polynomial, and a quarter turn only swaps the two parts and negates one.
+    quadrant, r, excess = reduce_angle(x)
+    square = r * r
+    tail = fma(r * square, polynomial(square, TAN_TAIL), excess)
+    above = r - tail
+    above_low = (r - above) - tail
+
+    c = 4 / exact(PI) ** 2
+    square_low = fma(r * -2, excess, fma(r, r, -square))
+    below, below_low = ordered_fma(square, -c, 1)
+    below_low = fma(square_low, -c, below_low)
+
+    numerator, denominator = select(
+        (quadrant & 1) == 0,
+        (Pair(above, above_low), Pair(below, below_low)),
+        (Pair(-below, -below_low), Pair(above, above_low)),
+    )
+    return _quotient(numerator, denominator)
+
+
+def _quotient(a: Pair, b: Pair) -> Value:
+    """a / b, barely worse than correctly rounded, for |b| well inside the normal range."""
+    inverse = rough_reciprocal(b.high)
+    rough = a.high * inverse
+    surplus = fma(rough, b.low, fma(rough, b.high, -a.high) - a.low)
+    return fma(-surplus, inverse, rough)
+
+
+@function(FLOATS, ulp=1, ranges=[(-360, 360)], aliases=("radians",))
+def deg2rad(x: Value) -> Value:
+    """An angle in degrees, converted to radians."""
+    return x * (exact(PI) / 180)  # the factor's rounding adds at most 0.16 ULP
+
+
+@function(FLOATS, ulp=1, ranges=[(-10, 10)], aliases=("degrees",))
+def rad2deg(x: Value) -> Value:
+    """An angle in radians, converted to degrees."""
+    return x * (180 / exact(PI))  # the factor's rounding adds at most 0.32 ULP

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from mpmath import mp
 
@@ -34,4 +35,17 @@ def definitions() -> Iterator[str]:
         weight=lambda z: z**2 / mp.cos(mp.sqrt(z)),
         float32=3,
         float64=6,
+    )
+
+    def without_pole(z: Any) -> Any:
+        return mp.tan(mp.sqrt(z)) / mp.sqrt(z) * (1 - 4 * z / mp.pi**2)
+
+    yield polynomial(
+        "TAN_TAIL",
+        "tan r = (r - r**3 * P(r**2)) / (1 - (2 r / pi)**2).",
+        lambda z: (1 - without_pole(z)) / z,
+        squares,
+        weight=lambda z: z / without_pole(z),
+        float32=3,
+        float64=7,
     )

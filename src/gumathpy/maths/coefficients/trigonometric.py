@@ -46,3 +46,22 @@ COS_TAIL = {
         "-0x1.8f97bfdadbd8p-37",
     ),
 }
+
+# tan r = (r - r**3 * P(r**2)) / (1 - (2 r / pi)**2). On [0.0, 0.625516]; weighted error 2**-27.7 in
+# float32, 2**-56.3 in float64.
+TAN_TAIL = {
+    "float32": (
+        "0x1.26b6aap-4",
+        "0x1.cd6c2ap-10",
+        "0x1.343ddp-14",
+    ),
+    "float64": (
+        "0x1.26b683335c78fp-4",
+        "0x1.cdc982db5d44bp-10",
+        "0x1.24633b4d6fcb3p-14",
+        "0x1.9576d3cb13d19p-19",
+        "0x1.208081b3d18e9p-23",
+        "0x1.9b94851c0cdafp-28",
+        "0x1.4d59a09ba4d84p-32",
+    ),
+}
