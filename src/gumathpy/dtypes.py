@@ -7,7 +7,7 @@ name bfloat16 and complex32 without importing ml_dtypes, which takes a second.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -192,6 +192,7 @@ def check_casting(casting: object) -> None:
         raise ValueError(f"casting must be one of {', '.join(CASTINGS)}; got {casting!r}")
 
 
+@cache
 def can_cast(source: DType, target: DType, casting: Casting = "safe") -> bool:
     """NumPy's casting rules, and "exact": every value of `source` is a value of `target`."""
     if source is target or casting == "unsafe":

@@ -115,6 +115,9 @@ class Function:
         targets = row.input_types
         if row.on_request and casting != "same_kind":
             targets = row.output_types  # such a row is itself a conversion
+        if self.nin == 1 and not row.on_request and casting != "exact":
+            # With no array beside it, a Python scalar is cast from its default type.
+            sources = tuple(WEAK_DEFAULTS.get(dtype, dtype) for dtype in sources)
         for position, (source, target) in enumerate(zip(sources, targets)):
             if not can_cast(source, target, casting):
                 raise TypeError(
@@ -143,14 +146,23 @@ class Function:
             unsafe = sum(not can_cast(a, b) for a, b in zip(promoted, row.input_types))
             return not allowed, unsafe, _width(row)
 
+        def is_reached(row: Row) -> bool:
+            """NumPy's rule: a free input is cast safely, or else to the type of the outputs."""
+            free = [(a, b) for a, b, pin in zip(promoted, row.input_types, fixed) if pin is None]
+            return all(can_cast(a, b) for a, b in free) or all(
+                b is row.output_types[0] or a is b is BOOL for a, b in free
+            )
+
         rows = [
             row
             for row in self.rows
             if all(pin in (None, t) for pin, t in zip(fixed, row.input_types + row.output_types))
+            and (row.on_request or is_reached(row))
         ]
         if not rows:
             pins = [pin or "any" for pin in fixed]
-            raise self._no_row(f"is {_listed(pins[: self.nin])} -> {_listed(pins[self.nin :])}")
+            wanted = f"{_listed(pins[: self.nin])} -> {_listed(pins[self.nin :])}"
+            raise self._no_row(f"is {wanted} and takes ({_listed(sources)})")
         return min(rows, key=misfit)
 
     def _no_row(self, wanted: str) -> TypeError:
@@ -164,7 +176,7 @@ class Function:
 
 def _width(row: Row) -> list[int]:
     inputs = [RANK[dtype] for dtype in row.input_types]
-    return [max(inputs), *inputs, *(RANK[dtype] for dtype in row.output_types)]
+    return [max(inputs), len(set(inputs)), *inputs, *(RANK[dtype] for dtype in row.output_types)]
 
 
 def _listed(types: Sequence[object]) -> str:
