@@ -91,3 +91,8 @@ def rough_reciprocal(x: Value) -> Value:
     while good_bits <= x.dtype.precision // 2:
         y, error, good_bits = fma(y, error, y), error * error, 2 * good_bits
     return y
+
+
+def clear_last_bits(x: Value, count: int) -> Value:
+    """`x` cut towards zero by `count` bits, which makes room for exact sums and products."""
+    return (x.bits & -(1 << count)).view(x.dtype)
