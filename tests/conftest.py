@@ -1,6 +1,47 @@
+import os
+import shutil
+import tempfile
+
 import pytest
+from hypothesis import HealthCheck, settings
+
+import gumathpy as gm
+from gumathpy.cuda import compiler
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
 
 
-@pytest.fixture(params=["cpu"])
+def pytest_configure(config):
+    """Unless the user names a cache, a run has its own, which its worker processes share."""
+    if "GUMATHPY_CACHE_DIR" not in os.environ:
+        folder = os.environ["GUMATHPY_CACHE_DIR"] = tempfile.mkdtemp(prefix="gumathpy-tests-")
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    try:
+        return gm.asarray(0, device="cuda").device
+    except gm.DeviceError as error:
+        pytest.skip(f"needs a GPU: {error}")
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
 def device(request):
-    return request.param
+    return "cpu" if request.param == "cpu" else request.getfixturevalue("gpu")
+
+
+@pytest.fixture(scope="session")
+def nvrtc():
+    try:
+        return compiler.nvrtc_version()
+    except gm.DeviceError as error:
+        pytest.skip(f"needs NVRTC: {error}")

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+import gumathpy as gm
+
 
 def put(x, device):
     """A copy of the host array `x` on `device`."""
-    return np.array(x, order="K")
+    return gm.asarray(np.array(x, order="K"), device=device)
 
 
 def get(x):
-    return np.asarray(x)
+    assert isinstance(x, gm.Array)
+    return x.to_numpy()

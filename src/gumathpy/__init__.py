@@ -2,6 +2,7 @@
 
 from typing import Any as _Any
 
+from .array import Array, asarray
 from .cpu.threads import get_num_threads, set_num_threads
 from .dispatch.devices import devices
 from .dispatch.registry import apply, functions
@@ -13,9 +14,11 @@ __version__ = "0.1.0"
 globals().update(functions)
 
 __all__ = [
+    "Array",
     "DeviceError",
     "Ufunc",
     "apply",
+    "asarray",
     "bfloat16",
     "complex32",
     "devices",

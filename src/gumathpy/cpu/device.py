@@ -41,8 +41,6 @@ class Cpu:
         return lambda: np.ndarray(shape, dtype.numpy, strides=strides)
 
     def distance(self, first: NDArray[Any], second: NDArray[Any]) -> int | None:
-        if first is second:
-            return 0
         return address(second) - address(first) if np.may_share_memory(first, second) else None
 
     def view(

@@ -63,6 +63,7 @@ class ElementwiseCall:
         self._presenters = [presenter(form, [*sources, *given]) for form in self._targets]
         # Under a mask, an `out=` is an input too: where the mask is false it is written back.
         self._kept = [i for i, form in enumerate(targets) if form and masks]
+        self._only_writes = all(targets) and not masks
         self._program = _program(
             self.row,
             tuple(form.dtype for form in self._sources),
@@ -93,14 +94,20 @@ class ElementwiseCall:
         """Run the call. Returns the results that it had to allocate, and None for the others."""
         for position, convert in self._conversions:
             memories[position] = convert(memories[position])
-        forms = list(self._sources)
+        forms, launch = self._sources, self._launch
         for i, j in self._hazards:
-            if forms[i] is self._sources[i]:
+            if memories[i] is not outputs[j] and forms[i] is self._sources[i]:
                 distance = self.device.distance(memories[i], outputs[j])
                 if distance is not None and clobbers(forms[i], self._targets[j], distance):
+                    forms = list(forms)
                     copy, forms[i] = private_copy(forms[i], self.device)
                     memories[i] = copy(memories[i])
-        return self._finish(self._kernel(forms).launch, memories, outputs)
+        if forms is not self._sources:
+            launch = self._kernel(forms).launch
+        if self._only_writes:
+            launch(*memories, *outputs)
+            return [None] * len(outputs)
+        return self._finish(launch, memories, outputs)
 
     def explain(self) -> str:
         kernel = self._kernel(self._sources)

@@ -105,6 +105,14 @@ def is_foreign(x: object) -> bool:
     return not (handler is _ndarray.__array_ufunc__ or isinstance(x, Wrapper) or is_cupy(x))
 
 
+def is_writeable(target: Any) -> bool:
+    """The part of `check_writeable` that an operand's form does not settle."""
+    memory = target._memory if isinstance(target, Wrapper) else target
+    if isinstance(memory, _ndarray):
+        return bool(memory.flags.writeable and memory.dtype.isnative)
+    return is_cupy(memory)
+
+
 def check_writeable(name: str, target: Any) -> None:
     """Refuse an `out=` that the function `name` cannot write to."""
     if not (isinstance(target, Wrapper | _ndarray) or is_cupy(target)):
@@ -113,8 +121,8 @@ def check_writeable(name: str, target: Any) -> None:
         )
     if isinstance(target, _ndarray) and not target.dtype.isnative:
         raise TypeError(f"{name}: out= must be in the machine's byte order; got {target.dtype}")
-    memory, form = as_memory(target)
-    if form.readonly or (form.device == "cpu" and not memory.flags.writeable):
+    _, form = as_memory(target)
+    if form.readonly or not is_writeable(target):
         raise ValueError(f"{name}: the output array is read-only")
     if form.repeats:
         raise ValueError(f"{name}: the output array is a broadcast view, so it is read-only")

@@ -13,7 +13,7 @@ from ..plan.device import Memory
 from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
 from .keywords import fixed_types, gather_out, read_options
-from .operands import Foreign, check_writeable, describe
+from .operands import Foreign, check_writeable, describe, is_writeable
 from .overrides import as_subclass, defer, is_subclassed
 
 _MOST_PLANS = 256
@@ -81,23 +81,34 @@ class Ufunc:
         return f"{self.__name__}\n{call.explain()}"
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
-        if not keywords and (result := self._call_again(operands)) is not NotImplemented:
-            return result
-        inputs, keywords = gather_out(self._function, operands, keywords)
-        result = self._call(inputs, keywords)
-        return defer(self, "__call__", inputs, keywords) if result is NotImplemented else result
+        result = self._call(operands, keywords)
+        if result is NotImplemented:
+            return defer(self, "__call__", *gather_out(self._function, operands, keywords))
+        return result
 
-    def _call_again(self, inputs: Sequence[Any]) -> Any:
-        """The short way, for a call without keywords that has been planned; else NotImplemented."""
+    def _call(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        """The call, or NotImplemented if an operand is foreign.
+
+        A call that has been planned, and has no keyword or only `out=`, takes a short way.
+        """
         try:
-            memories, forms = describe(inputs)
-            call = self._plans.get(forms)
-            return NotImplemented if call is None else call.run(memories)
+            if not keywords:
+                memories, forms = describe(operands)
+                if call := self._plans.get(forms):
+                    return call.run(memories)
+            elif len(keywords) == 1 and (out := keywords.get("out")) is not None:
+                target = out[0] if type(out) is tuple and len(out) == 1 else out
+                if is_writeable(target):
+                    memories, forms = describe((*operands, target))
+                    if call := self._plans.get((forms, "out")):
+                        output = memories.pop()
+                        call.run_into(memories, (output,))
+                        return target
         except (Foreign, OverflowError, TypeError):
-            return NotImplemented  # the long way handles these, or words the error
+            pass  # the long way handles these, or words the error
+        return self._call_in_full(*gather_out(self._function, operands, keywords))
 
-    def _call(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
-        """A call whose `out=`, if any, is a tuple. NotImplemented if an operand is foreign."""
+    def _call_in_full(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
         try:
             call, memories, outputs = self._prepare(inputs, keywords)
             results = call.run_into(memories, outputs)
@@ -106,7 +117,7 @@ class Ufunc:
         except OverflowError:
             if not self._function.compares or not any(type(x) is int for x in inputs):
                 raise
-            return self._call(_comparable(inputs), keywords)
+            return self._call_in_full(_comparable(inputs), keywords)
         out = keywords.get("out")
         for position, result in enumerate(results):
             if result is None:
@@ -135,10 +146,12 @@ class Ufunc:
         for target in out:
             if target is not None:
                 check_writeable(self.__name__, target)
-        # `_call_again` looks a plan up by the inputs' forms alone.
-        plain = len(forms) == self.nin and options == Options()
-        plain = plain and not any(map(is_subclassed, inputs))
-        key = forms if plain else (forms[:count], targets, options)
+        key: Hashable = (forms[:count], targets, options)
+        if mask is True and options == Options():  # the keys that the short ways look up
+            if not any(targets) and not any(map(is_subclassed, inputs)):
+                key = forms
+            elif self.nout == 1 and targets[0]:
+                key = (forms, "out")
         call = self._plan(key, lambda: ElementwiseCall(function, forms[:count], targets, options))
         return call, memories[:count], list(outputs)
 

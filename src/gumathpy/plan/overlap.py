@@ -26,10 +26,12 @@ def clobbers(source: Form, target: Form, distance: int) -> bool:
 
     Working in place is safe: each element is read before it, and only it, is written.
     """
+    if not overlaps(source, target, distance):
+        return False
     ndim = len(target.shape)
     in_place = (
         distance == 0
         and source.dtype.itemsize == target.dtype.itemsize
         and source.strides_for(ndim) == target.strides_for(ndim)
     )
-    return not in_place and overlaps(source, target, distance)
+    return not in_place

@@ -1,0 +1,153 @@
+"""What is timed. A suite is a function from the device to its cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import gumathpy as gm
+from gumathpy.dtypes import ALL, as_dtype
+
+GPU_OPERAND_BYTES = 256 << 20
+CPU_ELEMENTS = 262_144
+HEADLINE = ("exp", "log", "log1p", "sin", "cos", "tanh")
+
+
+@dataclass(frozen=True)
+class Input:
+    dtype: str
+    shape: tuple[int, ...]
+    low: float = -10
+    high: float = 10
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    """Cases of a group share a geometric mean."""
+    name: str
+    work: Callable[..., Any]
+    """Takes a `Library`, then the arrays."""
+    inputs: tuple[Input, ...]
+    truth: Callable[..., Any] | None = None
+    """Takes the arrays, widened. By default, `work` with NumPy."""
+    sample_axis: int | None = 0
+    """An axis along which a slice of the result needs only that slice of the inputs."""
+
+
+def _size(device: str, *dtypes: str) -> int:
+    if device == "cpu":
+        return CPU_ELEMENTS
+    return GPU_OPERAND_BYTES // min(as_dtype(name).itemsize for name in dtypes)
+
+
+def _call(group: str, name: str, dtype: str, device: str) -> Case:
+    from tests.reference.table import reference_for
+
+    function = gm.functions[name]
+    row = next(
+        row
+        for row in function.signatures
+        if row.input_types[-1 if name == "where" else 0].name == dtype
+    )
+    reference = reference_for(name, row)
+    limits = row.ranges[0] if row.ranges else (-10, 10)
+    return Case(
+        group,
+        f"{name} {dtype}",
+        lambda xp, *arrays: getattr(xp, name)(*arrays),
+        tuple(Input(t.name, (_size(device, dtype),), *limits) for t in row.input_types),
+        lambda *arrays: reference.array(*arrays, **({"row": row} if reference.typed else {})),
+    )
+
+
+def headline(device: str) -> Iterator[Case]:
+    """The commonest transcendental functions."""
+    for dtype in ("float32", "float16", "bfloat16", "float64", "complex64"):
+        for name in HEADLINE:
+            yield _call(f"headline {dtype}", name, dtype, device)
+
+
+def arithmetic(device: str) -> Iterator[Case]:
+    """Arithmetic, comparisons and casts, where memory should be the only limit."""
+    for dtype in ALL:
+        yield _call("add", "add", dtype.name, device)
+    for dtype in ("float32", "float16"):
+        for name in ("subtract", "multiply", "divide", "negative", "absolute", "sqrt"):
+            yield _call(f"arithmetic {dtype}", name, dtype, device)
+    for dtype in ("int8", "float16", "float32", "float64"):
+        yield _call("comparisons", "less", dtype, device)
+    for source, target in [
+        ("float32", "float16"),
+        ("float16", "float32"),
+        ("float32", "bfloat16"),
+        ("float64", "float16"),
+        ("float32", "float64"),
+        ("float32", "int32"),
+        ("float64", "int8"),
+        ("uint8", "float32"),
+        ("int64", "float32"),
+    ]:
+        yield Case(
+            "casts",
+            f"{source} to {target}",
+            lambda xp, x, dtype=as_dtype(target).numpy: xp.cast(x, dtype),
+            (Input(source, (_size(device, source, target),)),),
+            np.trunc if "int" in target else np.positive,
+        )
+
+
+def _every(kind: str, dtypes: tuple[str, ...], device: str) -> Iterator[Case]:
+    for dtype in dtypes:
+        for name, function in gm.functions.items():
+            rows = [row for row in function.signatures if not row.on_request]
+            rows = [
+                row for row in rows if row.input_types[-1 if name == "where" else 0].name == dtype
+            ]
+            if name == function.__name__ and rows:
+                exact = rows[0].accuracy.ulp == 0.5 and kind != "complex"
+                yield _call(f"{'exact' if exact else kind} {dtype}", name, dtype, device)
+
+
+def functions(device: str) -> Iterator[Case]:
+    """Every function, in each real float type and in int32."""
+    return _every("transcendental", ("float32", "float64", "float16", "bfloat16", "int32"), device)
+
+
+def complex_functions(device: str) -> Iterator[Case]:
+    """Every complex function."""
+    return _every("complex", ("complex64", "complex128"), device)
+
+
+def layouts(device: str) -> Iterator[Case]:
+    """Broadcast, transposed and strided operands."""
+    shape = (512, 512) if device == "cpu" else (16384, 8192)
+    for dtype in ("float32", "float16"):
+        a, row, column = (Input(dtype, s) for s in (shape, shape[1:], (shape[0], 1)))
+        narrow = Input(dtype, (shape[0] * shape[1] // 4, 4))
+        for name, work, inputs, axis in [
+            ("a + row", lambda xp, a, b: a + b, (a, row), 0),
+            ("a * column", lambda xp, a, b: a * b, (a, column), 0),
+            ("a * 2.5", lambda xp, a: a * 2.5, (a,), 0),
+            ("a + row of 4", lambda xp, a, b: a + b, (narrow, Input(dtype, (4,))), 0),
+            ("a + b.T", lambda xp, a, b: a + b.T, (a, Input(dtype, shape[::-1])), None),
+            ("a[:, 1:] - a[:, :-1]", lambda xp, a: a[:, 1:] - a[:, :-1], (a,), 0),
+            ("-a[:, ::2]", lambda xp, a: -a[:, ::2], (a,), 0),
+        ]:
+            yield Case(f"layouts {dtype}", f"{name} {dtype}", work, inputs, sample_axis=axis)
+
+
+def small(device: str) -> Iterator[Case]:
+    """The cost of one call."""
+    x = Input("float32", (8 if device == "cpu" else 1024,))
+    yield Case("small calls", f"sin of {x.shape[0]}", lambda xp, a: xp.sin(a), (x,))
+    yield Case("small calls", f"add of {x.shape[0]}", lambda xp, a, b: a + b, (x, x))
+
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (headline, arithmetic, layouts, small, functions, complex_functions)
+}

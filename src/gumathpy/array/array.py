@@ -1,0 +1,184 @@
+"""The array class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from ..dispatch.devices import get_device
+from ..dispatch.keywords import read_order
+from ..dtypes import Casting, as_dtype
+from .conversion import assign, cast, check_cast, converted, moved
+from .host import HostConversions
+from .methods import ElementwiseMethods
+from .operators import Operators
+from .protocols import NumPyProtocols
+from .views import indexed, phantom, restrided, viewed
+
+
+class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
+    """An array on the CPU or a GPU, on which NumPy's ufuncs run gumathpy's kernels.
+
+    Make one with `gumathpy.asarray`. Where NumPy would give a scalar, it gives a 0-d `Array`.
+    """
+
+    __slots__ = ()
+    __module__ = "gumathpy"
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        raise TypeError("make an Array with gumathpy.asarray")
+
+    @property
+    def device(self) -> str:
+        """Where the memory is: "cpu" or "cuda:N"."""
+        return self._form.device
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._form.dtype.numpy
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._form.shape
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        return self._form.strides
+
+    @property
+    def ndim(self) -> int:
+        return len(self._form.shape)
+
+    @property
+    def size(self) -> int:
+        return self._form.size
+
+    @property
+    def itemsize(self) -> int:
+        return self._form.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    def unwrap(self) -> Any:
+        """The NumPy or CuPy array that holds the memory."""
+        return self._memory
+
+    def to_device(self, device: str) -> Self:
+        """The array on `device`: itself, or a copy with its axes in the same order in memory."""
+        return moved(self, get_device(device))
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._memory.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> Any:
+        return self._memory.__dlpack_device__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return asarray, (self.to_numpy(), None, self.device)
+
+    def __copy__(self) -> Self:
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self.copy("K")
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a 0-d array has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Self]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, key: Any) -> Self:
+        view = indexed(self, key)
+        # NumPy gives a scalar here, which keeps its value when the array changes.
+        items = key if isinstance(key, tuple) else (key,)
+        return view if view.shape or any(item is ... for item in items) else view.copy()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        assign(indexed(self, key), value)
+
+    def fill(self, value: Any) -> None:
+        """Set every element to `value`."""
+        if np.ndim(value):
+            raise ValueError(f"fill takes one value; got an array of shape {np.shape(value)}")
+        assign(self, value)
+
+    def copy(self, order: str = "C") -> Self:
+        return cast(self, self._form.dtype, read_order(order, "C"))
+
+    def astype(
+        self, dtype: Any, order: str = "K", casting: Casting = "unsafe", *, copy: bool = True
+    ) -> Self:
+        """The values as `dtype`, rounded once. A float to an integer saturates; NaN gives 0."""
+        form, target, order = self._form, as_dtype(dtype), read_order(order)
+        check_cast(form.dtype, target, casting)
+        in_order = order == "K" or any(map(form.is_contiguous, "CF" if order == "A" else order))
+        if not copy and target is form.dtype and in_order:
+            return self
+        return cast(self, target, order)
+
+    @property
+    def T(self) -> Self:
+        return self.transpose()
+
+    def transpose(self, *axes: Any) -> Self:
+        return viewed(self, lambda x: x.transpose(*axes))
+
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> Self:
+        """A view with a new shape where the strides allow one, and otherwise a copy."""
+        order = self._index_order(order)
+        result = phantom(self._form).reshape(*shape, order=order).shape
+        if not copy:
+            try:
+                return viewed(self, lambda x: x.reshape(result, order=order, copy=False))
+            except ValueError:
+                if copy is False:
+                    raise
+        return self.copy(order).reshape(result, order=order, copy=False)
+
+    def ravel(self, order: str = "C") -> Self:
+        """The elements as a contiguous vector: a view if they are contiguous already."""
+        source = self.transpose(self._form.axis_order) if order == "K" else self
+        order = source._index_order("C" if order == "K" else order)
+        return source.astype(self.dtype, order, copy=False).reshape(-1, order=order)
+
+    @property
+    def real(self) -> Self:
+        return restrided(self, self.shape, self.strides, dtype=self._form.dtype.part)
+
+    @property
+    def imag(self) -> Self:
+        part = self._form.dtype.part
+        if part is self._form.dtype:
+            zero = converted(type(self), 0, part, self.device)
+            return restrided(zero, self.shape, (0,) * self.ndim, readonly=True)
+        return restrided(self, self.shape, self.strides, part.itemsize, dtype=part)
+
+    def _index_order(self, order: str) -> Any:
+        order = read_order(order, "C")
+        if order == "A":
+            return (
+                "F" if self._form.is_contiguous("F") and not self._form.is_contiguous("C") else "C"
+            )
+        return order
+
+
+def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
+    """`data` as a `gumathpy.Array`. It shares `data`'s memory unless the dtype or device changes.
+
+    Args:
+        data: A gumathpy, NumPy or CuPy array, a number, or nested lists of numbers.
+        dtype: One of the 16 dtypes, or its name. The cast rounds once.
+        device: "cpu", "cuda" (the current GPU), "cuda:N", or "auto" for a GPU if there is one.
+            By default, where `data` is.
+    """
+    return converted(Array, data, dtype, device)
+
+
+asarray.__module__ = "gumathpy"  # the name that pickles hold

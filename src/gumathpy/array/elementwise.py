@@ -1,0 +1,43 @@
+"""NumPy's elementwise functions that are not ufuncs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..dispatch.registry import functions
+from .array import Array
+from .conversion import wrapped
+from .protocols import implements
+
+_ABSENT: Any = object()
+
+
+@implements(np.where)
+def where(condition: Any, x: Any = _ABSENT, y: Any = _ABSENT, /) -> Any:
+    if x is _ABSENT or y is _ABSENT:
+        raise TypeError("np.where on an Array takes a condition and both choices")
+    return functions["where"](condition, x, y)
+
+
+@implements(np.clip)
+def clip(
+    a: Any,
+    a_min: Any = None,
+    a_max: Any = None,
+    out: Any = None,
+    *,
+    min: Any = None,
+    max: Any = None,
+    **keywords: Any,
+) -> Any:
+    if (a_min is not None or a_max is not None) and (min is not None or max is not None):
+        raise ValueError("np.clip takes a_min and a_max, or min and max, not both")
+    low, high = (min, max) if a_min is None and a_max is None else (a_min, a_max)
+    return wrapped(Array, a).clip(low, high, out, **keywords)
+
+
+@implements(np.round, np.around)
+def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
+    return wrapped(Array, a).round(decimals, out)

@@ -1,0 +1,119 @@
+"""What leaves an array for the host, waiting for the GPU: NumPy arrays, numbers and text."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cpu.device import CPU
+from ..dispatch.operands import Wrapper
+from ..dtypes import as_dtype
+from .conversion import cast, moved
+from .views import indexed, restrided
+
+
+class HostConversions(Wrapper):
+    __slots__ = ()
+
+    def to_numpy(self) -> NDArray[Any]:
+        """The values as a NumPy array: a copy from a GPU, the same memory on the CPU."""
+        host: NDArray[Any] = moved(self, CPU)._memory
+        return host
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if self._form.device != "cpu":
+            raise TypeError(
+                f"the array is on {self._form.device}, and never moves to the host unasked: "
+                "call to_numpy()"
+            )
+        if dtype is None or np.dtype(dtype) == self._memory.dtype or copy is False:
+            return np.array(self._memory, dtype, copy=copy)
+        try:
+            target = as_dtype(dtype)
+        except TypeError:  # such as object or str
+            return self._readable().astype(dtype)
+        return np.asarray(cast(self, target)._memory, dtype)
+
+    def item(self, *index: Any) -> Any:
+        """One element as a Python number: the only one, or that at a flat or a full index."""
+        form = self._form
+        if len(index) == 1 and isinstance(index[0], tuple):
+            index = index[0]
+        if not index and form.size != 1:
+            raise ValueError(f"only an array of one element is a Python number; got {form.size}")
+        if len(index) <= 1:
+            flat = operator.index(index[0]) if index else 0
+            if not -form.size <= flat < form.size:
+                raise IndexError(f"index {flat} is out of bounds for size {form.size}")
+            index = np.unravel_index(flat % form.size, form.shape)
+        elif len(index) != len(form.shape):
+            raise ValueError(f"item takes 1 or {len(form.shape)} indices; got {len(index)}")
+        return indexed(self, index)._readable().item()
+
+    def tolist(self) -> Any:
+        return self._readable().tolist()
+
+    def __bool__(self) -> bool:
+        if self._form.size != 1:
+            raise ValueError(
+                f"the truth value of an array of {self._form.size} elements is ambiguous; "
+                "use any() or all()"
+            )
+        return bool(self.item())
+
+    def __float__(self) -> float:
+        return float(self._scalar())
+
+    def __int__(self) -> int:
+        return int(self._scalar())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        if self._form.shape or not self._form.dtype.is_integer:
+            raise TypeError("only a 0-d array of integers can be an index")
+        return int(self.item())
+
+    def __format__(self, specification: str) -> str:
+        return format(self._scalar(), specification) if specification else str(self)
+
+    def __str__(self) -> str:
+        return self._text(separator=" ")
+
+    def __repr__(self) -> str:
+        form, prefix = self._form, f"{type(self).__name__}("
+        shape = f"shape={form.shape}, " if form.size == 0 or self._is_long() else ""
+        values = self._text(separator=", ", prefix=prefix)
+        return f"{prefix}{values}, {shape}dtype={form.dtype}, device={form.device!r})"
+
+    def _scalar(self) -> Any:
+        if self._form.size != 1:
+            raise TypeError(f"only an array of one element is a number; got {self._form.size}")
+        return self.item()
+
+    def _readable(self) -> NDArray[Any]:
+        """On the host, in a dtype that NumPy itself can print and convert."""
+        dtype = self._form.dtype
+        foreign = dtype.name in ("bfloat16", "complex32")
+        return (cast(self, dtype.working) if foreign else self).to_numpy()
+
+    def _is_long(self) -> bool:
+        return bool(self._form.size > np.get_printoptions()["threshold"])
+
+    def _text(self, **options: Any) -> str:
+        if not self._is_long():
+            return np.array2string(self._readable(), **options)
+        # Fetch only the corners, which a view reaches by splitting each long axis in two ends.
+        edge = np.get_printoptions()["edgeitems"] + 1
+        shape: list[int] = []
+        strides: list[int] = []
+        for extent, stride in zip(self._form.shape, self._form.strides):
+            shape += [2, edge] if extent > 2 * edge else [extent]
+            strides += [(extent - edge) * stride, stride] if extent > 2 * edge else [stride]
+        corners = restrided(self, tuple(shape), tuple(strides))._readable()
+        shown = corners.reshape([min(extent, 2 * edge) for extent in self._form.shape])
+        return np.array2string(shown, threshold=0, **options)

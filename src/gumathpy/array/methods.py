@@ -1,0 +1,50 @@
+"""The elementwise methods of an array."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+from ..dispatch.operands import Wrapper
+from ..dispatch.registry import functions
+from ..dtypes import FLOAT64
+from .conversion import cast
+
+
+class ElementwiseMethods(Wrapper):
+    __slots__ = ()
+
+    def conjugate(self) -> Any:
+        return functions["conjugate"](self)
+
+    conj = conjugate
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **keywords: Any) -> Any:
+        """The values, kept from `min` to `max`. Either may be None."""
+        dtype = self._form.dtype
+        if dtype.is_integer:  # a Python int beyond the type's limits clips nothing
+            min = None if type(min) is int and min <= dtype.min else min
+            max = None if type(max) is int and max >= dtype.max else max
+        bounds = [bound for bound in (min, max) if bound is not None]
+        name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
+        return functions[name](self, *bounds, out=out, **keywords)
+
+    def round(self, decimals: int = 0, out: Any = None) -> Any:
+        """Round to `decimals` places, halves to even, by NumPy's steps: scale, `rint`, unscale."""
+        dtype, decimals = self._form.dtype, operator.index(decimals)
+        if dtype.is_integer and decimals >= 0:
+            return functions["copy"](self, out=out)
+        if decimals == 0:
+            return functions["rint"](self, out=out)
+        if dtype.kind == "b":
+            raise TypeError("a bool array cannot be rounded to decimal places")
+        steps = ("multiply", "divide") if decimals > 0 else ("divide", "multiply")
+        scale, unscale = (functions[name] for name in steps)
+        factor = 10.0 ** min(abs(decimals), 308)
+        result: Any = cast(self, FLOAT64 if dtype.is_integer else dtype.working)
+        for part in (result.real, result.imag) if dtype.kind == "c" else (result,):
+            scale(part, factor, out=part)
+            unscale(functions["rint"](part, out=part), factor, out=part)
+        if dtype is not result._form.dtype:
+            result = cast(result, dtype)
+        return result if out is None else functions["copy"](result, out=out)

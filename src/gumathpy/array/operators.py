@@ -1,0 +1,66 @@
+"""Python's operators, as calls of the ufuncs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..dispatch.operands import Wrapper
+from ..dispatch.registry import functions
+
+Binary = Callable[[Any, Any], Any]
+
+
+def _unary(name: str) -> Callable[[Any], Any]:
+    return lambda self: functions[name]._call((self,), {})
+
+
+def _forward(name: str) -> Binary:
+    return lambda self, other: functions[name]._call((self, other), {})
+
+
+def _reflected(name: str) -> Binary:
+    return lambda self, other: functions[name]._call((other, self), {})
+
+
+def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
+    def in_place(self: Any, other: Any) -> Any:
+        return functions[name](self, other, out=self)
+
+    return _forward(name), _reflected(name), in_place
+
+
+def _equality(name: str) -> Binary:
+    compare = _forward(name)
+    return lambda self, other: (
+        NotImplemented if other is None or isinstance(other, str) else compare(self, other)
+    )
+
+
+class Operators(Wrapper):
+    """Beside a foreign array each gives NotImplemented, so that the other's operator runs."""
+
+    __slots__ = ()
+
+    __neg__ = _unary("negative")
+    __pos__ = _unary("positive")
+    __abs__ = _unary("absolute")
+    __invert__ = _unary("invert")
+
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
+    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
+    __pow__, __rpow__, __ipow__ = _arithmetic("power")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("left_shift")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic("right_shift")
+    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
+    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
+    __divmod__, __rdivmod__ = _forward("divmod"), _reflected("divmod")
+
+    __lt__, __le__ = _forward("less"), _forward("less_equal")
+    __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
+    __eq__, __ne__ = _equality("equal"), _equality("not_equal")

@@ -1,0 +1,87 @@
+"""`__array_ufunc__` and `__array_function__`: NumPy's calls, routed to our kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..dispatch.operands import Wrapper, is_cupy, is_foreign
+from ..dispatch.overrides import operands_in
+from ..dispatch.registry import twin_of, twins
+from .conversion import wrapped
+
+Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+
+_array_functions: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+
+def implements(*theirs: Callable[..., Any]) -> Callable[[Implementation], Implementation]:
+    """Register the implementation of some NumPy functions for `Array`."""
+
+    def register(ours: Implementation) -> Implementation:
+        _array_functions.update(dict.fromkeys(theirs, ours))
+        return ours
+
+    return register
+
+
+class NumPyProtocols(Wrapper):
+    __slots__ = ()
+
+    __array_priority__ = 200  # above CuPy's 100, so that its operators leave us our turn
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        ours = twins.get(ufunc) or twin_of(ufunc)
+        if ours is not None and method == "__call__":
+            return ours._call(inputs, keywords)
+        if any(map(is_foreign, operands_in(inputs, keywords))):
+            return NotImplemented
+        if ours is not None and hasattr(ours, method):
+            return getattr(ours, method)(*inputs, **keywords)
+        return self._run_on_host(ufunc, method, inputs, keywords)
+
+    def __array_function__(
+        self,
+        function: Callable[..., Any],
+        types: Collection[type],
+        arguments: tuple[Any, ...],
+        keywords: dict[str, Any],
+    ) -> Any:
+        ours = _array_functions.get(function)
+        if ours is None or not all(map(_is_known, types)):
+            return NotImplemented
+        return ours(*arguments, **keywords)
+
+    def _run_on_host(
+        self, ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        """A ufunc that we lack runs as it is, on CPU arrays only."""
+
+        def unwrapped(x: Any) -> Any:
+            if isinstance(x, tuple):
+                return tuple(map(unwrapped, x))
+            if is_cupy(x) or (isinstance(x, Wrapper) and x._form.device != "cpu"):
+                name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+                raise TypeError(
+                    f"gumathpy has no kernel for {name}, so it cannot run on a GPU array: "
+                    'use to_device("cpu"), or unwrap() for the CuPy array'
+                )
+            return x._memory if isinstance(x, Wrapper) else x
+
+        results = getattr(ufunc, method)(
+            *unwrapped(inputs), **{key: unwrapped(value) for key, value in keywords.items()}
+        )
+        if results is None:
+            return None
+        results = results if isinstance(results, tuple) else (results,)
+        targets = keywords.get("out") or (None,) * len(results)
+        results = [
+            wrapped(type(self), y) if out is None else out for y, out in zip(results, targets)
+        ]
+        return results[0] if len(results) == 1 else tuple(results)
+
+
+def _is_known(kind: type) -> bool:
+    return issubclass(kind, Wrapper | np.ndarray) or kind.__module__ == "cupy"

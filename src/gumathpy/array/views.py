@@ -1,0 +1,82 @@
+"""Views of an array's memory, with NumPy's rules and NumPy's errors on every device.
+
+An operation is applied to a phantom: a NumPy array with the same shape and strides whose elements
+take no bytes, so that nothing can be read through it. The real view copies the outcome.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..cpu.device import address
+from ..dispatch.devices import get_device
+from ..dispatch.operands import Wrapper
+from ..dtypes import DType
+from ..plan.form import ALIGNMENT, Form
+from ..plan.shapes import Shape, Strides
+
+A = TypeVar("A", bound=Wrapper)
+
+_NOTHING = np.empty(1, np.dtype([]))
+
+
+def phantom(form: Form) -> NDArray[Any]:
+    return np.lib.stride_tricks.as_strided(_NOTHING, form.shape, form.strides)
+
+
+def viewed(
+    array: A, operation: Callable[[NDArray[Any]], NDArray[Any]], *, readonly: bool = False
+) -> A:
+    """The view of `array` that `operation` takes of a NumPy array. It must not make a copy."""
+    form = array._form
+    if form.device == "cpu":
+        view = operation(array._memory)
+        new = Form("cpu", form.dtype, view.shape, view.strides)
+        return array._of(view, new, readonly=readonly or form.readonly)
+    before = phantom(form)
+    after = operation(before)
+    offset = address(after) - address(before) if after.size else 0
+    return restrided(array, after.shape, after.strides, offset, readonly=readonly)
+
+
+def restrided(
+    array: A,
+    shape: Shape,
+    strides: Strides,
+    offset: int = 0,
+    *,
+    dtype: DType | None = None,
+    readonly: bool = False,
+) -> A:
+    """Any view of `array`'s memory. Nothing checks that it stays inside."""
+    form = array._form
+    dtype = dtype or form.dtype
+    view = get_device(form.device).view(array._memory, dtype, shape, strides, offset)
+    misalignment = 0 if form.device == "cpu" else (form.misalignment + offset) % ALIGNMENT
+    new = Form(form.device, dtype, shape, strides, misalignment)
+    return array._of(view, new, readonly=readonly or form.readonly)
+
+
+def indexed(array: A, key: Any) -> A:
+    """`array[key]`, for integers, slices, `None` and `...`. One element is a 0-d view."""
+    items = [_basic(item) for item in (key if isinstance(key, tuple) else (key,))]
+    if not any(item is ... for item in items):
+        items.append(...)
+    return viewed(array, lambda x: x[tuple(items)])
+
+
+def _basic(item: Any) -> Any:
+    if item is None or item is ... or isinstance(item, slice):
+        return item
+    if not isinstance(item, bool | np.bool_) and getattr(item, "ndim", 0) == 0:
+        try:
+            return item.__index__()
+        except (AttributeError, TypeError):
+            pass
+    raise IndexError(
+        f"an Array is indexed by integers, slices, None and ...; got {type(item).__name__}"
+    )

@@ -1,0 +1,99 @@
+"""A GPU as a `Device`. Its memory is CuPy's."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from ..dtypes import COMPLEX32, DType
+from ..errors import DeviceError
+from ..expr import Program
+from ..plan.device import Kernel, Memory
+from ..plan.form import IMMEDIATE, Form
+from ..plan.layout import Layout
+from ..plan.shapes import Shape, Strides, dense_strides
+from . import compiler, driver
+from .elementwise import elementwise
+from .launch import Hardware, Launch
+from .runner import Runner
+
+Result = TypeVar("Result")
+
+
+def open_gpu(index: int | None) -> Gpu:
+    """GPU number `index`, or the current one."""
+    count = driver.device_count()
+    if index is None:
+        index = int(driver.cupy().cuda.runtime.getDevice())
+    if index >= count:
+        raise DeviceError(f"there is no cuda:{index}: this machine has {count} GPU(s)")
+    return _gpu(index)
+
+
+class Gpu:
+    def __init__(self, index: int) -> None:
+        self.name = f"cuda:{index}"
+        self._index = index
+        self._cupy = driver.cupy()
+        attributes = self._cupy.cuda.Device(index).attributes
+        self.hardware = Hardware(
+            int(self._cupy.cuda.Device(index).compute_capability),
+            attributes["MultiProcessorCount"],
+            attributes["MaxSharedMemoryPerBlockOptin"],
+        )
+        self._runner = self._here(Runner)(self.hardware)
+
+    def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
+        ndarray, allocate = self._cupy.ndarray, self._cupy.cuda.alloc
+        if strides == dense_strides(shape, dtype.itemsize) and dtype is not COMPLEX32:
+            return self._here(partial(ndarray, shape, dtype.numpy))
+        size = math.prod(shape) * dtype.itemsize
+        return self._here(lambda: ndarray(shape, dtype.numpy, allocate(size), strides))
+
+    def distance(self, first: Memory, second: Memory) -> int:
+        return int(second.data.ptr - first.data.ptr)
+
+    def view(
+        self, memory: Memory, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
+    ) -> Memory:
+        start = memory.data if 0 in shape else memory.data + offset
+        return self._cupy.ndarray(shape, dtype.numpy, start, strides)
+
+    def upload(self, host: NDArray[Any], memory: Memory) -> None:
+        # From pageable memory, the driver takes the bytes before it returns and need not wait for
+        # the stream. From pinned memory it would read them later, when they may have changed.
+        runtime = self._cupy.cuda.runtime
+        if runtime.pointerGetAttributes(host.ctypes.data).type != runtime.memoryTypeUnregistered:
+            host = host.copy(order="K")
+        self._here(memory.data.copy_from_host_async)(host.ctypes.data, host.nbytes)
+
+    def download(self, memory: Memory, host: NDArray[Any]) -> None:
+        stream = self._here(self._cupy.cuda.get_current_stream)()
+        self._here(memory.data.copy_to_host_async)(host.ctypes.data, host.nbytes, stream)
+        stream.synchronize()
+
+    def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
+        launch = elementwise(program, forms, layout, self.hardware)
+        run = self._bind(launch, [form.device == IMMEDIATE for form in forms])
+        return Kernel(run, launch.description, lambda: compiler.with_headers(launch.code.source()))
+
+    def _bind(self, launch: Launch, immediate: Sequence[bool]) -> Callable[..., None]:
+        return self._here(self._here(self._runner.bind)(launch, immediate))
+
+    def _here(self, function: Callable[..., Result]) -> Callable[..., Result]:
+        """`function`, run with this GPU as the current one."""
+        if driver.device_count() == 1:
+            return function
+
+        def switched(*arguments: Any) -> Result:
+            with self._cupy.cuda.Device(self._index):
+                return function(*arguments)
+
+        return switched
+
+
+_gpu = cache(Gpu)

@@ -1,0 +1,119 @@
+// A kernel's operands: where their elements are, and how they are read and written.
+
+#include "primitives.cuh"
+
+template <int... I> struct Indices {};
+template <int N, int... I> struct Counted : Counted<N - 1, N - 1, I...> {};
+template <int... I> struct Counted<0, I...> { using type = Indices<I...>; };
+template <int N> using Range = typename Counted<N>::type;
+
+// One element of each of several operands.
+template <int I, class T> struct Field { T value; };
+template <class Numbers, class... T> struct Fields;
+template <int... I, class... T> struct Fields<Indices<I...>, T...> : Field<I, T>... {};
+template <class... T> using Tuple = Fields<Range<sizeof...(T)>, T...>;
+template <int I, class T> T& get(Field<I, T>& field) { return field.value; }
+template <int I, class T> const T& get(const Field<I, T>& field) { return field.value; }
+
+// How the elements that one thread takes together are reached.
+enum class Access {
+    vector,     // side by side and aligned: one access of up to 16 bytes
+    strided,    // one by one
+    unaligned,  // one by one, byte by byte
+    repeated,   // all one element
+    immediate,  // one element, passed in place of the pointer
+};
+
+struct alignas(16) Slot { char* pointer; u64 rest_of_immediate; };
+
+template <class T, int N> struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Vector { T lanes[N]; };
+
+// Operand number `Position` of the kernel, which is field `Number` of its function's tuple.
+template <int Position, int Number, class T, Access How> struct Operand {
+    static constexpr int position = Position;
+
+    template <int N, class Elements, class Offset>
+    static void load(Elements* elements, const Slot& slot, Offset offset, Offset step) {
+        const char* address = slot.pointer + offset;
+        Vector<T, N> found;
+        if constexpr (How == Access::vector) {
+            found = *reinterpret_cast<const Vector<T, N>*>(address);
+        } else {
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                if constexpr (How == Access::immediate) found.lanes[i] = bitcast<T>(slot);
+                else if constexpr (How == Access::unaligned) memcpy(&found.lanes[i], address + i * step, sizeof(T));
+                else found.lanes[i] = *reinterpret_cast<const T*>(address + (How == Access::repeated ? 0 : i * step));
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < N; ++i) get<Number>(elements[i]) = found.lanes[i];
+    }
+
+    template <int N, class Elements, class Offset>
+    static void store(const Elements* elements, const Slot& slot, Offset offset, Offset step) {
+        char* address = slot.pointer + offset;
+        Vector<T, N> made;
+#pragma unroll
+        for (int i = 0; i < N; ++i) made.lanes[i] = get<Number>(elements[i]);
+        if constexpr (How == Access::vector) {
+            *reinterpret_cast<Vector<T, N>*>(address) = made;
+        } else {
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                if constexpr (How == Access::unaligned) memcpy(address + i * step, &made.lanes[i], sizeof(T));
+                else *reinterpret_cast<T*>(address + i * step) = made.lanes[i];
+            }
+        }
+    }
+};
+
+// A byte offset for each of a kernel's operands.
+template <class Offset, int Count> struct Place {
+    Offset offsets[Count];
+
+    template <class Index> Place moved(Index steps, const i64 (&strides)[Count]) const {
+        Place result;
+#pragma unroll
+        for (int k = 0; k < Count; ++k) result.offsets[k] = offsets[k] + Offset(steps) * Offset(strides[k]);
+        return result;
+    }
+};
+
+// A function's inputs, or its outputs. `N` elements are taken, `steps` bytes apart.
+template <class... Each> struct Operands {
+    template <int N, class Elements, class Offset, int Count>
+    static void load(Elements* elements, const Slot* slots, const Place<Offset, Count>& place, const i64* steps) {
+        (Each::template load<N>(elements, slots[Each::position], place.offsets[Each::position], Offset(steps[Each::position])), ...);
+    }
+
+    template <int N, class Elements, class Offset, int Count>
+    static void store(const Elements* elements, const Slot* slots, const Place<Offset, Count>& place, const i64* steps) {
+        (Each::template store<N>(elements, slots[Each::position], place.offsets[Each::position], Offset(steps[Each::position])), ...);
+    }
+};
+
+// One loop. Below 2**31, dividing by its extent is a multiplication (Granlund and Montgomery).
+template <int Count> struct Axis {
+    u64 extent, multiplier, shift;
+    i64 strides[Count];
+
+    u32 quotient(u32 index) const { return (__umulhi(index, u32(multiplier)) + index) >> u32(shift); }
+    u64 quotient(u64 index) const { return index / extent; }
+};
+
+// Nested loops, the innermost first.
+template <int Rank, int Count> struct Axes {
+    Axis<Count> axes[Rank];
+
+    // `place`, moved to trip number `index` through the loops.
+    template <class Offset, class Index> Place<Offset, Count> locate(Place<Offset, Count> place, Index index) const {
+#pragma unroll
+        for (int d = 0; d < Rank - 1; ++d) {
+            const Index outer = axes[d].quotient(index);
+            place = place.moved(index - outer * Index(axes[d].extent), axes[d].strides);
+            index = outer;
+        }
+        return place.moved(index, axes[Rank - 1].strides);
+    }
+};

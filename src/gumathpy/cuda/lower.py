@@ -1,0 +1,155 @@
+"""Lowers a program to a C++ struct with one function, `apply<Exact>(in, out)`.
+
+With `Exact` false it skips every rare branch, and returns whether one was needed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..dtypes import BOOL, DType
+from ..expr.graph import Op
+from ..expr.program import Branch, Loop, Operation, Program, Register, Step
+
+_EXPRESSIONS = {
+    Op.ADD: "add({0}, {1})",
+    Op.SUBTRACT: "subtract({0}, {1})",
+    Op.MULTIPLY: "multiply({0}, {1})",
+    Op.DIVIDE: "divide({0}, {1})",
+    Op.MULTIPLY_HIGH: "multiply_high({0}, {1})",
+    Op.FMA: "fused({0}, {1}, {2})",
+    Op.SQRT: "square_root({0})",
+    Op.NEGATE: "-{0}",
+    Op.ABSOLUTE: "absolute({0})",
+    Op.RINT: "to_nearest({0})",
+    Op.FLOOR: "downwards({0})",
+    Op.TRUNC: "towards_zero({0})",
+    Op.LESS: "{0} < {1}",
+    Op.LESS_EQUAL: "{0} <= {1}",
+    Op.EQUAL: "{0} == {1}",
+    Op.AND: "{0} & {1}",
+    Op.OR: "{0} | {1}",
+    Op.XOR: "{0} ^ {1}",
+    Op.SHIFT_LEFT: "shift_left({0}, {1})",
+    Op.SHIFT_RIGHT: "shift_right({0}, {1})",
+    Op.COUNT_ONES: "count_ones({0})",
+    Op.LEADING_ZEROS: "leading_zeros({0})",
+    Op.SELECT: "{0} ? {1} : {2}",
+    Op.BITCAST: "bitcast<{type}>({0})",
+}
+
+
+def value_type(dtype: DType) -> str:
+    """The C++ type of a real value. 16-bit floats are held as their bits."""
+    return "bool" if dtype is BOOL else "u16" if dtype.is_narrow else f"{dtype.kind}{dtype.bits}"
+
+
+def stored_type(dtype: DType) -> str:
+    """The C++ type of an element in memory."""
+    if dtype.kind == "c":
+        return f"Complex<{value_type(dtype.part)}>"
+    return "u8" if dtype is BOOL else value_type(dtype)
+
+
+def lower(program: Program, name: str) -> str:
+    """The struct `name`, after the tables that it reads."""
+    tables: dict[str, str] = {}
+    lines = [
+        "bool unusual = false;",
+        *(
+            f"const {_declared(register)} = {field};"
+            for register, field in zip(program.parameters, _fields("in", program.inputs))
+        ),
+        *_steps(program.steps, tables, name),
+        *(
+            f"{field} = {_named(register)};"
+            for register, field in zip(program.results, _fields("out", program.outputs))
+        ),
+        "return unusual;",
+    ]
+    struct = [
+        f"using In = Tuple<{', '.join(map(stored_type, program.inputs))}>;",
+        f"using Out = Tuple<{', '.join(map(stored_type, program.outputs))}>;",
+        "template <bool Exact> __forceinline__ static bool apply(const In& in, Out& out) {",
+        *_indented(lines),
+        "}",
+    ]
+    definitions = [template.replace("?", table) for template, table in tables.items()]
+    return "\n".join([*definitions, f"struct {name} {{", *_indented(struct), "};", ""])
+
+
+def _fields(name: str, types: Sequence[DType]) -> Iterator[str]:
+    for number, dtype in enumerate(types):
+        for part in (".real", ".imag") if dtype.kind == "c" else ("",):
+            yield f"get<{number}>({name}){part}"
+
+
+def _named(register: Register) -> str:
+    return f"v{register.number}"
+
+
+def _declared(register: Register) -> str:
+    return f"{value_type(register.dtype)} {_named(register)}"
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def _assigned(targets: Sequence[Register], sources: Sequence[Register]) -> list[str]:
+    return [f"{_named(target)} = {_named(source)};" for target, source in zip(targets, sources)]
+
+
+def _steps(steps: Sequence[Step], tables: dict[str, str], prefix: str) -> list[str]:
+    lines = []
+    for step in steps:
+        if isinstance(step, Operation):
+            lines.append(f"const {_declared(step.result)} = {_expression(step, tables, prefix)};")
+            continue
+        first = step.usual if isinstance(step, Branch) else step.initial
+        lines += [f"{_declared(a)} = {_named(b)};" for a, b in zip(step.results, first)]
+        body = _steps(step.body, tables, prefix)
+        lines += _branch(step, body) if isinstance(step, Branch) else _loop(step, body)
+    return lines
+
+
+def _branch(step: Branch, body: list[str]) -> list[str]:
+    return [
+        f"if constexpr (!Exact) unusual |= {_named(step.condition)};",
+        f"else if ({_named(step.condition)}) {{",
+        *_indented([*body, *_assigned(step.results, step.unusual)]),
+        "}",
+    ]
+
+
+def _loop(step: Loop, body: list[str]) -> list[str]:
+    # The next state is set aside first, since one of its values may be another's old one.
+    body += [f"const auto next{i} = {_named(value)};" for i, value in enumerate(step.following)]
+    body.append(f"active = {_named(step.still_active)};")
+    body += [f"{_named(result)} = next{i};" for i, result in enumerate(step.results)]
+    return [
+        "#pragma unroll 1",
+        f"for (int n = 0, active = {_named(step.active)}; active && n < {step.limit}; ++n) {{",
+        *_indented(body),
+        "}",
+    ]
+
+
+def _expression(step: Operation, tables: dict[str, str], prefix: str) -> str:
+    dtype, arguments = step.result.dtype, list(map(_named, step.arguments))
+    kind, bits = value_type(dtype), f"u{dtype.bits}"
+    if step.op is Op.CONSTANT:
+        literal = f"{bits}({step.detail:#x}u)"
+        return f"bitcast<{kind}>({literal})" if kind.startswith("f") else literal
+    if step.op is Op.LOOKUP:
+        entries = ", ".join(f"{entry:#x}u" for entry in step.detail)
+        template = f"__device__ const {bits} ?[] = {{{entries}}};"
+        table = tables.setdefault(template, f"{prefix}_table{len(tables)}")
+        return f"bitcast<{kind}>(__ldg({table} + ({arguments[0]} & {len(step.detail) - 1})))"
+    if step.op is not Op.CONVERT:
+        return _EXPRESSIONS[step.op].format(*arguments, type=kind)
+    source = step.arguments[0].dtype
+    if source.is_narrow or dtype.is_narrow:
+        return f"{f'from_{source}' if source.is_narrow else f'to_{dtype}'}({arguments[0]})"
+    saturates = source.kind == "f" and dtype.is_integer
+    return f"{f'saturate<{kind}>' if saturates else kind}({arguments[0]})"

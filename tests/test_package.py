@@ -1,0 +1,23 @@
+import numpy as np
+
+from tests import processes
+
+
+def test_importing_loads_no_compiler_and_no_heavy_dependency():
+    code = "import sys, gumathpy; print(*sys.modules)"
+    assert not {"numba", "llvmlite", "cupy", "ml_dtypes"} & set(processes.run(code).split())
+
+
+def test_cuda_without_a_gpu_is_an_error_and_no_fall_back(nvrtc):
+    code = "import gumathpy; gumathpy.asarray([1.0], device='cuda')"
+    printed = processes.run(code, status=1, CUDA_VISIBLE_DEVICES="")
+    assert "gumathpy.DeviceError: no GPU can be used" in printed
+    assert "install driver" in printed
+
+
+def test_the_quickstart_runs_on_a_file(tmp_path):
+    np.save(tmp_path / "data.npy", np.array([[0, 1.5, np.nan], [-3, 1e30, np.inf]]))
+    assert "sha256" in processes.python("examples/quickstart.py", tmp_path / "data.npy")
+    assert "cannot read" in processes.python(
+        "examples/quickstart.py", tmp_path / "no.npy", status=1
+    )
