@@ -27,6 +27,10 @@ class Library:
         self.special: Any = scipy.special
 
     def __getattr__(self, name: str) -> Any:
+        setattr(self, name, self.function(name))  # once, so that no timing includes the search
+        return getattr(self, name)
+
+    def function(self, name: str) -> Any:
         return (
             getattr(self.special, SPECIAL[name]) if name in SPECIAL else getattr(self.module, name)
         )
@@ -57,7 +61,7 @@ class Gumathpy(Library):
         super().__init__(device)
         self.version = gm.__version__
 
-    def __getattr__(self, name: str) -> Any:
+    def function(self, name: str) -> Any:
         ours = name in gm.functions and not isinstance(getattr(np, name, None), np.ufunc)
         return gm.functions[name] if ours else getattr(np, name)
 
@@ -89,10 +93,10 @@ class Torch(Library):
         self.device, self.version = device, torch.__version__
         self.module, self.special = torch, torch.special
 
-    def __getattr__(self, name: str) -> Any:
+    def function(self, name: str) -> Any:
         renamed = {"power": "pow", "equal": "eq", "rint": "round", "invert": "bitwise_not"}
         renamed |= {"max": "amax", "conjugate": "conj_physical"}
-        return super().__getattr__(renamed.get(name, name))
+        return super().function(renamed.get(name, name))
 
     def tiled(self, block: np.ndarray, shape: tuple[int, ...]) -> Any:
         data = self.module.from_numpy(block.view(np.uint8)).to(self.device)

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..dtypes import BOOL, DType
+from ..dtypes import BOOL, FLOAT64, DType
+from ..encoding import decode
 from ..expr.graph import Op
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
 
@@ -52,7 +53,7 @@ def stored_type(dtype: DType) -> str:
 
 
 def lower(program: Program, name: str) -> str:
-    """The struct `name`, after the tables that it reads."""
+    """The struct `name`, after the tables and constants that it reads."""
     tables: dict[str, str] = {}
     lines = [
         "bool unusual = false;",
@@ -139,6 +140,10 @@ def _expression(step: Operation, tables: dict[str, str], prefix: str) -> str:
     dtype, arguments = step.result.dtype, list(map(_named, step.arguments))
     kind, bits = value_type(dtype), f"u{dtype.bits}"
     if step.op is Op.CONSTANT:
+        if dtype is FLOAT64 and step.detail % 2**32:
+            # An instruction holds only a float64's upper half; building the rest takes two more.
+            template = f"__constant__ f64 ? = {decode(step.detail, dtype).hex()};"
+            return tables.setdefault(template, f"{prefix}_constant{len(tables)}")
         literal = f"{bits}({step.detail:#x}u)"
         return f"bitcast<{kind}>({literal})" if kind.startswith("f") else literal
     if step.op is Op.LOOKUP:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -28,6 +29,7 @@ twins: dict[Any, Ufunc] = {
     if isinstance(theirs := vars(np).get(name), np.ufunc)
 }
 """Our function for another library's ufunc. They match by identity, never by name."""
+twins[importlib.import_module("numpy._core.umath").clip] = _by_name["clip"]  # `ndarray.clip` calls it
 
 _SCIPY_NAMES = {
     "erf": "erf",

@@ -48,6 +48,7 @@ def _integer_packer(dtype: DType) -> Packer:
 
 def _float_packer(dtype: DType, *, whole: bool) -> Packer:
     def pack_exactly(value: float) -> bytes:
+        float(value)  # an int beyond float64 is an OverflowError, as in NumPy
         return encode(value, dtype).to_bytes(dtype.itemsize, "little")
 
     if dtype is BFLOAT16:
