@@ -44,6 +44,8 @@ def truths_for(name, row, inputs):
     with np.errstate(all="ignore"):
         results = reference.array(*wide, **({"row": row} if reference.typed else {}))
     if needs_mpmath(name, row):
+        if row.output_types[0].kind == "c":
+            results = results.astype(complex)
         return [_refined(reference, wide, results)]
     return [Truth(np.asarray(y)) for y in (results if isinstance(results, tuple) else [results])]
 
@@ -64,6 +66,8 @@ def _refined(reference, inputs, rough):
                 nearest[i, j] = high = float(part) or (0.0 if part > 0 else -0.0)
                 if np.isfinite(high):
                     excess[i, j] = (part - high) / np.spacing(min(abs(high), 1e308)).item()
+                if high == 0 and excess[i, j] == 0:
+                    excess[i, j] = np.copysign(5e-324, high)  # too small to hold, but no true zero
     return Truth(nearest.view(rough.dtype)[:, 0], excess.reshape(floats.parts(rough).shape))
 
 
@@ -77,24 +81,55 @@ def errors_of(name, row, inputs, truth, result):
         return np.where(result == truth.nearest, 0.0, np.inf)
     wide = floats.widen(result)
     got, true = floats.parts(wide), floats.parts(truth.nearest.astype(wide.dtype))
-    scale, sizes = reference_for(name, row).scale, true
+    reference = reference_for(name, row)
+    scale, sizes = reference.scale, true
+    if reference.either_sign:
+        free = np.stack(reference.either_sign(*map(floats.widen, inputs)), axis=1)
+        got = np.where(free, np.copysign(got, true), got)
     with np.errstate(all="ignore"):
         if scale:
             sizes = scale(truth.nearest, *map(floats.widen, inputs))
-            sizes = sizes[:, None] if got.ndim > 1 else sizes
+            if got.ndim > 1:  # a special value is held to each part's own size
+                finite = np.isfinite([floats.widen(x) for x in inputs]).all(axis=0)
+                sizes = np.where(finite[:, None], sizes[:, None], true)
         step = floats.last_place(sizes, type_name)
         # Infinity counts as the power of two that would follow the largest value.
-        beyond = 2 * 2.0 ** floats.FORMATS[floats.PARTS.get(type_name, type_name)][1]
+        top = floats.FORMATS[floats.PARTS.get(type_name, type_name)][1]
+        beyond = 2 * 2.0**top
         gap = np.clip(got, -beyond, beyond) - np.clip(true, -beyond, beyond)
         errors = abs(gap / step - truth.excess * (floats.last_place(true, "float64") / step))
         errors[(np.isnan(got) & np.isnan(true)) | (np.isinf(got) & (got == true))] = 0
         wrong = np.isnan(errors) | (np.isinf(true) & (got != true))
-        wrong |= (got == 0) & (np.signbit(got) != np.signbit(true)) & ((true == 0) | (not scale))
+        signed = ((true == 0) & (truth.excess == 0)) | (not scale)
+        wrong |= (got == 0) & (np.signbit(got) != np.signbit(true)) & signed
         if row.accuracy.ulp == 0.5:
             nearest = floats.narrow(truth.nearest, type_name)
             wrong |= floats.canonical_bits(result) != floats.canonical_bits(nearest)
     errors[wrong] = np.inf
-    return errors.max(axis=1) if errors.ndim > 1 else errors
+    errors = errors.max(axis=1) if errors.ndim > 1 else errors
+    if reference.unbounded:
+        operands = [floats.widen(x) for x in inputs]
+        beyond_range = ~(sizes[:, 0] < 2.0**top) & np.isfinite(operands).all(axis=0)
+        for i in np.flatnonzero(beyond_range & (errors > 0.5)):
+            error = _unbounded_error(reference, [x[i].item() for x in operands], got[i], type_name)
+            errors[i] = errors[i] if error is None else error
+    return errors
+
+
+def _unbounded_error(reference, inputs, got, type_name):
+    """One element's error with no limit on exponents: an infinity is any value past the range."""
+    precision, top = floats.FORMATS[floats.PARTS[type_name]]
+    with mp.workprec(reference.precision):
+        true = reference.true(*inputs)
+        if true is None or np.isnan(got).any():
+            return None
+        end = mp.ldexp(1, top + 1)
+        gaps = [
+            max(end - mp.sign(ours) * part, 0) if np.isinf(ours) else abs(ours - part)
+            for ours, part in zip(got.tolist(), (mp.re(true), mp.im(true)))
+        ]
+        exponent = max(mp.frexp(reference.unbounded(true, *inputs))[1] - 1, 1 - top)
+        return float(mp.ldexp(max(gaps), precision - 1 - exponent))
 
 
 def worst_error(name, row, inputs, truths, results):

@@ -25,6 +25,12 @@ class Reference:
     """`hard(row, rng)`: an array of hard points for each input, to be rounded to its type."""
     typed: bool = False
     """Whether `array` takes the row as the keyword `row`."""
+    either_sign: Callable | None = None
+    """`either_sign(*inputs)`: a mask for each part of a complex result, true where C leaves that
+    part's sign unspecified."""
+    unbounded: Callable | None = None
+    """`unbounded(true, *inputs)`: `scale` in mpmath, for one element. It measures the results
+    whose scale is past the type's range, where one part may overflow and the other not."""
 
 
 _references = {}
