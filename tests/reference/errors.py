@@ -40,7 +40,7 @@ class Truth:
 def truths_for(name, row, inputs):
     """A `Truth` for each output."""
     reference = reference_for(name, row)
-    wide = [floats.widen(x) for x in inputs]
+    wide = [_quieted(floats.widen(x)) for x in inputs]
     with np.errstate(all="ignore"):
         results = reference.array(*wide, **({"row": row} if reference.typed else {}))
     if needs_mpmath(name, row):
@@ -48,6 +48,14 @@ def truths_for(name, row, inputs):
             results = results.astype(complex)
         return [_refined(reference, wide, results)]
     return [Truth(np.asarray(y)) for y in (results if isinstance(results, tuple) else [results])]
+
+
+def _quieted(x):
+    """Complex `x` with no signalling NaN, beside which the C library's hypot drops an infinity."""
+    if x.dtype.kind != "c":
+        return x
+    parts = floats.parts(x)
+    return np.where(np.isnan(parts), np.copysign(np.nan, parts), parts).view(x.dtype)[..., 0]
 
 
 def _refined(reference, inputs, rough):
