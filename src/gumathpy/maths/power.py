@@ -9,8 +9,9 @@ from ..dtypes import FLOAT64, FLOATS, INTEGERS
 from ..expr import Value, fma, loop, rare, rint, select
 from ..typetable import Row
 from .declare import function
-from .floats import add_to_exponent, is_finite, is_nan, sign_bit
-from .precise import exp_pair, log_pair, log_pair_of_any, multiply_pair, scale_widely
+from .exponential import is_moderate, scale_to_extremes
+from .floats import add_to_exponent, is_finite, is_nan, is_positive_normal, sign_bit
+from .precise import exp_pair, log_pair, log_pair_of_any, multiply_pair
 
 _RANGES = [(0, 10), (-10, 10), (0, 150)]
 
@@ -32,18 +33,16 @@ def power(x: Value, y: Value) -> Value:
     negative array element gives the truncated value: 0, unless x is 1 or -1.
     """
     # |x|**y = e**t, with t = y ln |x| held as a pair.
-    dtype, size = x.dtype, abs(x)
+    size = abs(x)
     t = multiply_pair(y, log_pair(size))
     p, k = exp_pair(t)
-    result = add_to_exponent(p.high + p.low, k)
+    result = add_to_exponent(p.total, k)
 
     # Negative bases are ordinary data, as in x**3, so they stay on the main path.
     parity = select(x < 0, _distance_from_even(y), 0)
     result = select(parity == 1, -result, result)
 
-    # An infinite or NaN x is the one case in which t can look ordinary and be wrong.
-    normal_limit = math.floor((-dtype.min_exponent - 1) * math.log(2))
-    usual = (abs(t.high) < normal_limit) & (size >= dtype.smallest_normal) & is_finite(x)
+    usual = is_moderate(t.high) & is_positive_normal(size)
     usual &= (parity == 0) | (parity == 1)
     return select(y == 2, x * x, rare(~usual & (y != 2), _unusual_power(x, y), result))
 
@@ -55,14 +54,13 @@ def _distance_from_even(y: Value) -> Value:
 
 def _unusual_power(x: Value, y: Value) -> Value:
     """x**y for any x and y."""
-    dtype, size = x.dtype, abs(x)
+    size = abs(x)
     t = multiply_pair(y, log_pair_of_any(size))
     p, k = exp_pair(t)
-    zero_limit = math.ceil((dtype.precision - dtype.min_exponent + 1) * math.log(2))
-    in_range = (abs(t.high) < zero_limit) & (size > 0) & is_finite(x)
-    saturated = select((size > 1) == (y > 0), x.like(math.inf), 0)
-    result = select(in_range, scale_widely(p.high + p.low, k), saturated)
-    result = select(is_nan(x) | is_nan(y), math.nan, select(size == 1, 1, result))
+    # Where x is 0, infinite or NaN, t is infinite or NaN too.
+    limit = y * select(size < 1, -math.inf, size)
+    result = scale_to_extremes(p, k, select((size > 0) & is_finite(x), t.high, limit))
+    result = select((size == 1) & ~is_nan(y), 1, result)
 
     parity = _distance_from_even(y)
     result = select(sign_bit(x) & (parity == 1), -result, result)

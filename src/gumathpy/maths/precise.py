@@ -9,21 +9,13 @@ from __future__ import annotations
 import math
 
 from ..encoding import encode
-from ..expr import Operand, Value, fma, select
+from ..expr import Value, fma, select
 from .coefficients.exponential import EXP_TAIL, LN_2
 from .coefficients.precise import ATANH_TAIL
-from .floats import power_of_two, round_product
-from .paired import Pair, exact_product
+from .exponential import in_binades
+from .floats import power_of_two, rough_reciprocal
+from .paired import Pair, exact_product, ordered_fma, ordered_sum
 from .polynomials import PerType, exact, numbers, polynomial, split
-
-
-def add_product(a: Operand, b: Operand, large: Operand) -> Pair:
-    """large + a * b, where the sum's distance from `large` is a float.
-
-    It is one if the product is at most half of `large` in size.
-    """
-    high = fma(a, b, large)
-    return Pair(high, fma(a, b, large - high))
 
 
 def multiply_pair(a: Value, b: Pair) -> Pair:
@@ -33,9 +25,9 @@ def multiply_pair(a: Value, b: Pair) -> Pair:
 
 
 def divide_pairs(a: Pair, b: Pair) -> Value:
-    """a / b, rounded little more than once. `b.low` must be within a few ULP of `b.high`."""
-    reciprocal = 1 / b.high
-    rough = (a.high + a.low) * reciprocal
+    """a / b, rounded little more than once. b and 1 / b are normal, and `b.low` is a few ULPs."""
+    reciprocal = rough_reciprocal(b.high)
+    rough = a.total * reciprocal
     remainder = fma(-rough, b.low, fma(-rough, b.high, a.high) + a.low)
     return fma(remainder, reciprocal, rough)
 
@@ -48,8 +40,8 @@ def odd_series(u: Value, tail: PerType) -> Pair:
     inner = u.like(rest.pop())
     for coefficient in reversed(rest):
         inner = fma(inner, square.high, coefficient)
-    factor = add_product(square.high, inner, first)
-    high, low = add_product(cube.high, factor.high, u)
+    factor = ordered_fma(square.high, inner, first)
+    high, low = ordered_fma(cube.high, factor.high, u)
     return Pair(high, fma(cube.high, factor.low, fma(cube.low, factor.high, low)))
 
 
@@ -94,15 +86,11 @@ def exp_pair(t: Pair) -> tuple[Pair, Value]:
 
     p is near 1, `p.low` may reach 0.07, and only k's low bits are meaningful.
     """
-    # t = k ln 2 + r + c, with |r| <= ln(2) / 2. r is exact, and c is tiny.
-    ln_2 = exact(LN_2)
-    ln_2_high, ln_2_low = split(ln_2, t.high.dtype)
-    whole, k = round_product(t.high, 1 / ln_2)
-    r = fma(whole, -ln_2_high, t.high)
-    c = fma(whole, -ln_2_low, t.low)
-    s = r + c
-    high = 1 + r
-    return Pair(high, fma(s * s, polynomial(s, EXP_TAIL), ((1 - high) + r) + c)), k
+    reduced = in_binades(t.high)
+    c = reduced.plus_c(t.low)
+    s = reduced.r + c
+    high, low = ordered_sum(1, reduced.r)
+    return Pair(high, fma(s * s, polynomial(s, EXP_TAIL), low + c)), reduced.k
 
 
 def scale_widely(x: Value, k: Value) -> Value:
