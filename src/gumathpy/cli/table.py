@@ -1,0 +1,79 @@
+"""`gumathpy table`: the type table, for people."""
+
+from __future__ import annotations
+
+import inspect
+
+from ..dispatch.registry import lookup
+from ..dtypes import ALL, BFLOAT16, BOOL, RANK, DType
+from ..typetable import TABLE, Accuracy, Function, Row
+
+OWN, PROMOTED, REFUSED = "x", "+", "."
+LEGEND = {
+    OWN: "has a row of its own",
+    PROMOTED: "is promoted to another row",
+    REFUSED: "is refused",
+}
+
+
+def heading(dtype: DType) -> str:
+    """A short name, which counts bits: i8, bf16, c128."""
+    return "b" if dtype is BOOL else f"{'bf' if dtype is BFLOAT16 else dtype.kind}{dtype.bits}"
+
+
+def mark(function: Function, dtype: DType) -> str:
+    """What a call does with operands of `dtype`; see `LEGEND`."""
+    for row in function.rows:
+        if not row.on_request and max(row.input_types, key=RANK.__getitem__) is dtype:
+            return OWN
+    try:
+        function.resolve((dtype,) * function.nin)
+    except TypeError:
+        return REFUSED
+    return PROMOTED
+
+
+def call(function: Function) -> str:
+    """The function's name and parameters, as its docstring calls them."""
+    parameters = inspect.signature(function.rows[0].body).parameters
+    return f"{function.name}({', '.join(parameters)})"
+
+
+def in_words(accuracy: Accuracy) -> str:
+    if accuracy.ulp == 0.5:
+        return "correctly rounded"
+    size = "under 1 ULP" if accuracy.ulp == 1 else f"{accuracy.ulp:g} ULP"
+    return size if accuracy.of == "the result" else f"{size} of {accuracy.of}"
+
+
+def matrix() -> str:
+    """Every function against every dtype."""
+    headings, width = [heading(dtype) for dtype in ALL], max(map(len, TABLE))
+
+    def line(name: str, cells: list[str]) -> str:
+        columns = (cell.center(len(top)) for cell, top in zip(cells, headings))
+        return " ".join([name.ljust(width), *columns]).rstrip()
+
+    lines = [line("", headings)]
+    lines += [line(name, [mark(TABLE[name], dtype) for dtype in ALL]) for name in sorted(TABLE)]
+    rows = sum(len(function.rows) for function in TABLE.values())
+    lines += ["", "   ".join(f"{symbol} {meaning}" for symbol, meaning in LEGEND.items())]
+    lines += [f"{len(TABLE)} functions, {rows} rows. `gumathpy table NAME` shows one function's."]
+    return "\n".join(lines)
+
+
+def page(name: str) -> str:
+    """One function's description, other names, rows and error bounds."""
+    function = TABLE[lookup(name).__name__]
+    lines = [call(function), "", function.doc, ""]
+    if function.aliases:
+        lines += [f"Also called {', '.join(function.aliases)}.", ""]
+    rows = function.sorted_rows()
+    width = max(len(str(row)) for row in rows)
+    return "\n".join([*lines, *(f"{row!s:<{width}}   {_bound(row)}" for row in rows)])
+
+
+def _bound(row: Row) -> str:
+    rounds = any(dtype.kind in "fc" for dtype in row.output_types)
+    bound = in_words(row.accuracy) if rounds else "exact"
+    return f"{bound} (only with dtype=)" if row.on_request else bound

@@ -1,0 +1,68 @@
+"""Digests of a row's outputs."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..array import asarray
+from ..dispatch.registry import lookup
+from ..dtypes import DType
+from ..encoding import encode
+from ..typetable import TABLE, Row
+from .inputs import inputs_for
+
+DIGESTS = Path(__file__).with_name("digests.txt")
+"""A line for each case: its digest, a space and its label. Lines that start with # are comments."""
+
+
+class Case(NamedTuple):
+    """One row of one function."""
+
+    name: str
+    row: Row
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}({self.row})"
+
+    def run(self, operands: Sequence[Any]) -> tuple[Any, ...]:
+        """The row's outputs."""
+        results = lookup(self.name)(*operands, signature=self.row.inputs + self.row.outputs)
+        return results if type(results) is tuple else (results,)
+
+    def digest(self, device: str) -> str:
+        """Run the row on `device`, and hash what it gives."""
+        operands = [asarray(x, device=device) for x in inputs_for(self.row.input_types)]
+        hashed = hashlib.sha256()
+        for y, dtype in zip(self.run(operands), self.row.output_types):
+            hashed.update(canonical_bytes(y.to_numpy(), dtype))
+        return hashed.hexdigest()[:16]
+
+
+def cases(names: Iterable[str] = ()) -> list[Case]:
+    """Every row of the functions with any of these names, or else of all the built-in ones."""
+    chosen = {lookup(name).__name__ for name in names} or TABLE
+    return [Case(name, row) for name in sorted(chosen) for row in TABLE[name].sorted_rows()]
+
+
+def committed() -> dict[str, str]:
+    """The digest that each case should give, by its label."""
+    lines = DIGESTS.read_text(encoding="ascii").splitlines()
+    entries = (line.partition(" ") for line in lines if not line.startswith("#"))
+    return {label: digest for digest, _, label in entries}
+
+
+def canonical_bytes(values: NDArray[Any], dtype: DType) -> bytes:
+    """Contiguous `values` in little-endian order, with one pattern for every NaN."""
+    part = dtype.part
+    bits = values.view(part.unsigned.numpy)
+    if part.kind == "f":
+        is_nan = bits & part.signed.max > encode(float("inf"), part)
+        bits = np.where(is_nan, part.unsigned.max, bits)
+    return bits.astype(f"<u{part.itemsize}", copy=False).tobytes()
