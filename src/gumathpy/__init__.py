@@ -1,7 +1,10 @@
 """NumPy's ufuncs for every dtype, on CPU and GPU, at memory speed, with the same bits on both."""
 
+# ruff: noqa: F403, F405
 from typing import Any as _Any
 
+from . import _functions
+from ._functions import *
 from .array import Array, asarray
 from .cpu.threads import get_num_threads, set_num_threads
 from .dispatch.devices import devices
@@ -10,8 +13,6 @@ from .dispatch.ufunc import Ufunc
 from .errors import DeviceError
 
 __version__ = "0.1.0"
-
-globals().update(functions)
 
 __all__ = [
     "Array",
@@ -26,7 +27,7 @@ __all__ = [
     "get_num_threads",
     "set_num_threads",
 ]
-__all__ += list(functions)
+__all__ += _functions.__all__
 
 
 def __getattr__(name: str) -> _Any:

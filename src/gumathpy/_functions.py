@@ -1,0 +1,7 @@
+"""The built-in functions as attributes. The stub beside this file shows them to editors."""
+
+from .dispatch.registry import functions
+
+globals().update(functions)
+
+__all__ = list(functions)
