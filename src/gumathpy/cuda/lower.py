@@ -58,7 +58,7 @@ def lower(program: Program, name: str) -> str:
     lines = [
         "bool unusual = false;",
         *(
-            f"const {_declared(register)} = {field};"
+            f"{_declared(register)} = {field};"
             for register, field in zip(program.parameters, _fields("in", program.inputs))
         ),
         *_steps(program.steps, tables, name),
@@ -105,7 +105,8 @@ def _steps(steps: Sequence[Step], tables: dict[str, str], prefix: str) -> list[s
     lines = []
     for step in steps:
         if isinstance(step, Operation):
-            lines.append(f"const {_declared(step.result)} = {_expression(step, tables, prefix)};")
+            # Not `const`: NVRTC would try to fold each one, in time exponential in the graph's depth.
+            lines.append(f"{_declared(step.result)} = {_expression(step, tables, prefix)};")
             continue
         first = step.usual if isinstance(step, Branch) else step.initial
         lines += [f"{_declared(a)} = {_named(b)};" for a, b in zip(step.results, first)]
@@ -125,7 +126,7 @@ def _branch(step: Branch, body: list[str]) -> list[str]:
 
 def _loop(step: Loop, body: list[str]) -> list[str]:
     # The next state is set aside first, since one of its values may be another's old one.
-    body += [f"const auto next{i} = {_named(value)};" for i, value in enumerate(step.following)]
+    body += [f"auto next{i} = {_named(value)};" for i, value in enumerate(step.following)]
     body.append(f"active = {_named(step.still_active)};")
     body += [f"{_named(result)} = next{i};" for i, result in enumerate(step.results)]
     return [
