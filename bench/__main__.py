@@ -56,7 +56,7 @@ def main() -> None:
         "rows": [],
     }
     print(report.heading(run))
-    for suite in options.suites or ["headline", "arithmetic", "layouts", "small"]:
+    for suite in options.suites or ["headline", "arithmetic", "layouts", "reductions", "small"]:
         for case in SUITES[suite](device):
             if re.search(options.match, case.name):
                 run["rows"].append(measure(case, libraries))

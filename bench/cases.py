@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,10 @@ def headline(device: str) -> Iterator[Case]:
             yield _call(f"headline {dtype}", name, dtype, device)
 
 
+def _cast(dtype: np.dtype, xp: Any, x: Any) -> Any:
+    return xp.cast(x, dtype)
+
+
 def arithmetic(device: str) -> Iterator[Case]:
     """Arithmetic, comparisons and casts, where memory should be the only limit."""
     for dtype in ALL:
@@ -94,7 +99,7 @@ def arithmetic(device: str) -> Iterator[Case]:
         yield Case(
             "casts",
             f"{source} to {target}",
-            lambda xp, x, dtype=as_dtype(target).numpy: xp.cast(x, dtype),
+            partial(_cast, as_dtype(target).numpy),
             (Input(source, (_size(device, source, target),)),),
             np.trunc if "int" in target else np.positive,
         )
@@ -140,6 +145,39 @@ def layouts(device: str) -> Iterator[Case]:
             yield Case(f"layouts {dtype}", f"{name} {dtype}", work, inputs, sample_axis=axis)
 
 
+def _along(group: str, name: str, dtype: str, shape: tuple[int, int], axis: int | None) -> Case:
+    return Case(
+        group,
+        f"{name}({'' if axis is None else axis}) {shape[0]}x{shape[1]} {dtype}",
+        lambda xp, a: getattr(xp, name)(a) if axis is None else getattr(xp, name)(a, axis),
+        (Input(dtype, shape),),
+        sample_axis=None if axis is None else 1 - axis,
+    )
+
+
+def reductions(device: str) -> Iterator[Case]:
+    """Reductions and scans of a square array and of a tall one."""
+    shapes = [(512, 512), (8192, 32)] if device == "cpu" else [(16384, 8192), (4194304, 32)]
+    for dtype in ("float32", "float16", "bfloat16")[: 1 if device == "cpu" else 3]:
+        for name in ("sum", "max", "argmax", "cumsum"):
+            group = f"{'scans' if name == 'cumsum' else 'reductions'} {dtype}"
+            if name != "cumsum":
+                yield _along(group, name, dtype, shapes[0], None)
+            for axis in (0, 1):
+                for shape in shapes:
+                    yield _along(group, name, dtype, shape, axis)
+
+
+def row_lengths(device: str) -> Iterator[Case]:
+    """Rows from 2 to 2**24 long: each power of two, and some lengths that suit no vector."""
+    size = 1 << (24 if device == "cpu" else 27)
+    odd = [3, 5, 7, 17, 33, 100, 129, 1000, 1025, 4097, 65537, 1_000_003]
+    for length in sorted([1 << power for power in range(1, 25)] + odd):
+        shape = (1 << (size // length).bit_length() - 1, length)
+        for name, axis in (("sum", 0), ("sum", 1), ("argmax", 1), ("cumsum", 1)):
+            yield _along(f"{name}({axis}) by row length", name, "float32", shape, axis)
+
+
 def small(device: str) -> Iterator[Case]:
     """The cost of one call."""
     x = Input("float32", (8 if device == "cpu" else 1024,))
@@ -149,5 +187,14 @@ def small(device: str) -> Iterator[Case]:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (headline, arithmetic, layouts, small, functions, complex_functions)
+    for suite in (
+        headline,
+        arithmetic,
+        layouts,
+        reductions,
+        row_lengths,
+        small,
+        functions,
+        complex_functions,
+    )
 }

@@ -22,10 +22,11 @@ _BLOCK = 1 << 20
 _SAMPLE = 1 << 14
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=12)
 def _array(library: Library, spec: Input, seed: int) -> Any:
     size = math.prod(spec.shape)
-    size = size if size <= 4 * _BLOCK else math.gcd(size, _BLOCK) * (size // (size & -size))
+    while size > _BLOCK and size % 2 == 0:
+        size //= 2
     block = samples.ordinary(np.random.default_rng(seed), spec.dtype, size, spec.low, spec.high)
     return library.tiled(block, spec.shape)
 
@@ -40,7 +41,7 @@ def check(case: Case, arrays: Sequence[Any], results: Sequence[Any]) -> None:
     """Compare the far end of gumathpy's results with NumPy's in float64."""
     axis, ndim = case.sample_axis, max(x.ndim for x in arrays)
     if axis is not None:
-        count = max(_SAMPLE * arrays[0].shape[axis] // arrays[0].size, 2)
+        count = max(_SAMPLE * arrays[0].shape[axis] // arrays[0].size, 1)
         end = (..., slice(-count, None), *[slice(None)] * (ndim - 1 - axis))
         arrays = [x[end] if x.ndim >= ndim - axis else x for x in arrays]
         results = [y[end] if y.ndim == ndim else y[-count:] for y in results]

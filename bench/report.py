@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from statistics import geometric_mean
 from typing import Any
 
@@ -40,8 +41,23 @@ def means(run: Run) -> str:
     groups: dict[str, list[Row]] = {}
     for row in run["rows"]:
         groups.setdefault(row["group"], []).append(row)
-    lines = [summary(run, f"{group} ({len(rows)})", rows) for group, rows in groups.items()]
-    return "\n".join(["", "geometric means", *lines])
+    lines = [
+        f"{summary(run, f'{group} ({len(rows)})', rows)}  {_worst(run, rows)}"
+        for group, rows in groups.items()
+    ]
+    return "\n".join(["", "geometric means, and gumathpy's worst row", *lines])
+
+
+def _worst(run: Run, rows: list[Row]) -> str:
+    """The least share of the bandwidth on a GPU; the least ratio to NumPy on a CPU."""
+    if run["device"] == "cpu":
+        scores = [
+            (row["seconds"].get("numpy", math.inf) / row["seconds"]["gumathpy"], row["name"])
+            for row in rows
+        ]
+    else:
+        scores = [(_figure(run, row, "gumathpy"), row["name"]) for row in rows]
+    return "{:.2f} {}".format(*min(scores))
 
 
 def _figure(run: Run, row: Row, name: str) -> float:

@@ -97,6 +97,10 @@ class Function:
     identity: int | float | None = None
     associative: bool = False
     """Whether a reduction may combine neighbours in a tree: NumPy's "reorderable"."""
+    any_order: str = ""
+    """The kinds of type for which no arrangement of a reduction's leaves changes its result."""
+    sums_wide: bool = False
+    """Whether reductions of bools and integers are done in 64 bits by default."""
 
     def resolve(
         self,

@@ -10,7 +10,18 @@ from tests import floats, samples
 from tests.devices import get, put
 
 CUBE = np.arange(60, dtype="i4").reshape(3, 4, 5)
-KEYS = [1, -1, (1, 2, 3), np.int8(2), (..., 2), np.s_[::-1, 1:3, ::2], np.s_[None, :, None, -2], np.s_[5:], (), ...]  # fmt: skip
+KEYS = [
+    1,
+    -1,
+    (1, 2, 3),
+    np.int8(2),
+    (..., 2),
+    np.s_[::-1, 1:3, ::2],
+    np.s_[None, :, None, -2],
+    np.s_[5:],
+    (),
+    ...,
+]
 
 
 @pytest.mark.parametrize("dtype", floats.ALL)

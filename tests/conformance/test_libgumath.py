@@ -1,4 +1,4 @@
-"""Every call that libgumath's table lists, its unimplemented ones too, is reached with `dtype=`."""
+"""Every row that libgumath's table lists, its unimplemented ones too, is reached with `dtype=`."""
 
 import csv
 from pathlib import Path
@@ -12,11 +12,12 @@ from tests.devices import get, put
 from tests.reference import errors
 
 with (Path(__file__).parent / "libgumath_rows.csv").open(newline="") as file:
-    CALLS = [
-        (row["function"], row["input"], row["output"])
-        for row in csv.DictReader(file)
-        if row["method"] == "call"
-    ]
+    ROWS = list(csv.DictReader(file))
+
+CALLS, REDUCTIONS = (
+    [(row["function"], row["input"], row["output"]) for row in ROWS if row["method"] == method]
+    for method in ("call", "reduce")
+)
 
 BINARY = [
     *("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "power", "divmod"),
@@ -42,6 +43,18 @@ def test_a_listed_call_is_the_function_of_its_input_as_the_output_type(
     truths = errors.truths_for(function.__name__, row, converted)
     error, at = errors.worst_error(function.__name__, row, converted, truths, [result])
     assert errors.within_bound(row, error), f"{error} ULP at {floats.widen(x)[at]}"
+
+
+@pytest.mark.parametrize(("name", "source", "target"), REDUCTIONS)
+def test_a_listed_reduction_works_in_the_output_type(name, source, target, device):
+    # The product is 60 times a unit, and every partial result is exact in every type.
+    values = np.array([1] * 30 + [3, 1, 5, 2, 2] + [1] * 6)
+    if source in floats.COMPLEXES:
+        values = values * np.resize([1, 1j, -1], len(values))
+    x = floats.narrow(values, source)
+    expected = floats.narrow(getattr(np, name).reduce(floats.widen(x)), target)
+    result = get(gm.functions[name].reduce(put(x, device), dtype=target))
+    assert (result.dtype, floats.widen(result)) == (expected.dtype, floats.widen(expected))
 
 
 @pytest.mark.parametrize(

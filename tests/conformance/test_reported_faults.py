@@ -1,4 +1,4 @@
-"""Elementwise faults that users of other array libraries reported. Each address is the report.
+"""Faults that users of other array libraries reported. Each address is the report.
 
 The inputs are new, and the expected values come from mpmath, exact arithmetic or NumPy.
 """
@@ -222,3 +222,57 @@ def test_a_reversed_and_strided_view_is_read_in_its_own_order(device):
     x = put(np.arange(24000.0).reshape(40, 300, 2), device)
     expected = np.add.outer(600.0 * np.arange(39, -1, -1), 2.0 * np.arange(300)) - 0.5
     floats.assert_same(get(np.subtract(x[::-1, :, 0], 0.5)), expected)
+
+
+REDUCTIONS = {
+    # https://github.com/numpy/numpy/issues/15785
+    "a float16 sum down an axis": (
+        np.sum,
+        0,
+        np.ones((5000, 2)),
+        "float16",
+        [5000, 5000],
+        "float16",
+    ),
+    # https://github.com/jax-ml/ml_dtypes/issues/63
+    "a bfloat16 sum": (np.sum, None, np.ones(1000), "bfloat16", 1000, "bfloat16"),
+    # https://github.com/chainer/chainer/issues/1366
+    "max keeps NaN": (
+        np.max,
+        1,
+        [[1, nan, 3], [nan, 5, 2], [4, 6, 5]],
+        "float32",
+        [nan, nan, 6],
+        "float32",
+    ),
+    # https://github.com/numba/numba/issues/5788
+    "the first NaN wins argmax": (np.argmax, None, [4, 9, nan, 11, nan], "float64", 2, "int64"),
+    # https://github.com/cupy/cupy/issues/6937
+    "min of no rows": (np.min, 1, np.zeros((0, 3)), "float32", [], "float32"),
+}
+
+
+@pytest.mark.parametrize("case", REDUCTIONS.values(), ids=list(REDUCTIONS))
+def test_a_reduction_that_another_library_got_wrong_is_right(case, device):
+    function, axis, values, name, *expected = case
+    floats.assert_same(get(function(put(array(values, name), device), axis)), array(*expected))
+
+
+# https://github.com/numpy/numpy/issues/8869
+def test_a_sum_down_an_axis_is_pairwise_too(device):
+    result = get(np.sum(put(np.full((200_000, 2), 0.1, "float32"), device), axis=0))
+    np.testing.assert_array_max_ulp(result, np.full(2, 20_000, "float32"), 16)
+
+
+# https://github.com/cupy/cupy/issues/8014
+@pytest.mark.heavy
+def test_argmax_counts_past_2_to_the_31(device):
+    v = put(np.arange(46341) == 46340, device)
+    floats.assert_same(get(np.argmax(np.logical_and(v[:, None], v))), np.int64(2147488280))
+
+
+# https://github.com/cupy/cupy/issues/9186
+@pytest.mark.heavy
+def test_an_axis_sum_counts_past_2_to_the_32(device):
+    ones = np.broadcast_to(put(np.ones(1, "uint8"), device), (2, 2**31 + 3))
+    floats.assert_same(get(np.sum(ones, axis=1)), np.full(2, 2**31 + 3, "uint64"))

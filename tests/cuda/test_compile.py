@@ -3,12 +3,16 @@
 import pytest
 
 from gumathpy.cuda import compiler
+from gumathpy.cuda.device import Gpu
 from gumathpy.cuda.elementwise import elementwise
 from gumathpy.cuda.launch import Hardware
-from gumathpy.dtypes import as_dtype
+from gumathpy.dtypes import FLOAT16, INT32, INT64, as_dtype
 from gumathpy.expr import trace
+from gumathpy.maths import reducers, statistics
+from gumathpy.plan import passes
 from gumathpy.plan.form import IMMEDIATE, Form
 from gumathpy.plan.layout import elementwise_layout
+from gumathpy.plan.reduction import Pieces, Steps, reduction_layout
 from gumathpy.plan.shapes import dense_strides
 from gumathpy.typetable import TABLE
 
@@ -40,7 +44,7 @@ LOOPS = {
     "row": ("vector, vector, vector", "add", MATRIX, form("f2", (128,))),
     "column": ("vector, repeated, vector", "add", MATRIX, form("f4", (128, 1))),
     "reversed": ("strided, vector", "sin", form("f8", (99,), (-24,))),
-    "transposed": ("vector, strided, vector", "add", MATRIX, form("f4", (128, 128), (4, 512))),
+    "transposed": ("tiles of 64 x 64", "add", MATRIX, form("f4", (128, 128), (4, 512))),
     "offset": ("strided, vector", "sin", form("f4", (99,), misalignment=4)),
     "unaligned": ("unaligned", "exp", form("c8", (99,), (9,), misalignment=1)),
     "0-d": ("x 1 elements", "tanh", form("bfloat16", ())),
@@ -63,3 +67,67 @@ def test_each_layout_gets_its_loop_and_compiles(loop, architecture, nvrtc):
 def test_every_function_compiles(name, nvrtc):
     row = TABLE[name].sorted_rows()[-1]
     assert_compiles(launch_for(name, *(form(dtype, (999,)) for dtype in row.input_types), row=row))
+
+
+class Compiling(Gpu):
+    """Plans as a GPU does, and compiles each kernel in place of loading it."""
+
+    def __init__(self):
+        self.name, self.hardware, self.loops = "cuda:0", HOPPER, []
+
+    def allocator(self, *form):
+        return None
+
+    def _bind(self, launch, forms):
+        assert_compiles(launch, 75 if self.loops else 90)
+        self.loops.append(launch.description.split(";")[0])
+
+
+ADD = TABLE["add"].resolve((FLOAT16, FLOAT16))
+SUM = reducers.reducer(TABLE["add"], ADD, FLOAT16, FLOAT16)
+ARGMAX = statistics.position(FLOAT16, INT32, INT64, greatest=True, skips_nan=False)
+
+
+def along(shape, axis, target, *, keeps_axis=False):
+    source = form("float16", shape)
+    result = form(target, shape if keeps_axis else (*shape[:axis], 1, *shape[axis + 1 :]))
+    forms = [source, result]
+    return forms, reduction_layout(shape, [x.strides_for(len(shape)) for x in forms], [axis])
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis", "loops"),
+    [
+        ((1 << 24,), 0, ["reduce_rows"] * 2),
+        ((9999, 5), 1, ["reduce_rows"]),
+        ((9999, 32), 0, ["reduce_columns"] * 2),
+        ((64, 7, 3), 1, ["reduce_columns"]),
+    ],
+)
+def test_each_shape_of_reduction_gets_its_loops_and_compiles(shape, axis, loops, nvrtc):
+    gpu = Compiling()
+    passes.reduction(gpu, ARGMAX, *along(shape, axis, "int64"))
+    assert gpu.loops == loops
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis", "first", "last"),
+    [
+        ((100_001,), 0, "reduce_rows", "scan_rows"),
+        ((9999, 32), 1, "scan_rows", "scan_rows"),
+        ((300, 32), 0, "reduce_columns", "scan_columns"),
+    ],
+)
+def test_each_shape_of_scan_gets_its_loops_and_compiles(shape, axis, first, last, nvrtc):
+    gpu = Compiling()
+    passes.scan(gpu, SUM, *along(shape, axis, "float16", keeps_axis=True))
+    assert (gpu.loops[0], gpu.loops[-1]) == (first, last)
+
+
+def test_folds_and_listed_pieces_compile(nvrtc):
+    gpu, (forms, layout) = Compiling(), along((50, 40), 0, "float16")
+    pieces = Pieces(3, 32, (0, 80), listed=True)
+    gpu.reduce(SUM, forms, layout, pieces)
+    for steps in (Steps(), Steps(scans=True), Steps(scattered=True)):
+        gpu.fold(reducers.folder(ADD, FLOAT16, FLOAT16), forms, layout, pieces, steps)
+    assert gpu.loops == ["reduce_columns", "fold", "fold", "fold"]

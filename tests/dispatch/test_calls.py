@@ -130,14 +130,22 @@ def test_a_mask_without_out_leaves_zeros(device):
 
 REFUSALS = [
     (ValueError, "'log1q'.*did you mean 'log1p'", lambda x, out: gm.apply("log1q", x, out=out)),
-    (TypeError, "(?s)no row.*complex64.*float32 -> float32", lambda x, out: gm.cbrt(x.astype("F"), out=out)),
+    (
+        TypeError,
+        "(?s)no row.*complex64.*float32 -> float32",
+        lambda x, out: gm.cbrt(x.astype("F"), out=out),
+    ),
     (TypeError, "sin: dtype <U1 is not supported", lambda x, out: gm.sin(["a"], out=out)),
     (TypeError, "dtype object is not supported", lambda x, out: gm.add(x, None, out=out)),
     (ValueError, r"add: .*broadcast.*\(4,\) \(3,\)", lambda x, out: gm.add(x, x[:3], out=out)),
     (ValueError, r"out= has shape \(4,\).*\(4, 4\)", lambda x, out: gm.add(x, x[:, None], out=out)),
     (ValueError, "read-only", lambda x, out: gm.sin(x, out=np.broadcast_to(out, (4,)))),
     (TypeError, "cast output 0 from complex64 to float32", lambda x, out: gm.add(x, 1j, out=out)),
-    (TypeError, "cast input 0 from float32 to int8", lambda x, out: gm.add(x, x, out=out, dtype="i1")),
+    (
+        TypeError,
+        "cast input 0 from float32 to int8",
+        lambda x, out: gm.add(x, x, out=out, dtype="i1"),
+    ),
     (TypeError, "where= must have dtype bool", lambda x, out: gm.sin(x, out=out, where=x)),
     (ValueError, "casting must be one of", lambda x, out: gm.sin(x, out=out, casting="any")),
     (ValueError, "order must be one of", lambda x, out: gm.sin(x, out=out, order="Z")),
@@ -145,7 +153,7 @@ REFUSALS = [
     (TypeError, "takes 2 input", lambda x, out: gm.add(x, out=out)),
     (TypeError, "both by position and by keyword", lambda x, out: gm.sin(x, out, out=out)),
     (TypeError, "out= must be a gumathpy", lambda x, out: gm.sin(x, out=[0.0] * 4)),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("error", "message", "call"), REFUSALS, ids=[row[1] for row in REFUSALS])

@@ -10,12 +10,14 @@ import numpy as np
 from ..dispatch.devices import get_device
 from ..dispatch.keywords import read_order
 from ..dtypes import Casting, as_dtype
+from ..plan.views import phantom
+from . import reductions, statistics
 from .conversion import assign, cast, check_cast, converted, moved
 from .host import HostConversions
 from .methods import ElementwiseMethods
 from .operators import Operators
 from .protocols import NumPyProtocols
-from .views import indexed, phantom, restrided, viewed
+from .views import indexed, restrided, viewed
 
 
 class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
@@ -26,6 +28,13 @@ class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
 
     __slots__ = ()
     __module__ = "gumathpy"
+
+    sum, prod = reductions.sum, reductions.prod
+    min, max, ptp = reductions.min, reductions.max, statistics.ptp
+    any, all, count_nonzero = reductions.any, reductions.all, statistics.count_nonzero
+    mean, var, std = statistics.mean, statistics.var, statistics.std
+    argmin, argmax = statistics.argmin, statistics.argmax
+    cumsum, cumprod = reductions.cumsum, reductions.cumprod
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         raise TypeError("make an Array with gumathpy.asarray")

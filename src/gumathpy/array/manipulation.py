@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Casting
+from ..plan.views import phantom
 from .array import Array
 from .conversion import assign, wrapped
 from .protocols import implements
-from .views import phantom, viewed
+from .views import viewed
 
 
 @implements(np.broadcast_to)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..dispatch.methods import ABSENT
 from ..dispatch.operands import Wrapper, is_cupy, is_foreign
 from ..dispatch.overrides import operands_in
 from ..dispatch.registry import twin_of, twins
@@ -38,7 +39,7 @@ class NumPyProtocols(Wrapper):
             return ours._call(inputs, keywords)
         if any(map(is_foreign, operands_in(inputs, keywords))):
             return NotImplemented
-        if ours is not None and hasattr(ours, method):
+        if ours is not None:
             return getattr(ours, method)(*inputs, **keywords)
         return self._run_on_host(ufunc, method, inputs, keywords)
 
@@ -52,7 +53,8 @@ class NumPyProtocols(Wrapper):
         ours = _array_functions.get(function)
         if ours is None or not all(map(_is_known, types)):
             return NotImplemented
-        return ours(*arguments, **keywords)
+        given = {name: value for name, value in keywords.items() if value is not ABSENT}
+        return ours(*arguments, **given)
 
     def _run_on_host(
         self, ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]
@@ -63,9 +65,8 @@ class NumPyProtocols(Wrapper):
             if isinstance(x, tuple):
                 return tuple(map(unwrapped, x))
             if is_cupy(x) or (isinstance(x, Wrapper) and x._form.device != "cpu"):
-                name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
                 raise TypeError(
-                    f"gumathpy has no kernel for {name}, so it cannot run on a GPU array: "
+                    f"gumathpy has no kernel for {ufunc.__name__}, so it cannot run on a GPU: "
                     'use to_device("cpu"), or unwrap() for the CuPy array'
                 )
             return x._memory if isinstance(x, Wrapper) else x

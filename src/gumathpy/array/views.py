@@ -1,8 +1,4 @@
-"""Views of an array's memory, with NumPy's rules and NumPy's errors on every device.
-
-An operation is applied to a phantom: a NumPy array with the same shape and strides whose elements
-take no bytes, so that nothing can be read through it. The real view copies the outcome.
-"""
+"""Views of an array's memory."""
 
 from __future__ import annotations
 
@@ -12,20 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cpu.device import address
 from ..dispatch.devices import get_device
 from ..dispatch.operands import Wrapper
 from ..dtypes import DType
 from ..plan.form import ALIGNMENT, Form
 from ..plan.shapes import Shape, Strides
+from ..plan.views import geometry
 
 A = TypeVar("A", bound=Wrapper)
-
-_NOTHING = np.empty(1, np.dtype([]))
-
-
-def phantom(form: Form) -> NDArray[Any]:
-    return np.lib.stride_tricks.as_strided(_NOTHING, form.shape, form.strides)
 
 
 def viewed(
@@ -37,10 +27,7 @@ def viewed(
         view = operation(array._memory)
         new = Form("cpu", form.dtype, view.shape, view.strides)
         return array._of(view, new, readonly=readonly or form.readonly)
-    before = phantom(form)
-    after = operation(before)
-    offset = address(after) - address(before) if after.size else 0
-    return restrided(array, after.shape, after.strides, offset, readonly=readonly)
+    return restrided(array, *geometry(form, operation), readonly=readonly)
 
 
 def restrided(

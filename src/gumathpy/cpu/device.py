@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,15 +12,13 @@ from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
+from ..expr.reducer import Folder, Reducer
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.layout import Layout
+from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
-
-
-def address(memory: NDArray[Any]) -> int:
-    """Where the first element is."""
-    return int(memory.__array_interface__["data"][0])
+from ..plan.views import address
 
 
 class _Window:
@@ -34,6 +33,16 @@ class Cpu:
     """Kernels are imported when first asked for: making and viewing arrays needs no compiler."""
 
     name = "cpu"
+    keeps_order = True
+
+    @property
+    def listed_span(self) -> int:
+        from .reduction import SPAN
+
+        return SPAN
+
+    def indexing(self) -> AbstractContextManager[Any]:
+        return nullcontext(np)
 
     def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], NDArray[Any]]:
         if strides == dense_strides(shape, dtype.itemsize) and 0 not in shape:
@@ -61,6 +70,42 @@ class Cpu:
         from .elementwise import elementwise
 
         return elementwise(program, forms, layout)
+
+    def reduction_span(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
+    ) -> int:
+        from .reduction import reduction_span
+
+        return reduction_span(layout)
+
+    def reduce(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+    ) -> Kernel:
+        from .reduction import reduction
+
+        return reduction(reducer, forms, layout, pieces)
+
+    def scan_span(self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+        return power_of_two_above(layout.length)  # a second reading costs what threads would gain
+
+    def scan(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+    ) -> Kernel:
+        from .scan import scan
+
+        return scan(reducer, forms, layout, pieces)
+
+    def fold(
+        self,
+        folder: Folder,
+        forms: Sequence[Form],
+        layout: ReductionLayout,
+        pieces: Pieces,
+        steps: Steps,
+    ) -> Kernel:
+        from .fold import fold
+
+        return fold(folder, forms, layout, pieces, steps)
 
 
 CPU = Cpu()

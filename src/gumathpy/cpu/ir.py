@@ -157,6 +157,13 @@ class Word:
     def at_least(self, other: Word | int) -> Word:
         return self._builder.choose(self > other, self, other)
 
+    def count_ones(self) -> Word:
+        return Word(self._builder, self._builder.call("llvm.ctpop.i64", "i64", ("i64", str(self))))
+
+    def trailing_ones(self) -> Word:
+        """How many places adding 1 would carry."""
+        return (self & self._operate("xor", self + 1)).count_ones()
+
     def pointer(self) -> str:
         return self._builder.let(f"inttoptr i64 {self} to ptr")
 

@@ -35,10 +35,20 @@ def element_time(program: Program) -> float:
 
 
 def bind(
-    kernel: int, forms: Sequence[Form], words: Sequence[int], *, units: int, nanoseconds: float
+    kernel: int,
+    forms: Sequence[Form],
+    words: Sequence[int],
+    *,
+    units: int,
+    nanoseconds: float,
+    tables: int = 0,
+    in_order: bool = False,
 ) -> Callable[..., object]:
-    """A function of the operands that does all `units` of the kernel at address `kernel`."""
-    immediate = [form.device == IMMEDIATE for form in forms]
+    """A function of the operands that does all `units` of the kernel at address `kernel`.
+
+    `tables` vectors of indices follow the operands. With `in_order`, one thread does all the work.
+    """
+    immediate = [form.device == IMMEDIATE for form in forms] + [False] * tables
     header = [kernel, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()
@@ -49,7 +59,7 @@ def bind(
         def run(start: int, stop: int) -> None:
             launch(_RANGE.pack(start, stop), packed, *operands)
 
-        threads.share(run, units, nanoseconds)
+        threads.share(run, units, nanoseconds, alone=in_order)
 
     return launch_shared
 

@@ -9,7 +9,7 @@ from ..encoding import encode
 from ..expr.graph import Op
 from ..expr.halves import software_conversion
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
-from .ir import Builder, Counter, Variable
+from .ir import Builder, Counter, Variable, Word
 from .target import Target
 
 # For floats, signed integers, and unsigned integers or bools.
@@ -59,6 +59,9 @@ class Lanes:
     def vector(self, scalar: str) -> str:
         return f"<{self.width} x {scalar}>"
 
+    def of_width(self, width: int) -> Lanes:
+        return Lanes(self.builder, self.target, width)
+
     def run(self, program: Program, parts: Sequence[str]) -> list[str]:
         """Emit `program`. It takes and gives one vector to each real part of an element."""
         values = dict(zip(program.parameters, parts, strict=True))
@@ -94,6 +97,13 @@ class Lanes:
     def splat(self, scalar: str, value: object) -> str:
         first = self.gather(scalar, [str(value)])
         return self.shuffle(self.vector(scalar), first, "poison", [0] * self.width)
+
+    def splat_word(self, word: Word, dtype: DType) -> str:
+        """`word` in every lane, as the integer type `dtype`."""
+        scalar = scalar_type(dtype)
+        return self.splat(
+            scalar, word if dtype.bits == 64 else self.builder.let(f"trunc i64 {word} to {scalar}")
+        )
 
     def lane(self, scalar: str, vector: str, lane: object) -> str:
         return self.builder.let(f"extractelement {self.vector(scalar)} {vector}, i64 {lane}")

@@ -109,9 +109,15 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: _Pool.__init__(_pool))
 
 
-def share(run: Callable[[int, int], None], units: int, nanoseconds: float) -> None:
+def share(
+    run: Callable[[int, int], None], units: int, nanoseconds: float, *, alone: bool = False
+) -> None:
     """Call `run(start, stop)` over `range(units)`, which would take one thread `nanoseconds`."""
-    threads = max(min(get_num_threads(), units, int(nanoseconds // _SHARE_NANOSECONDS)), 1)
+    threads = (
+        1
+        if alone
+        else max(min(get_num_threads(), units, int(nanoseconds // _SHARE_NANOSECONDS)), 1)
+    )
     rounds = int(nanoseconds // (threads * _PIECE_NANOSECONDS)) + 1
     job = _Job(run, units, min(units, threads * rounds))
     tickets = [threading.RLock() for _ in range(threads - 1)]

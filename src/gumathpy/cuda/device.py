@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -12,12 +13,15 @@ from numpy.typing import NDArray
 from ..dtypes import COMPLEX32, DType
 from ..errors import DeviceError
 from ..expr import Program
+from ..expr.reducer import Folder, Reducer
 from ..plan.device import Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.layout import Layout
+from ..plan.reduction import Pieces, ReductionLayout, Steps
 from ..plan.shapes import Shape, Strides, dense_strides
-from . import compiler, driver
+from . import compiler, driver, reduction
 from .elementwise import elementwise
+from .fold import fold
 from .launch import Hardware, Launch
 from .runner import Runner
 
@@ -35,6 +39,9 @@ def open_gpu(index: int | None) -> Gpu:
 
 
 class Gpu:
+    keeps_order = False
+    listed_span = reduction.LISTED_SPAN
+
     def __init__(self, index: int) -> None:
         self.name = f"cuda:{index}"
         self._index = index
@@ -46,6 +53,11 @@ class Gpu:
             attributes["MaxSharedMemoryPerBlockOptin"],
         )
         self._runner = self._here(Runner)(self.hardware)
+
+    @contextmanager
+    def indexing(self) -> Iterator[Any]:
+        with self._cupy.cuda.Device(self._index):
+            yield self._cupy
 
     def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
         ndarray, allocate = self._cupy.ndarray, self._cupy.cuda.alloc
@@ -77,12 +89,40 @@ class Gpu:
         stream.synchronize()
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
-        launch = elementwise(program, forms, layout, self.hardware)
-        run = self._bind(launch, [form.device == IMMEDIATE for form in forms])
-        return Kernel(run, launch.description, lambda: compiler.with_headers(launch.code.source()))
+        return self._bind(elementwise(program, forms, layout, self.hardware), forms)
 
-    def _bind(self, launch: Launch, immediate: Sequence[bool]) -> Callable[..., None]:
-        return self._here(self._here(self._runner.bind)(launch, immediate))
+    def reduction_span(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
+    ) -> int:
+        return reduction.reduction_span(reducer, forms, layout)
+
+    def reduce(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+    ) -> Kernel:
+        return self._bind(reduction.reduction(reducer, forms, layout, pieces), forms)
+
+    def scan_span(self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+        return reduction.scan_span(reducer, forms, layout, self.hardware)
+
+    def scan(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+    ) -> Kernel:
+        return self._bind(reduction.scan(reducer, forms, layout, pieces), forms)
+
+    def fold(
+        self,
+        folder: Folder,
+        forms: Sequence[Form],
+        layout: ReductionLayout,
+        pieces: Pieces,
+        steps: Steps,
+    ) -> Kernel:
+        return self._bind(fold(folder, forms, layout, pieces, steps), forms)
+
+    def _bind(self, launch: Launch, forms: Sequence[Form]) -> Kernel:
+        immediate = [form.device == IMMEDIATE for form in forms] + [False] * launch.tables
+        run = self._here(self._here(self._runner.bind)(launch, immediate))
+        return Kernel(run, launch.description, lambda: compiler.with_headers(launch.code.source()))
 
     def _here(self, function: Callable[..., Result]) -> Callable[..., Result]:
         """`function`, run with this GPU as the current one."""

@@ -6,12 +6,12 @@ import math
 from collections.abc import Sequence
 
 from ..expr import Program
-from ..plan.form import ALIGNMENT, IMMEDIATE, Form
+from ..plan.form import ALIGNMENT, Form
 from ..plan.layout import Axis, Layout
-from .launch import Code, Hardware, Launch
-from .operands import Settings, Walked, axes_words, needs_long_offsets, operands_type
+from .launch import THREADS, Code, Hardware, Launch
+from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
+from .tiled import tiled
 
-THREADS = 256
 BYTES_IN_FLIGHT = 32
 """What each thread should move, reads and writes together, to hide the memory's latency."""
 MOST_INSTRUCTIONS = 1200
@@ -19,7 +19,7 @@ MOST_INSTRUCTIONS = 1200
 
 TABLE_BYTES = 2 << 16
 TABLE_THREADS = 1024
-TABLE_UNROLL = 4
+TABLE_UNROLL = 3
 TABLE_LEAST_COST = 12
 TABLE_LEAST_SIZE = 1 << 22
 """Below this many elements, copying the table to each multiprocessor costs more than it saves."""
@@ -29,19 +29,17 @@ def elementwise(
     program: Program, forms: Sequence[Form], layout: Layout, hardware: Hardware
 ) -> Launch:
     """See `Device.elementwise`."""
+    if launch := tiled(program, forms, layout):
+        return launch
     *outer, inner = layout.axes
-    walked = [
-        Walked(form, layout.offsets[i], inner.strides[i], [axis.strides[i] for axis in outer])
-        for i, form in enumerate(forms)
-    ]
-    lanes = _lanes(program, walked, inner.extent if outer else 0)
-    accesses = [operand.access(lanes) for operand in walked]
+    lanes = _lanes(program, forms, layout)
+    accesses = accesses_for(forms, outer, inner.strides, lanes, layout.offsets)
     axes = [*outer, Axis(inner.extent // lanes, tuple(lanes * step for step in inner.strides))]
     items, leftover = math.prod(axis.extent for axis in axes), inner.extent % lanes
 
     tabulated = accesses == ["vector", "vector"] and _suits_table(program, layout, hardware)
     threads = TABLE_THREADS if tabulated else THREADS
-    unroll = TABLE_UNROLL if tabulated else _unroll(program, walked, lanes)
+    unroll = TABLE_UNROLL if tabulated else _unroll(program, forms, layout, lanes)
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, layout.size),
         count=len(forms),
@@ -50,8 +48,8 @@ def elementwise(
         unroll=unroll,
         threads=threads,
         Function="::Function",
-        Inputs=operands_type(program.inputs, accesses),
-        Outputs=operands_type(program.outputs, accesses, len(program.inputs)),
+        Inputs=operands_type(forms, accesses, range(len(program.inputs))),
+        Outputs=operands_type(forms, accesses, range(len(program.inputs), len(forms))),
     )
     functions = (("Function", program),)
     words = [*layout.offsets, *inner.strides, items, leftover, *axes_words(axes)]
@@ -67,25 +65,27 @@ def elementwise(
     )
 
 
-def _lanes(program: Program, walked: Sequence[Walked], row: int) -> int:
-    """How many neighbours a thread takes. They must divide `row`, and be stored as one vector."""
-    lanes = ALIGNMENT // max(
-        operand.form.dtype.itemsize for operand in walked if operand.step or operand is walked[-1]
-    )
-    outputs = walked[len(program.inputs) :]
-    while lanes > 1 and (
-        row % lanes
-        or lanes * program.cost > MOST_INSTRUCTIONS
-        or any(operand.access(lanes) != "vector" for operand in outputs)
-    ):
+def _moving_sizes(forms: Sequence[Form], layout: Layout) -> list[int]:
+    steps = layout.axes[-1].strides
+    return [form.dtype.itemsize for form, step in zip(forms, steps) if step] or [ALIGNMENT]
+
+
+def _lanes(program: Program, forms: Sequence[Form], layout: Layout) -> int:
+    """How many neighbours a thread takes. They must divide a row, and be stored as one vector."""
+    *outer, inner = layout.axes
+    lanes = ALIGNMENT // max(_moving_sizes(forms, layout))
+    while lanes > 1:
+        accesses = accesses_for(forms, outer, inner.strides, lanes, layout.offsets)
+        stored_whole = set(accesses[len(program.inputs) :]) == {"vector"}
+        divides = not outer or inner.extent % lanes == 0
+        if stored_whole and divides and lanes * program.cost <= MOST_INSTRUCTIONS:
+            break
         lanes //= 2
     return lanes
 
 
-def _unroll(program: Program, walked: Sequence[Walked], lanes: int) -> int:
-    moved = lanes * sum(
-        x.form.dtype.itemsize for x in walked if x.form.device != IMMEDIATE and x.step
-    )
+def _unroll(program: Program, forms: Sequence[Form], layout: Layout, lanes: int) -> int:
+    moved = lanes * sum(_moving_sizes(forms, layout))
     wanted = -(-BYTES_IN_FLIGHT // max(moved, 4))
     return max(min(wanted, MOST_INSTRUCTIONS // (lanes * max(program.cost, 1))), 1)
 

@@ -9,6 +9,9 @@ from ..expr import Program
 from .lower import lower
 from .operands import Settings
 
+THREADS = 256
+"""In a block of most kernels."""
+
 
 @dataclass(frozen=True)
 class Hardware:
@@ -54,3 +57,5 @@ class Launch:
     words: Sequence[int]
     """The parameter's 64-bit fields after its `slots`."""
     shared_memory: int = 0
+    tables: int = 0
+    """How many vectors of indices follow the operands."""

@@ -105,7 +105,7 @@ def _steps(steps: Sequence[Step], tables: dict[str, str], prefix: str) -> list[s
     lines = []
     for step in steps:
         if isinstance(step, Operation):
-            # Not `const`: NVRTC would try to fold each one, in time exponential in the graph's depth.
+            # Not `const`: NVRTC tries to fold those, in time exponential in the graph's depth.
             lines.append(f"{_declared(step.result)} = {_expression(step, tables, prefix)};")
             continue
         first = step.usual if isinstance(step, Branch) else step.initial

@@ -2,45 +2,46 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from ..dtypes import DType
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.layout import Axis
+from ..plan.shapes import Strides
 from .lower import stored_type
 
 INDEX_LIMIT = 2**31 - 2**20
 """Counts and byte offsets below this take 32 bits, with room for a block to run past the end."""
 
 
-class Walked(NamedTuple):
-    """An operand as a kernel walks it."""
+def accesses_for(
+    forms: Sequence[Form],
+    others: Sequence[Axis],
+    steps: Strides,
+    lanes: int,
+    origins: Sequence[int] | None = None,
+) -> list[str]:
+    """Each operand's `Access`, when a thread takes `lanes` elements that are `steps` apart.
 
-    form: Form
-    origin: int
-    """Bytes from its first element to where the kernel starts."""
-    step: int
-    """Bytes between the elements that one thread takes together."""
-    strides: Sequence[int]
-    """Its other strides."""
+    `others` are the other loops, and `origins` where the loops start.
+    """
 
-    def access(self, lanes: int) -> str:
-        """The `Access` for `lanes` elements at a time."""
-        size = self.form.dtype.itemsize
-        if self.form.device == IMMEDIATE:
+    def access(position: int, form: Form) -> str:
+        size, step = form.dtype.itemsize, steps[position]
+        start = form.misalignment + (origins[position] if origins else 0)
+        grain = math.gcd(start, *(axis.strides[position] for axis in others if axis.extent > 1))
+        if form.device == IMMEDIATE:
             return "immediate"
-        if not self._aligned(size) or self.step % size:
+        if math.gcd(grain, step, *form.strides_for(len(form.shape))) % size:
             return "unaligned"
-        if lanes > 1 and self.step == 0:
+        if lanes > 1 and step == 0:
             return "repeated"
-        if lanes > 1 and self.step == size and self._aligned(min(size * lanes, ALIGNMENT)):
+        if lanes > 1 and step == size and grain % min(size * lanes, ALIGNMENT) == 0:
             return "vector"
         return "strided"
 
-    def _aligned(self, size: int) -> bool:
-        return not any(x % size for x in (self.form.misalignment + self.origin, *self.strides))
+    return [access(position, form) for position, form in enumerate(forms)]
 
 
 def needs_long_offsets(forms: Sequence[Form], count: int) -> bool:
@@ -57,11 +58,16 @@ def axes_words(axes: Sequence[Axis]) -> list[int]:
     return words
 
 
-def operands_type(types: Sequence[DType], accesses: Sequence[str], first: int = 0) -> str:
-    """An `Operands`, whose first is operand number `first` of the kernel."""
+def operands_type(
+    forms: Sequence[Form],
+    accesses: Sequence[str],
+    positions: Sequence[int],
+    fields: Sequence[int] | None = None,
+) -> str:
+    """An `Operands` of those at `positions`, which fill `fields`: by default, the first."""
     each = (
-        f"Operand<{first + i}, {i}, {stored_type(dtype)}, Access::{access}>"
-        for i, (dtype, access) in enumerate(zip(types, accesses[first:]))
+        f"Operand<{i}, {field}, {stored_type(forms[i].dtype)}, Access::{accesses[i]}>"
+        for i, field in zip(positions, fields or range(len(positions)))
     )
     return f"Operands<{', '.join(each)}>"
 

@@ -9,16 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..dtypes import WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType, as_dtype
+from ..dtypes import DType, as_dtype
 from ..plan.device import Memory
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form, shared_form
 from ..plan.shapes import Shape, Strides, dense_strides
+from .scalars import WEAK_TYPES
 
-_PYTHON_SCALARS: dict[type, Form] = {
-    int: Form(IMMEDIATE, WEAK_INT, (), ()),
-    float: Form(IMMEDIATE, WEAK_FLOAT, (), ()),
-    complex: Form(IMMEDIATE, WEAK_COMPLEX, (), ()),
-}
+_PYTHON_SCALARS = {kind: Form(IMMEDIATE, weak, (), ()) for kind, weak in WEAK_TYPES.items()}
 _ndarray = np.ndarray
 
 

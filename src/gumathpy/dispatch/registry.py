@@ -29,7 +29,9 @@ twins: dict[Any, Ufunc] = {
     if isinstance(theirs := vars(np).get(name), np.ufunc)
 }
 """Our function for another library's ufunc. They match by identity, never by name."""
-twins[importlib.import_module("numpy._core.umath").clip] = _by_name["clip"]  # `ndarray.clip` calls it
+twins[importlib.import_module("numpy._core.umath").clip] = _by_name[
+    "clip"
+]  # `ndarray.clip` calls it
 
 _SCIPY_NAMES = {
     "erf": "erf",

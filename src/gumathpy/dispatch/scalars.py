@@ -8,10 +8,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from ..dtypes import BFLOAT16, FLOAT64, WEAK_COMPLEX, WEAK_INT, DType
+from ..dtypes import BFLOAT16, FLOAT64, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType
 from ..encoding import encode
 
 Packer = Callable[[Any], bytes]
+
+WEAK_TYPES: dict[type, DType] = {int: WEAK_INT, float: WEAK_FLOAT, complex: WEAK_COMPLEX}
 
 
 @cache

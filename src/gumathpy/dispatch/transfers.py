@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ..cpu.device import CPU
-from ..dtypes import DType
-from ..expr import Program, trace
+from ..expr.reducer import identity
 from ..plan.device import Device, Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.layout import elementwise_layout
+from ..plan.overlap import overlaps
 from ..plan.shapes import is_dense
 from .devices import get_device
 from .operands import new_form
@@ -69,13 +69,20 @@ def bring(form: Form, device: Device) -> tuple[Conversion | None, Form]:
     return (None, form) if form.device == device.name else private_copy(form, device)
 
 
+def readable(
+    memory: Memory, form: Form, device: Device, *, written: tuple[Memory, Form]
+) -> tuple[Memory, Form]:
+    """An input that a kernel on `device` can read while it writes to the array `written`."""
+    if form.device == device.name:
+        distance = device.distance(memory, written[0])
+        if distance is None or not overlaps(form, written[1], distance):
+            return memory, form
+    copy, form = private_copy(form, device)
+    return copy(memory), form
+
+
 @lru_cache(maxsize=256)
 def _copier(source: Form, target: Form) -> Callable[..., object]:
     forms = (source, target)
     layout = elementwise_layout(source.shape, [f.strides_for(len(source.shape)) for f in forms])
-    return get_device(source.device).elementwise(_identity(source.dtype), forms, layout).launch
-
-
-@cache
-def _identity(dtype: DType) -> Program:
-    return trace(lambda x: [x], [dtype])
+    return get_device(source.device).elementwise(identity((source.dtype,)), forms, layout).launch

@@ -8,21 +8,22 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..dtypes import WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, Casting, as_dtype, check_casting
+from ..dtypes import Casting, as_dtype, check_casting
 from ..plan.device import Memory
 from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
 from .keywords import fixed_types, gather_out, read_options
+from .methods import Methods
 from .operands import Foreign, check_writeable, describe, is_writeable
 from .overrides import as_subclass, defer, is_subclassed
+from .scalars import WEAK_TYPES
 
 _MOST_PLANS = 256
-_WEAK = {int: WEAK_INT, float: WEAK_FLOAT, complex: WEAK_COMPLEX}
 
 Plan = TypeVar("Plan")
 
 
-class Ufunc:
+class Ufunc(Methods):
     """An elementwise function, for NumPy, CuPy and gumathpy arrays.
 
     Call it as a NumPy ufunc, with `out=`, `where=`, `dtype=`, `casting=` and `order=`.
@@ -68,7 +69,7 @@ class Ufunc:
         if len(dtypes) != self.nin:
             raise TypeError(f"{self.__name__} takes {self.nin} input(s); got {len(dtypes)} dtypes")
         check_casting(casting)
-        weak = (_WEAK.get(spec if isinstance(spec, type) else type(spec)) for spec in dtypes)
+        weak = (WEAK_TYPES.get(spec if isinstance(spec, type) else type(spec)) for spec in dtypes)
         types = tuple(known or as_dtype(spec) for known, spec in zip(weak, dtypes))
         return self._function.resolve(types, fixed_types(self._function, dtype), casting)
 

@@ -75,6 +75,11 @@ class Program:
             for step in _usual_operations(self.steps)
         )
 
+    @property
+    def has_branches(self) -> bool:
+        """Whether there is a rare branch or a loop."""
+        return not all(isinstance(step, Operation) for step in self.steps)
+
     @cached_property
     def widest(self) -> int:
         """The size in bytes of the widest value, rare branches aside."""

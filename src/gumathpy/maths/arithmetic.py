@@ -21,7 +21,7 @@ def copy(x: Element) -> Element:
     return x
 
 
-@function((BOOL, *REALS), identity=0, associative=True)
+@function((BOOL, *REALS), identity=0, associative=True, any_order="biu", sums_wide=True)
 def add(x: Value, y: Value) -> Value:
     """x + y. Integers wrap."""
     return x | y if x.dtype is BOOL else x + y
@@ -33,7 +33,7 @@ def subtract(x: Value, y: Value) -> Value:
     return x - y
 
 
-@function((BOOL, *REALS), identity=1, associative=True)
+@function((BOOL, *REALS), identity=1, associative=True, any_order="biu", sums_wide=True)
 def multiply(x: Value, y: Value) -> Value:
     """x * y. Integers wrap."""
     return x & y if x.dtype is BOOL else x * y

@@ -9,19 +9,19 @@ from .declare import function
 _BITS = (BOOL, *INTEGERS)
 
 
-@function(_BITS, identity=-1, associative=True)
+@function(_BITS, identity=-1, associative=True, any_order="biu")
 def bitwise_and(x: Value, y: Value) -> Value:
     """x & y."""
     return x & y
 
 
-@function(_BITS, identity=0, associative=True)
+@function(_BITS, identity=0, associative=True, any_order="biu")
 def bitwise_or(x: Value, y: Value) -> Value:
     """x | y."""
     return x | y
 
 
-@function(_BITS, identity=0, associative=True)
+@function(_BITS, identity=0, associative=True, any_order="biu")
 def bitwise_xor(x: Value, y: Value) -> Value:
     """x ^ y."""
     return x ^ y

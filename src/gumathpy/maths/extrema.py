@@ -17,7 +17,7 @@ from .logic import isnan
 
 Number = TypeVar("Number", Value, Complex)
 
-_extremum = function(ALL, associative=True)
+_extremum = function(ALL, associative=True, any_order="biuf")
 
 
 def _below(x: Complex, y: Complex) -> Value:

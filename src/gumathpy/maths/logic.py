@@ -20,19 +20,19 @@ def _mixed_to_bool(types: Types) -> Types:
     return types if alike else (BOOL,) * len(types)
 
 
-@function(ALL, result=BOOL, promote=_mixed_to_bool, identity=True, associative=True)
+@function(ALL, result=BOOL, promote=_mixed_to_bool, identity=True, associative=True, any_order="b")
 def logical_and(x: Element, y: Element) -> Value:
     """Whether neither x nor y is zero."""
     return truth(x) & truth(y)
 
 
-@function(ALL, result=BOOL, promote=_mixed_to_bool, identity=False, associative=True)
+@function(ALL, result=BOOL, promote=_mixed_to_bool, identity=False, associative=True, any_order="b")
 def logical_or(x: Element, y: Element) -> Value:
     """Whether x or y is not zero."""
     return truth(x) | truth(y)
 
 
-@function(ALL, result=BOOL, promote=_mixed_to_bool, identity=False, associative=True)
+@function(ALL, result=BOOL, promote=_mixed_to_bool, identity=False, associative=True, any_order="b")
 def logical_xor(x: Element, y: Element) -> Value:
     """Whether exactly one of x and y is zero."""
     return truth(x) ^ truth(y)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
+from ..expr.reducer import Folder, Reducer
 from .form import Form
 from .layout import Layout
+from .reduction import Pieces, ReductionLayout, Steps
 from .shapes import Shape, Strides
 
 Memory = Any
@@ -29,6 +32,15 @@ class Kernel(NamedTuple):
 
 class Device(Protocol):
     name: str
+    keeps_order: bool
+    """Whether the pieces of a scattered fold are done one after another."""
+
+    @property
+    def listed_span(self) -> int:
+        """The longest piece, a power of two, that `reduce` takes when pieces are listed."""
+
+    def indexing(self) -> AbstractContextManager[Any]:
+        """Gives NumPy or CuPy, set to this device, for bookkeeping on indices."""
 
     def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
         """A quick way to make uninitialised, aligned arrays with these dense strides."""
@@ -49,3 +61,32 @@ class Device(Protocol):
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         """A kernel that runs `program` on each element. `forms`: the inputs, then the outputs."""
+
+    def reduction_span(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
+    ) -> int:
+        """The longest piece, a power of two, that `reduce` should be given."""
+
+    def reduce(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+    ) -> Kernel:
+        """A kernel that reduces each piece. `forms`: the inputs, the extras, then the outputs."""
+
+    def scan_span(self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+        """The longest piece, a power of two, that `scan` should be given."""
+
+    def scan(
+        self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+    ) -> Kernel:
+        """A kernel that scans each piece. `forms`: the inputs, the outputs, and, if there are
+        several pieces, for each the state of the longest aligned block that ends with it."""
+
+    def fold(
+        self,
+        folder: Folder,
+        forms: Sequence[Form],
+        layout: ReductionLayout,
+        pieces: Pieces,
+        steps: Steps,
+    ) -> Kernel:
+        """A kernel that folds each piece of one axis. `forms`: the inputs, then the outputs."""

@@ -15,6 +15,11 @@ template <class... T> using Tuple = Fields<Range<sizeof...(T)>, T...>;
 template <int I, class T> T& get(Field<I, T>& field) { return field.value; }
 template <int I, class T> const T& get(const Field<I, T>& field) { return field.value; }
 
+// Copy each field of `from` to the field of `to` whose number is `Shift` higher.
+template <int Shift, class To, int... I, class... T> void copy_fields(To& to, const Fields<Indices<I...>, T...>& from) {
+    ((get<Shift + I>(to) = get<I>(from)), ...);
+}
+
 // How the elements that one thread takes together are reached.
 enum class Access {
     vector,     // side by side and aligned: one access of up to 16 bytes
@@ -24,13 +29,19 @@ enum class Access {
     immediate,  // one element, passed in place of the pointer
 };
 
-struct alignas(16) Slot { char* pointer; u64 rest_of_immediate; };
+struct alignas(16) Slot {
+    char* pointer;
+    u64 rest_of_immediate;
+
+    i64 word(i64 index) const { return __ldg(reinterpret_cast<const i64*>(pointer) + index); }
+};
 
 template <class T, int N> struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Vector { T lanes[N]; };
 
 // Operand number `Position` of the kernel, which is field `Number` of its function's tuple.
 template <int Position, int Number, class T, Access How> struct Operand {
-    static constexpr int position = Position;
+    static constexpr int position = Position, number = Number;
+    using Element = T;
 
     template <int N, class Elements, class Offset>
     static void load(Elements* elements, const Slot& slot, Offset offset, Offset step) {
@@ -82,6 +93,8 @@ template <class Offset, int Count> struct Place {
 
 // A function's inputs, or its outputs. `N` elements are taken, `steps` bytes apart.
 template <class... Each> struct Operands {
+    using Elements = Fields<Indices<Each::number...>, typename Each::Element...>;
+
     template <int N, class Elements, class Offset, int Count>
     static void load(Elements* elements, const Slot* slots, const Place<Offset, Count>& place, const i64* steps) {
         (Each::template load<N>(elements, slots[Each::position], place.offsets[Each::position], Offset(steps[Each::position])), ...);

@@ -1,0 +1,76 @@
+"""The loop of a fold from the left. Lanes are neighbouring folds, or there is only one lane."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..expr.reducer import Folder
+from ..plan.device import Kernel
+from ..plan.form import Form
+from ..plan.reduction import Pieces, ReductionLayout, Steps
+from . import launcher
+from .ir import Builder, Word
+from .streams import Stream, reading, run_streams, writing
+from .target import Target
+from .tasks import TILE, Loop, States, at_leaf, bind, goes_across, tasks
+
+
+def fold(
+    folder: Folder, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces, steps: Steps
+) -> Kernel:
+    """See `Device.fold`."""
+    return bind(
+        folder,
+        partial(_source, folder, steps),
+        forms,
+        layout,
+        pieces,
+        across=goes_across(layout),
+        outputs=len(folder.outputs),
+        nanoseconds=4 * launcher.element_time(folder.step),
+        variant=steps,
+        tables=2 * steps.scattered,
+        in_order=steps.scattered,
+    )
+
+
+def _source(folder: Folder, steps: Steps, loop: Loop, target: Target) -> str:
+    builder = Builder(*launcher.PARAMETERS)
+    operands, zero = builder.arguments[0], builder.word(0)
+    lanes = loop.lanes(builder, target, folder.step.widest, 1)
+    lanes = lanes if loop.across else lanes.of_width(1)
+    states = States(builder, folder.state, TILE)
+
+    def looked_up(table: int, number: Word) -> Word:
+        return operands[len(loop.accesses) + 2 + table][number] if steps.scattered else number
+
+    with tasks(builder, loop) as task:
+        task = task._replace(addresses=task.at_piece(looked_up(1, task.piece)))
+        count = task.tile if loop.across else builder.word(1)
+
+        def finish(addresses: Sequence[Word]) -> None:
+            outputs = writing(lanes, folder.outputs, loop.accesses, addresses, task.strides)
+            run_streams(
+                lanes,
+                partial(lanes.run, folder.finish),
+                states.streams(lanes, zero),
+                outputs,
+                count,
+            )
+
+        with builder.counting(task.stop, start=task.start) as number:
+            addresses = at_leaf(builder, loop, task, looked_up(0, number))
+            inputs = [
+                *states.streams(lanes, zero),
+                Stream([lanes.splat("i1", number.equals(task.start))]),
+                *reading(lanes, folder.inputs, loop.accesses, addresses, task.strides),
+            ]
+            run_streams(
+                lanes, partial(lanes.run, folder.step), inputs, states.streams(lanes, zero), count
+            )
+            if steps.scans:
+                finish(addresses)
+        if not steps.scans:
+            finish(task.addresses)
+    return builder.finish()

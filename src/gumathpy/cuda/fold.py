@@ -1,0 +1,51 @@
+"""The launch of a fold from the left."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ..expr.reducer import Folder
+from ..plan.form import Form
+from ..plan.layout import Axis
+from ..plan.reduction import Pieces, ReductionLayout, Steps
+from .launch import Code, Launch
+from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
+from .reduction import task_axes
+
+_THREADS = 64
+"""Few, so that a few long folds still spread over the multiprocessors."""
+
+
+def fold(
+    folder: Folder, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces, steps: Steps
+) -> Launch:
+    """See `Device.fold`."""
+    (leaves,) = layout.reduced
+    outer = task_axes(layout, Axis(pieces.total, (0,) * len(forms)))
+    tasks = math.prod(axis.extent for axis in outer)
+    # A scatter's numbers are byte offsets, which are as aligned as the operand's own strides.
+    loops = layout.outer if steps.scattered else [*layout.outer, leaves, Axis(2, pieces.strides)]
+    accesses = accesses_for(forms, loops, (0,) * len(forms), 1)
+    tables = 2 * (pieces.listed + steps.scattered)
+    inputs, first = range(len(folder.inputs)), len(folder.state) + 1
+    settings = Settings.of(
+        long_offsets=needs_long_offsets(forms, tasks),
+        count=len(forms),
+        slots=len(forms) + tables,
+        state_count=len(folder.state),
+        outer_rank=len(outer),
+        threads=_THREADS,
+        unroll=8 if folder.step.cost <= 32 and not folder.step.has_branches else 1,
+        listed=pieces.listed,
+        scattered=steps.scattered,
+        scans=steps.scans,
+        Step="::Step",
+        Finish="::Finish",
+        Inputs=operands_type(forms, accesses, inputs, [first + i for i in inputs]),
+        Outputs=operands_type(forms, accesses, range(len(inputs), len(forms))),
+    )
+    words = [*leaves.strides, 0, *pieces.strides, 0, tasks, leaves.extent, *axes_words(outer)]
+    functions = (("Step", folder.step), ("Finish", folder.finish))
+    code = Code("fold.cuh", functions, settings, "Fold", "call.run();")
+    return Launch(code, "fold", -(-tasks // _THREADS), _THREADS, words, tables=tables)

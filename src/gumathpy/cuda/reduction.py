@@ -1,0 +1,199 @@
+"""Chooses the loop of a reduction or a scan, and how its threads share the leaves."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..expr.reducer import Reducer
+from ..plan.form import ALIGNMENT, Form
+from ..plan.layout import Axis, merged
+from ..plan.reduction import Pieces, ReductionLayout, power_of_two_above
+from .launch import THREADS, Code, Hardware, Launch
+from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
+
+ROW_UNROLL = 4
+"""Items that a thread loads along rows. With 256 threads, the block has 32 warps' totals."""
+COLUMN_UNROLL = 8
+MOST_STATE_BYTES = 64
+"""For the neighbouring reductions that one thread carries."""
+LONG_JOIN = 24
+"""A join that costs more is a call, not a copy in each of the many places where it is used."""
+COLUMN_SPAN = 256
+LISTED_SPAN = 256
+BLOCKS_A_MULTIPROCESSOR = 8
+"""A scan with fewer independent blocks than a quarter of this is cut up, and reads twice."""
+
+
+class Share(NamedTuple):
+    """How threads take the leaves; the names are those of `reducing.cuh`."""
+
+    along_rows: bool
+    lanes: int
+    unroll: int
+    group: int
+    turns: int = 1
+    """How many times, at most, a thread loads; or, in a scan, how many loads come before it."""
+
+
+def _widest_lanes(reducer: Reducer, types: Sequence[Form]) -> int:
+    widest = max(form.dtype.itemsize for form in types)
+    return 1 if reducer.leaf.cost > 200 else ALIGNMENT // widest
+
+
+def _row_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+    moving = [form for form, step in zip(forms, layout.reduced[-1].strides) if step]
+    return _widest_lanes(reducer, moving or forms)
+
+
+def _column_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+    if not layout.across:
+        return 1
+    moving = [f for f, step in zip(forms, layout.reduced[-1].strides) if step] or forms
+    state_bytes = sum(dtype.itemsize for dtype in reducer.state)
+    lanes = _widest_lanes(reducer, moving)
+    while lanes > 1 and (layout.outer[-1].extent % lanes or lanes * state_bytes > MOST_STATE_BYTES):
+        lanes //= 2
+    return lanes
+
+
+def _column_group(layout: ReductionLayout, lanes: int) -> int:
+    """The most threads that share a piece: those left once a warp, at most, spans a row."""
+    return THREADS // min(power_of_two_above(layout.outer[-1].extent // lanes), 32)
+
+
+def reduction_span(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+    """See `Device.reduction_span`."""
+    if not layout.across:
+        return THREADS * ROW_UNROLL * _row_lanes(reducer, forms, layout)
+    # Long enough that the partial results take under 2% of the input's memory.
+    growth = sum(dtype.itemsize for dtype in reducer.state) / forms[0].dtype.itemsize
+    in_one_turn = COLUMN_UNROLL * _column_group(layout, _column_lanes(reducer, forms, layout))
+    return max(COLUMN_SPAN, power_of_two_above(math.ceil(128 * growth)), in_one_turn)
+
+
+def reduction(
+    reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+) -> Launch:
+    """See `Device.reduce`."""
+    if layout.across or pieces.listed:
+        lanes, unroll = _column_lanes(reducer, forms, layout), min(COLUMN_UNROLL, pieces.span)
+        group = 1 if pieces.listed else min(_column_group(layout, lanes), pieces.span // unroll)
+        share = Share(False, lanes, unroll, group, pieces.span // (unroll * group))
+    else:
+        lanes = min(_row_lanes(reducer, forms, layout), pieces.span)
+        share = Share(True, lanes, ROW_UNROLL, pieces.span // lanes)
+    return _launch(reducer, forms, layout, pieces, share, scans=False)
+
+
+def scan_span(
+    reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, hardware: Hardware
+) -> int:
+    """See `Device.scan_span`."""
+    wanted = BLOCKS_A_MULTIPROCESSOR * hardware.multiprocessors
+    if layout.across:
+        blocks = layout.count / (THREADS * _column_lanes(reducer, forms, layout))
+        shortest = 128
+    else:
+        blocks, shortest = (
+            layout.count,
+            4 * THREADS * ROW_UNROLL * _row_lanes(reducer, forms, layout),
+        )
+    if 4 * blocks >= wanted:
+        return power_of_two_above(layout.length)
+    return max(shortest, power_of_two_above(int(layout.length * blocks / (4 * wanted))))
+
+
+def scan(
+    reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
+) -> Launch:
+    """See `Device.scan`."""
+    longest = power_of_two_above(layout.length)
+    if layout.across:
+        unroll = min(COLUMN_UNROLL, pieces.span)
+        share = Share(False, _column_lanes(reducer, forms, layout), unroll, 1, longest // unroll)
+    else:
+        lanes = min(_row_lanes(reducer, forms, layout), pieces.span)
+        group = min(pieces.span // lanes, THREADS * ROW_UNROLL)
+        share = Share(True, lanes, ROW_UNROLL, group, longest // (group * lanes))
+    return _launch(reducer, forms, layout, pieces, share, scans=True)
+
+
+def task_axes(layout: ReductionLayout, pieces: Axis, lanes: int = 1) -> tuple[Axis, ...]:
+    """The loops over tasks, with one more stride than there are operands: the piece's number.
+
+    Neighbouring tasks take neighbouring memory.
+    """
+    *outer, (extent, strides) = (Axis(n, (*strides, 0)) for n, strides in layout.outer)
+    outer.append(Axis(extent // lanes, tuple(lanes * stride for stride in strides)))
+    pieces = Axis(pieces.extent, (*pieces.strides, 1))
+    return merged([pieces, *outer] if layout.across else [*outer, pieces], len(strides))
+
+
+def _launch(
+    reducer: Reducer,
+    forms: Sequence[Form],
+    layout: ReductionLayout,
+    pieces: Pieces,
+    share: Share,
+    *,
+    scans: bool,
+) -> Launch:
+    along_rows, lanes, unroll, group, turns = share
+    # A scan's totals are not at its own piece: the kernel finds those of the pieces before.
+    piece_axis = Axis(pieces.total, (0,) * len(forms) if scans else pieces.strides)
+    outer = task_axes(layout, piece_axis, 1 if along_rows else lanes)
+    tasks = math.prod(axis.extent for axis in outer)
+    loops = [*layout.outer, Axis(pieces.total, pieces.strides), *layout.reduced]
+    inner = loops.pop(-1 if along_rows else len(layout.outer) - 1)
+    whole = inner.extent % lanes == 0
+    accesses = accesses_for(forms, loops, inner.strides, lanes if whole else 1)
+    if along_rows and not scans:  # these hold one element for each task
+        accesses[len(reducer.inputs) :] = accesses_for(forms, loops, inner.strides, 1)[
+            len(reducer.inputs) :
+        ]
+
+    ends = [len(reducer.inputs), len(reducer.extras), len(reducer.outputs)]
+    inputs, extras, outputs = (range(sum(ends[:i]), sum(ends[: i + 1])) for i in range(3))
+    state = len(reducer.state)
+    held = min(pieces.span, group * lanes) if along_rows else unroll
+    settings = Settings.of(
+        long_offsets=needs_long_offsets(forms, max(tasks, pieces.total * pieces.span)),
+        count=len(forms),
+        slots=len(forms) + 2 * pieces.listed,
+        input_count=len(inputs),
+        state_count=state,
+        outer_rank=len(outer),
+        rank=len(layout.reduced),
+        threads=THREADS,
+        lanes=lanes,
+        unroll=unroll,
+        group=group,
+        depth=1 if turns == 1 else 8 * math.ceil(turns.bit_length() / 8),
+        whole=whole,
+        ragged=pieces.listed or layout.length % held != 0,
+        listed=pieces.listed,
+        indexed=reducer.indexed,
+        resumes=outputs.stop < len(forms),
+        long_join=reducer.combine.cost > LONG_JOIN or reducer.combine.has_branches,
+        Leaf="::Leaf",
+        Combine="::Combine",
+        Finish="::Finish",
+        Inputs=operands_type(forms, accesses, inputs),
+        Extras=operands_type(forms, accesses, extras, range(state, state + len(extras))),
+        Outputs=operands_type(forms, accesses, outputs),
+        Totals=operands_type(forms, accesses, range(outputs.stop, len(forms))),
+    )
+    reduced = [Axis(extent, (*strides, 0)) for extent, strides in layout.reduced]
+    words = [*inner.strides, 0, *pieces.strides, 0, tasks, layout.length, pieces.span]
+    words += [*axes_words(outer), *axes_words(reduced)]
+    loop = f"{'scan' if scans else 'reduce'}_{'rows' if along_rows else 'columns'}"
+    functions = (("Leaf", reducer.leaf), ("Combine", reducer.combine), ("Finish", reducer.finish))
+    code = Code(
+        "scan.cuh" if scans else "reduction.cuh", functions, settings, "Reducing", f"{loop}(call);"
+    )
+    in_a_block = THREADS * (unroll if along_rows else 1) // group
+    return Launch(
+        code, f"{loop}; {share}", -(-tasks // in_a_block), THREADS, words, tables=2 * pieces.listed
+    )

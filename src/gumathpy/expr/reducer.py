@@ -1,0 +1,128 @@
+"""Reductions and folds as small sets of programs. What they carry along is their state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+from ..dtypes import BOOL, DType
+from .casts import cast
+from .program import Program, trace
+from .value import Element, constant
+
+State = tuple[Any, ...]
+Join = Callable[[State, State], State]
+
+
+@dataclass(frozen=True, eq=False)
+class Reducer:
+    """An associative reduction, or its scan.
+
+    Leaves are joined as adjacent pairs, level by level, an odd last one being carried up:
+    ((x0 x1) (x2 x3)) x4. Every aligned block of 2**k leaves is a subtree, so the work may be cut
+    into such blocks in any way without changing a bit.
+    """
+
+    leaf: Program
+    """An element of each input, then the leaf's number if `indexed` -> state."""
+    combine: Program
+    """The state of some leaves, that of later ones -> state."""
+    finish: Program
+    """State, then an element of each extra operand -> outputs."""
+    of_nothing: Program
+    """The extras -> the outputs when there is no leaf, for which the state is all zeros."""
+    indexed: bool = False
+    merge: Program | None = None
+    """`combine` for states in either order. Given only if no arrangement changes the result."""
+
+    @classmethod
+    def of(
+        cls,
+        inputs: Sequence[DType],
+        leaf: Callable[..., State],
+        combine: Join,
+        finish: Callable[..., Sequence[Element]],
+        extras: Sequence[DType] = (),
+        *,
+        index: DType | None = None,
+        merge: Join | None = None,
+    ) -> Reducer:
+        """Trace a reducer. `finish` takes the state as one tuple, then the extras."""
+        first = trace(leaf, [*inputs, index] if index else inputs)
+        state, size = first.outputs, len(first.outputs)
+
+        def joining(join: Join) -> Program:
+            return trace(lambda *x: join(x[:size], x[size:]), state * 2)
+
+        last = trace(lambda *x: finish(x[:size], *x[size:]), [*state, *extras])
+        zeros = tuple(cast(constant(0, BOOL), dtype) for dtype in state)
+        of_nothing = trace(lambda *x: finish(zeros, *x), extras)
+        return cls(first, joining(combine), last, of_nothing, bool(index), merge and joining(merge))
+
+    @property
+    def state(self) -> tuple[DType, ...]:
+        return self.leaf.outputs
+
+    @property
+    def inputs(self) -> tuple[DType, ...]:
+        return self.leaf.inputs[: -1 if self.indexed else None]
+
+    @property
+    def extras(self) -> tuple[DType, ...]:
+        return self.finish.inputs[len(self.state) :]
+
+    @property
+    def outputs(self) -> tuple[DType, ...]:
+        return self.finish.outputs
+
+    @cached_property
+    def unfinished(self) -> Reducer:
+        """The reducer whose outputs are this one's state."""
+        return replace(self, finish=identity(self.state))
+
+    @cached_property
+    def resumed(self) -> Reducer:
+        """The reducer whose inputs are this one's state."""
+        return replace(self, leaf=identity(self.state), indexed=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Folder:
+    """A fold from the left, for a function that is not associative or whose order is promised."""
+
+    step: Program
+    """State, whether this is the first step, an element of each input -> state."""
+    finish: Program
+    """State -> outputs."""
+
+    @classmethod
+    def of(
+        cls,
+        state: DType,
+        inputs: Sequence[DType],
+        step: Callable[..., Element],
+        finish: Callable[[Element], Element],
+    ) -> Folder:
+        """Trace a fold whose state is one element, which means nothing at the first step."""
+        stepping = trace(lambda *x: [step(*x)], [state, BOOL, *inputs])
+        return cls(stepping, trace(lambda x: [finish(x)], [state]))
+
+    @property
+    def state(self) -> tuple[DType, ...]:
+        return self.step.outputs
+
+    @property
+    def inputs(self) -> tuple[DType, ...]:
+        return self.step.inputs[len(self.state) + 1 :]
+
+    @property
+    def outputs(self) -> tuple[DType, ...]:
+        return self.finish.outputs
+
+
+@cache
+def identity(types: tuple[DType, ...]) -> Program:
+    """The program that returns its inputs."""
+    return trace(lambda *x: x, types)

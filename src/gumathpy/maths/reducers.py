@@ -1,0 +1,131 @@
+"""A binary function of the table as a reduction, a scan or a fold."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from ..dtypes import BOOL, INT64, UINT64, DType
+from ..expr import Element, Value, cast, constant, select
+from ..expr.reducer import Folder, Reducer, State
+from ..typetable import Function, Row
+from .logic import isnan
+
+_remembered = lru_cache(maxsize=1024)
+
+
+@_remembered
+def reduction_row(function: Function, source: DType, dtype: DType | None, out: DType | None) -> Row:
+    """The row that reduces elements of `source`, as NumPy picks it from `dtype=` and `out=`."""
+    if dtype is None and out is None and function.sums_wide and source.kind in "biu":
+        dtype = UINT64 if source.kind == "u" else INT64
+    if dtype is None:
+        row = function.resolve((out or source, source), casting="unsafe")
+        if row.input_types[0] is row.output_types[0]:
+            return row
+        if not function.associative:
+            raise TypeError(
+                f"{function.name} cannot reduce {source}: the row {row} cannot take its result"
+            )
+        dtype = row.output_types[0]
+    return function.resolve((dtype, source), (dtype, None, dtype), "unsafe")
+
+
+def chosen(condition: Value, if_true: Element, if_false: Element) -> Any:
+    """`select`, for real and complex elements alike."""
+    return select(condition, (if_true,), (if_false,))[0]
+
+
+def number(value: float, dtype: DType) -> Element:
+    """A real number as an element of any type."""
+    return cast(constant(value, dtype.part), dtype)
+
+
+@_remembered
+def reducer(
+    function: Function,
+    row: Row,
+    source: DType,
+    target: DType,
+    *,
+    initial: DType | None = None,
+    masked: bool = False,
+    skips_nan: bool = False,
+) -> Reducer:
+    """For an associative function. The inputs are x and any mask; the extra is any `initial`.
+
+    16-bit floats are joined as float32, and rounded once at the end.
+    """
+    (dtype,) = row.output_types
+    working = dtype.working
+    wide = function.resolve((working, working), (working,) * 3)
+    # A leaf that is left out is the identity; if there is none, a flag beside it says so.
+    flagged = masked and function.identity is None
+
+    def join(a: Element, b: Element) -> Element:
+        return wide.compute(a, b)[0]
+
+    def leaf(x: Element, *mask: Value) -> State:
+        value = cast(cast(x, dtype), working)
+        if flagged:
+            return value, *mask
+        for kept in (*mask, *([~isnan(cast(x, source.working))] if skips_nan else [])):
+            assert function.identity is not None
+            value = chosen(kept, value, number(function.identity, working))
+        return (value,)
+
+    def combine(a: State, b: State) -> State:
+        joined = join(a[0], b[0])
+        if not flagged:
+            return (joined,)
+        return chosen(a[1], chosen(b[1], joined, a[0]), b[0]), a[1] | b[1]
+
+    def finish(state: State, *first: Element) -> list[Element]:
+        for value in first:
+            state = combine((cast(cast(value, dtype), working), constant(True, BOOL)), state)
+        return [cast(cast(state[0], dtype), target)]
+
+    inputs, extras = [source, *[BOOL] * masked], [initial] if initial else []
+    merge = combine if dtype.kind in function.any_order else None
+    return Reducer.of(inputs, leaf, combine, finish, extras, merge=merge)
+
+
+@_remembered
+def only_initial(source: DType, dtype: DType, target: DType, initial: DType) -> Reducer:
+    """For a reduction of no elements."""
+    return Reducer.of(
+        [source],
+        lambda x: (x,),
+        lambda a, b: a,
+        lambda state, value: [cast(cast(value, dtype), target)],
+        [initial],
+    )
+
+
+@_remembered
+def folder(
+    row: Row, source: DType, target: DType, *, initial: DType | None = None, masked: bool = False
+) -> Folder:
+    """For any other function. The inputs are x, any mask, and any `initial`."""
+    (dtype,) = row.output_types
+
+    def step(state: Element, first: Value, x: Element, *others: Any) -> Element:
+        if not initial:
+            result: Element = chosen(first, cast(x, dtype), row.compute(state, x)[0])
+            return result
+        state = chosen(first, cast(others[-1], dtype), state)
+        result = row.compute(state, x)[0]
+        return chosen(others[0], result, state) if masked else result
+
+    inputs = [source, *[BOOL] * masked, *([initial] if initial else [])]
+    return Folder.of(dtype, inputs, step, lambda state: cast(state, target))
+
+
+@_remembered
+def updater(row: Row, target: DType, *others: DType) -> Folder:
+    """For `at`. The inputs are the element to update, then the function's other operands."""
+
+    def step(state: Element, first: Value, old: Element, *operands: Element) -> Element:
+        return cast(row.compute(chosen(first, old, state), *operands)[0], target)
+
+    return Folder.of(target, [target, *others], step, lambda state: state)

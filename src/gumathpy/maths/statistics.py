@@ -1,0 +1,146 @@
+"""Reductions that are more than one function of the table: means, variances and positions."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+from typing import Any
+
+from ..dtypes import BOOL, COMPLEX128, FLOAT64, INT64, DType
+from ..expr import Complex, Element, Value, cast, cast_real, dtype_of, select, sqrt
+from ..expr.reducer import Reducer, State
+from ..typetable import TABLE
+from .comparison import less
+from .logic import isnan, truth
+from .reducers import chosen, number
+
+_remembered = lru_cache(maxsize=1024)
+
+
+def _apply(name: str, *operands: Element) -> Any:
+    return TABLE[name].resolve(tuple(map(dtype_of, operands))).compute(*operands)[0]
+
+
+def _widened(x: Element) -> Element:
+    return cast(x, dtype_of(x).working)
+
+
+def _add(a: State, b: State) -> State:
+    return tuple(_apply("add", x, y) for x, y in zip(a, b))
+
+
+def _counted(term: Element, x: Element, masks: tuple[Value, ...], skips_nan: bool) -> State:
+    """`term` alone if every element counts; otherwise it or 0, and 1 or 0."""
+    conditions = [*masks, *([~isnan(_widened(x))] if skips_nan else [])]
+    if not conditions:
+        return (term,)
+    kept = conditions[0] & conditions[-1]
+    return chosen(kept, term, number(0, dtype_of(term))), kept.to(INT64)
+
+
+def _count(state: State, length: Value) -> Value:
+    return cast_real(state[1], FLOAT64) if len(state) > 1 else length
+
+
+@_remembered
+def mean(source: DType, dtype: DType, target: DType, *, masked: bool, skips_nan: bool) -> Reducer:
+    """The inputs are x and any mask; the extra is the number of leaves, as a float64."""
+
+    def leaf(x: Element, *mask: Value) -> State:
+        return _counted(_widened(cast(x, dtype)), x, mask, skips_nan)
+
+    def finish(state: State, length: Value) -> list[Element]:
+        total, count = cast(state[0], COMPLEX128), _count(state, length)
+        assert isinstance(total, Complex)
+        # Adding the identity, as a sum does, turns -0 into +0.
+        average = Complex(*((part + 0) / count for part in total))
+        return [cast(cast(average, dtype), target)]
+
+    return Reducer.of([source, *[BOOL] * masked], leaf, _add, finish, [FLOAT64])
+
+
+@_remembered
+def variance(
+    source: DType,
+    centre: DType,
+    working: DType,
+    target: DType,
+    *,
+    masked: bool,
+    skips_nan: bool,
+    root: bool,
+) -> Reducer:
+    """The inputs are x, its mean and any mask; the extras, the number of leaves and `ddof`."""
+
+    def leaf(x: Element, middle: Element, *mask: Value) -> State:
+        gap = _apply("subtract", cast(x, working), cast(middle, working))
+        square = (
+            gap.real * gap.real + gap.imag * gap.imag if isinstance(gap, Complex) else gap * gap
+        )
+        return _counted(square, x, mask, skips_nan)
+
+    def finish(state: State, length: Value, ddof: Value) -> list[Element]:
+        freedom = _count(state, length) - ddof
+        spread = cast_real(state[0], FLOAT64) / select(
+            freedom > 0, freedom, math.nan if skips_nan else 0
+        )
+        return [cast(sqrt(spread) if root else spread, target)]
+
+    return Reducer.of([source, centre, *[BOOL] * masked], leaf, _add, finish, [FLOAT64] * 2)
+
+
+@_remembered
+def position(
+    source: DType, index: DType, target: DType, *, greatest: bool, skips_nan: bool, terms: int = 0
+) -> Reducer:
+    """Where the first extreme is: the first NaN, unless NaNs are skipped; then -1 if all are.
+
+    A leaf's position is its number. With `terms`, it is the sum of that many more inputs, and the
+    leaves may come in any order.
+    """
+
+    def beats(a: Element, b: Element) -> Value:
+        if not skips_nan and isinstance(a, Value) and isinstance(b, Value) and a.dtype.kind == "f":
+            return ~(a <= b if greatest else b <= a) & (b == b)
+        further = less(b, a) if greatest else less(a, b)
+        return ~isnan(a) & (isnan(b) | further) if skips_nan else ~isnan(b) & (isnan(a) | further)
+
+    def combine(a: State, b: State) -> State:
+        return select(beats(b[0], a[0]), b, a)
+
+    def merge(a: State, b: State) -> State:
+        return select(beats(b[0], a[0]) | (~beats(a[0], b[0]) & (b[1] < a[1])), b, a)
+
+    def leaf(x: Element, *places: Value) -> State:
+        return _widened(x), sum(places[1:], places[0])
+
+    def finish(state: State) -> list[Element]:
+        return [cast(select(isnan(state[0]), -1, state[1]) if skips_nan else state[1], target)]
+
+    if terms:
+        return Reducer.of([source, *[index] * terms], leaf, merge, finish, merge=merge)
+    return Reducer.of([source], leaf, combine, finish, index=index, merge=merge)
+
+
+@_remembered
+def peak_to_peak(source: DType, target: DType) -> Reducer:
+    def combine(a: State, b: State) -> State:
+        return _apply("maximum", a[0], b[0]), _apply("minimum", a[1], b[1])
+
+    def finish(state: State) -> list[Element]:
+        return [cast(_apply("subtract", *(cast(end, source) for end in state)), target)]
+
+    merge = None if source.kind == "c" else combine
+    return Reducer.of([source], lambda x: (_widened(x),) * 2, combine, finish, merge=merge)
+
+
+@_remembered
+def nonzero_count(source: DType, counter: DType) -> Reducer:
+    """Counts in the integer type `counter`, and gives an int64."""
+    return Reducer.of(
+        [source],
+        lambda x: (truth(x).to(counter),),
+        _add,
+        lambda state: [cast(state[0], INT64)],
+        merge=_add,
+    )
