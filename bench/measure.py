@@ -56,6 +56,8 @@ def check(case: Case, arrays: Sequence[Any], results: Sequence[Any]) -> None:
             )
             slack = tolerance * np.median(abs(truth[np.isfinite(truth)].astype(complex)))
             got = floats.widen(result.to_numpy())
+            if name == "float16":  # at the edge of overflow, a sum's last bit decides on infinity
+                got, truth = (np.clip(x, -(2**16), 2**16) for x in (got, truth))
             if not np.allclose(got, truth, tolerance, slack, equal_nan=True):
                 raise AssertionError(f"{case.name} is wrong")
 

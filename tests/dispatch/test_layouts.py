@@ -107,3 +107,18 @@ def test_more_than_2_to_the_32_elements(device):
     assert result.size > 2**32
     for i in (0, 32_768, 65_535, 70_000):
         floats.assert_same(get(result[i]), (column[i] + row + 1).astype("i1"))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "complex128"])
+@pytest.mark.parametrize(
+    "shape", [(128, 192), (100, 132), (67, 129), (3, 5000), (4, 3000)], ids=str
+)
+def test_transposed_operands_in_whole_and_partial_tiles(shape, dtype, device):
+    rng = np.random.default_rng(0)
+    a, b = (samples.ordinary(rng, dtype, (2, *each)) for each in (shape, shape[::-1]))
+    crossed = put(b, device).transpose(0, 2, 1)
+    floats.assert_same(get(put(a, device) + crossed), a + b.transpose(0, 2, 1))
+    floats.assert_same(get(crossed[:, ::-1].copy()), b.transpose(0, 2, 1)[:, ::-1])
+    b.flat[::7] = 0  # these take the rare branch
+    result = np.log(put(b, device).transpose(0, 2, 1), order="C")
+    floats.assert_same(get(result), gm.log(b).transpose(0, 2, 1))

@@ -133,10 +133,14 @@ def test_every_binary_function_reduces_and_accumulates(name, device):
     dtype = next(t for t in ("d", "i", "?") if any(row[0] == row[-1] == t for row in rows))
     a = samples.ordinary(np.random.default_rng(0), np.dtype(dtype).name, (9, 5), 0.5, 1.5)
     a = a.astype("i") * 2 + 1 if name == "ldexp" else a
-    # NumPy accumulates only where both inputs have one type.
-    for method in (function.reduce, function.accumulate)[: 1 if name == "ldexp" else 2]:
-        with np.errstate(all="ignore"):
-            expected = method(a, 1)
+    # Step by step, because NumPy's own arctan2.reduce is wrong with AVX-512.
+    steps = [a[:, 0].astype(function.reduce(a[0]).dtype)]
+    for column in a.T[1:]:
+        steps.append(function(steps[-1], column))
+    for method, expected in (
+        (function.reduce, steps[-1]),
+        (function.accumulate, np.stack(steps, 1)),
+    ):
         result = get(method(put(a, device), 1))
         assert result.dtype == expected.dtype
         np.testing.assert_allclose(result, expected, rtol=1e-13)

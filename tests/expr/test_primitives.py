@@ -10,7 +10,7 @@ from gumathpy import expr
 from gumathpy.dispatch.ufunc import Ufunc
 from gumathpy.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INTEGERS, UINT32
 from gumathpy.expr.evaluate import evaluate
-from gumathpy.expr.halves import software_conversion
+from gumathpy.expr.software import software_conversion
 from gumathpy.typetable import TABLE, Function, Row
 from tests import floats, samples
 from tests.devices import get, put
@@ -52,6 +52,7 @@ def test_float_primitives(dtype, device):
     def body(a, b, c):
         results = [a + b, a - b, a * b, a / b, -a, abs(a), a < b, a <= b, a == b, a != b]
         results += [f(a) for f in (expr.sqrt, expr.rint, expr.floor, expr.trunc)]
+        results += [expr.greater_of(a, b), expr.lesser_of(a, b)]
         return [*results, expr.fma(a, b, c), expr.fma(a, b, -(a * b)), a * b + c]
 
     assert_matches_evaluator(body, [dtype] * 3, device)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -53,8 +54,9 @@ class NumPyProtocols(Wrapper):
         ours = _array_functions.get(function)
         if ours is None or not all(map(_is_known, types)):
             return NotImplemented
-        given = {name: value for name, value in keywords.items() if value is not ABSENT}
-        return ours(*arguments, **given)
+        if keywords:
+            keywords = {name: value for name, value in keywords.items() if value is not ABSENT}
+        return ours(*arguments, **keywords)
 
     def _run_on_host(
         self, ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]
@@ -84,5 +86,6 @@ class NumPyProtocols(Wrapper):
         return results[0] if len(results) == 1 else tuple(results)
 
 
+@lru_cache(maxsize=64)
 def _is_known(kind: type) -> bool:
     return issubclass(kind, Wrapper | np.ndarray) or kind.__module__ == "cupy"

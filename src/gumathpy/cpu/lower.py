@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
 from ..encoding import encode
 from ..expr.graph import Op
-from ..expr.halves import software_conversion
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
+from ..expr.software import software_conversion, software_extremum
 from .ir import Builder, Counter, Variable, Word
 from .target import Target
 
@@ -180,6 +180,8 @@ class Lanes:
             return self._convert(arguments[0], source, dtype)
         if op is Op.LOOKUP:
             return self._lookup(step.detail, arguments[0], dtype)
+        if op in (Op.MAXIMUM, Op.MINIMUM):
+            return self.run(software_extremum(op, dtype), arguments)[0]
         if op is Op.MULTIPLY_HIGH:
             return self._multiply_high(arguments, dtype)
         if op is Op.DIVIDE and dtype.is_integer:

@@ -210,7 +210,7 @@ class _Along:
     def _accumulate(self, start: Word, count: Word) -> tuple[Word, Word]:
         """Each lane gathers its own leaves. Returns leaves taken and nodes made."""
         builder, reducer = self.builder, self.reducer
-        wide = self.lanes.of_width(self.lanes.width * (4 if len(self.staged.parts) == 1 else 2))
+        wide = self.lanes.of_width(4 * self.lanes.width)
         vectors, nodes = count // wide.width, Counter(builder, 0)
         with builder.when(vectors > 0):
             inputs = self._leaves(wide, start)

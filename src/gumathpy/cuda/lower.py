@@ -25,6 +25,8 @@ _EXPRESSIONS = {
     Op.RINT: "to_nearest({0})",
     Op.FLOOR: "downwards({0})",
     Op.TRUNC: "towards_zero({0})",
+    Op.MAXIMUM: "greater_of({0}, {1})",
+    Op.MINIMUM: "lesser_of({0}, {1})",
     Op.LESS: "{0} < {1}",
     Op.LESS_EQUAL: "{0} <= {1}",
     Op.EQUAL: "{0} == {1}",

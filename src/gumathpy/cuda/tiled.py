@@ -15,6 +15,8 @@ from .operands import Settings, accesses_for, axes_words, needs_long_offsets, op
 LEAST_COLUMNS = 32
 """With shorter rows, a block of the plain loop covers enough of them for the caches to do."""
 MOST_CROSSED_BYTES = 16
+NARROW_LANES = 4
+"""Elements of one or two bytes go this many at a time, where the extents allow."""
 
 
 def tiled(program: Program, forms: Sequence[Form], layout: Layout) -> Launch | None:
@@ -28,27 +30,32 @@ def tiled(program: Program, forms: Sequence[Form], layout: Layout) -> Launch | N
     crossed_bytes = sum(forms[i].dtype.itemsize for i in crossed)
     if not 0 < crossed_bytes <= MOST_CROSSED_BYTES:
         return None
-    side = 64 if crossed_bytes <= 4 and program.widest <= 4 and program.cost <= 64 else 32
+    widest = max(form.dtype.itemsize for form in forms)
+    side = 64 if max(widest, crossed_bytes) <= 4 and program.cost <= 64 else 32
     rows = min(side, power_of_two_above(down.extent))
     columns = side * side // rows
+    divisible = math.gcd(down.extent, inner.extent) % NARROW_LANES == 0
+    lanes = NARROW_LANES if widest <= 2 and divisible else 1
 
     axes = [Axis(extent, (*strides, 0, 0)) for extent, strides in outer]
     for (extent, strides), size, position in ((down, rows, (1, 0)), (inner, columns, (0, 1))):
         axes.append(Axis(-(-extent // size), tuple(size * s for s in (*strides, *position))))
-    accesses = accesses_for(forms, layout.axes[:-1], inner.strides, 1, layout.offsets)
+    along = accesses_for(forms, [*outer, down], inner.strides, lanes, layout.offsets)
+    downwards = accesses_for(forms, [*outer, inner], down.strides, lanes, layout.offsets)
     straight = [i for i in inputs if i not in crossed]
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, layout.size),
         count=len(forms),
         rank=len(axes),
+        lanes=lanes,
         rows=rows,
         columns=columns,
         ragged=bool(down.extent % rows or inner.extent % columns),
         threads=THREADS,
         Function="::Function",
-        Crossed=operands_type(forms, accesses, crossed, crossed),
-        Straight=operands_type(forms, accesses, straight, straight),
-        Outputs=operands_type(forms, accesses, range(len(inputs), len(forms))),
+        Crossed=operands_type(forms, downwards, crossed, crossed),
+        Straight=operands_type(forms, along, straight, straight),
+        Outputs=operands_type(forms, along, range(len(inputs), len(forms))),
     )
     words = [
         *(word for row in (layout.offsets, down.strides, inner.strides) for word in (*row, 0, 0)),

@@ -41,6 +41,8 @@ def read_axes(axis: Any, ndim: int) -> tuple[int, ...]:
     """NumPy's `axis=`: None, an integer or a tuple of them. A 0-d array takes 0 and -1."""
     if axis is None:
         return tuple(range(ndim))
+    if type(axis) is int and -ndim <= axis < ndim:
+        return (axis % ndim,)
     listed = axis if isinstance(axis, tuple) else (axis,)
     if any(isinstance(number, bool | np.bool_) for number in listed):
         raise TypeError("an axis is an integer, not a bool")
@@ -57,7 +59,7 @@ def read_axes(axis: Any, ndim: int) -> tuple[int, ...]:
 
 
 def leaf_count(form: Form, axes: Sequence[int]) -> int:
-    return math.prod(form.shape[axis] for axis in axes)
+    return math.prod(map(form.shape.__getitem__, axes))
 
 
 def read_out(name: str, out: Any) -> tuple[Any, Form | None]:

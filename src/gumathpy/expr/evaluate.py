@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, DType
 from ..encoding import rounded
 from .graph import Op
-from .halves import software_conversion
 from .program import Branch, Operation, Program, Register, Step
+from .software import software_conversion
 
 Lanes = NDArray[Any]
 
@@ -155,6 +155,12 @@ _ELEMENTARY: dict[Op, Callable[..., Any]] = {
     Op.RINT: np.rint,
     Op.FLOOR: np.floor,
     Op.TRUNC: np.trunc,
+    Op.MAXIMUM: lambda a, b: np.where(
+        (a == b) & np.signbit(b), a, np.where(a == b, b, np.maximum(a, b))
+    ),
+    Op.MINIMUM: lambda a, b: np.where(
+        (a == b) & np.signbit(a), a, np.where(a == b, b, np.minimum(a, b))
+    ),
     Op.LESS: np.less,
     Op.LESS_EQUAL: np.less_equal,
     Op.EQUAL: np.equal,

@@ -34,6 +34,8 @@ class Op(Enum):
     RINT = "the nearest whole float, ties to even"
     FLOOR = "the whole float at or below"
     TRUNC = "the whole float towards zero"
+    MAXIMUM = "the greater float, or NaN if either is; -0 is below +0"
+    MINIMUM = "the lesser float, likewise"
     LESS = "a < b; false for a NaN"
     LESS_EQUAL = "a <= b; false for a NaN"
     EQUAL = "a == b; false for a NaN"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..dtypes import BOOL, DType
 from .casts import cast
@@ -14,6 +14,15 @@ from .value import Element, constant
 
 State = tuple[Any, ...]
 Join = Callable[[State, State], State]
+
+
+class Recipe(NamedTuple):
+    """The Python functions that a reducer was traced from, to trace again inside a larger one."""
+
+    leaf: Callable[..., State]
+    combine: Join
+    finish: Callable[..., Sequence[Element]]
+    merge: Join | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +34,7 @@ class Reducer:
     into such blocks in any way without changing a bit.
     """
 
+    recipe: Recipe
     leaf: Program
     """An element of each input, then the leaf's number if `indexed` -> state."""
     combine: Program
@@ -59,7 +69,10 @@ class Reducer:
         last = trace(lambda *x: finish(x[:size], *x[size:]), [*state, *extras])
         zeros = tuple(cast(constant(0, BOOL), dtype) for dtype in state)
         of_nothing = trace(lambda *x: finish(zeros, *x), extras)
-        return cls(first, joining(combine), last, of_nothing, bool(index), merge and joining(merge))
+        recipe = Recipe(leaf, combine, finish, merge)
+        return cls(
+            recipe, first, joining(combine), last, of_nothing, bool(index), merge and joining(merge)
+        )
 
     @property
     def state(self) -> tuple[DType, ...]:

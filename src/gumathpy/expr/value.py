@@ -191,6 +191,16 @@ def trunc(x: Value) -> Value:
     return _primitive(Op.TRUNC, "f", x)
 
 
+def greater_of(a: Operand, b: Operand) -> Value:
+    """The greater float, or NaN if either is. -0 is below +0."""
+    return _primitive(Op.MAXIMUM, "f", a, b)
+
+
+def lesser_of(a: Operand, b: Operand) -> Value:
+    """The lesser float, or NaN if either is. -0 is below +0."""
+    return _primitive(Op.MINIMUM, "f", a, b)
+
+
 def quotient(a: Operand, b: Operand) -> Value:
     """Integer division towards zero. a / 0 is 0, and the least value / -1 wraps."""
     return _primitive(Op.DIVIDE, "iu", a, b)

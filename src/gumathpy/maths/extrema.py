@@ -9,10 +9,9 @@ from __future__ import annotations
 from typing import TypeVar
 
 from ..dtypes import ALL, BOOL
-from ..expr import Complex, Value, select
+from ..expr import Complex, Value, greater_of, lesser_of, select
 from .comparison import equal, less
 from .declare import function
-from .floats import sign_mask
 from .logic import isnan
 
 Number = TypeVar("Number", Value, Complex)
@@ -34,10 +33,7 @@ def maximum(x: Number, y: Number) -> Number:
         return select(~isnan(x) & (isnan(y) | _below(x, y)), y, x)
     if x.dtype.kind != "f":
         return x | y if x.dtype is BOOL else select(x < y, y, x)
-    # The two choices differ only for a pair of zeros or a NaN. The union of their bits keeps a
-    # NaN, and the sign stays set only if both have it.
-    a, b = select(x < y, y, x).bits, select(y < x, x, y).bits
-    return ((a | b) ^ ((a ^ b) & sign_mask(x.dtype))).view(x.dtype)
+    return greater_of(x, y)
 
 
 @_extremum
@@ -47,8 +43,7 @@ def minimum(x: Number, y: Number) -> Number:
         return select(~isnan(x) & (isnan(y) | _below(y, x)), y, x)
     if x.dtype.kind != "f":
         return x & y if x.dtype is BOOL else select(y < x, y, x)
-    # The union of the two choices' bits keeps a NaN, and the sign of -0.
-    return (select(y < x, y, x).bits | select(x < y, x, y).bits).view(x.dtype)
+    return lesser_of(x, y)
 
 
 @_extremum

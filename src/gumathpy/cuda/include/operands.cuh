@@ -106,6 +106,23 @@ template <class... Each> struct Operands {
     }
 };
 
+template <class Function> __noinline__ typename Function::Out apply_exactly(typename Function::In in) {
+    typename Function::Out out;
+    Function::template apply<true>(in, out);
+    return out;
+}
+
+// A function of N elements held in registers: straight-line code, and calls if it was not enough.
+template <class Function, int N> void apply_each(const typename Function::In* in, typename Function::Out* out) {
+    bool unusual = false;
+#pragma unroll
+    for (int i = 0; i < N; ++i) unusual |= Function::template apply<false>(in[i], out[i]);
+    if (unusual) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) out[i] = apply_exactly<Function>(in[i]);
+    }
+}
+
 // One loop. Below 2**31, dividing by its extent is a multiplication (Granlund and Montgomery).
 template <int Count> struct Axis {
     u64 extent, multiplier, shift;

@@ -24,7 +24,7 @@ template <class T> constexpr int width_of = 8 * sizeof(T);
 // The type to compute in, so that integers wrap: C++ leaves signed overflow undefined.
 template <class T> using Wrapping = Choose<is_float<T>, T, Choose<sizeof(T) == 8, u64, u32>>;
 
-template <class To, class From> To bitcast(From x) {
+template <class To, class From> To bitcast(const From& x) {
     To y;
     memcpy(&y, &x, sizeof y);
     return y;
@@ -67,6 +67,22 @@ inline f32 downwards(f32 a) { return floorf(a); }
 inline f64 downwards(f64 a) { return floor(a); }
 inline f32 towards_zero(f32 a) { return truncf(a); }
 inline f64 towards_zero(f64 a) { return trunc(a); }
+
+// The instructions put -0 below +0. They drop a NaN, unless a float32 one is told to keep it.
+template <class T> T greater_of(T a, T b) { return a == a && b == b ? max(a, b) : a + b; }
+template <class T> T lesser_of(T a, T b) { return a == a && b == b ? min(a, b) : a + b; }
+
+#if __CUDA_ARCH__ >= 800
+inline f32 greater_of(f32 a, f32 b) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+inline f32 lesser_of(f32 a, f32 b) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+#endif
 
 // The hardware saturates at 32 and 64 bits, but what it makes of a NaN depends on the types.
 template <class To, class From> To saturate(From x) {

@@ -12,7 +12,8 @@ template <class T> T from_lane(T value, int lane) {
     memcpy(words, &value, sizeof(T));
 #pragma unroll
     for (u32& word : words) word = __shfl_sync(whole_warp, word, lane);
-    return bitcast<T>(words);
+    memcpy(&value, words, sizeof(T));
+    return value;
 }
 
 // The state that another lane of the warp holds.

@@ -2,6 +2,7 @@
 //
 // A block takes a tile of K::rows by K::columns. The crossed inputs are read down its columns,
 // along their own memory, and change hands in shared memory; the rest go along its rows.
+// Either way a thread takes items of K::lanes neighbours.
 
 #include "operands.cuh"
 
@@ -10,7 +11,7 @@ template <class K> struct Tiled {
     using Offset = typename K::Offset;
     // After the operands' offsets come the tile's first row and first column.
     using Where = Place<Offset, K::count + 2>;
-    static constexpr int each = K::rows * K::columns / K::threads;
+    static constexpr int each = K::rows * K::columns / (K::threads * K::lanes);
 
     Slot slots[K::count];
     i64 origins[K::count + 2];
@@ -20,46 +21,52 @@ template <class K> struct Tiled {
     u64 columns;
     Axes<K::rank, K::count + 2> tiles;
 
-    // A tile at the edge reads its last row and column again, and writes only what is there.
-    template <bool Edge> void run_tile(const Where& corner, u32 last_row, u32 last_column) const {
-        __shared__ typename K::Crossed::Elements tile[K::rows][K::columns + 1];
-        const auto at = [&](u32 row, u32 column) {
-            return corner.moved(Edge ? min(row, last_row) : row, row_strides).moved(Edge ? min(column, last_column) : column, column_strides);
-        };
-        // Element `e` of this thread, counted along lines of `length`: which line, and how far along.
-        const auto line = [](u32 e, u32 length) { return length <= K::threads ? e * (K::threads / length) + threadIdx.x / length : e * K::threads / length; };
-        const auto along = [](u32 e, u32 length) { return length <= K::threads ? threadIdx.x % length : e * K::threads % length + threadIdx.x; };
+    // A thread's item number `e`, counted along lines of `length`: which line, and how far along.
+    static u32 line(u32 e, u32 length) {
+        const u32 items = length / K::lanes;
+        return items <= K::threads ? e * (K::threads / items) + threadIdx.x / items : e * K::threads / items;
+    }
+    static u32 along(u32 e, u32 length) {
+        const u32 items = length / K::lanes;
+        return K::lanes * (items <= K::threads ? threadIdx.x % items : e * K::threads % items + threadIdx.x);
+    }
 
-        typename K::Crossed::Elements crossed[each];
-        typename Function::In in[each];
+    // Outside the array, a tile at the edge reads its own corner again, and writes nothing.
+    void run_tile(const Where& corner, u32 rows_left, u32 columns_left) const {
+        __shared__ typename K::Crossed::Elements tile[K::rows][K::columns + 1];
+        const auto inside = [&](u32 row, u32 column) { return !K::ragged || (row < rows_left && column < columns_left); };
+        const auto at = [&](u32 row, u32 column) {
+            return inside(row, column) ? corner.moved(row, row_strides).moved(column, column_strides) : corner;
+        };
+
+        typename K::Crossed::Elements crossed[each][K::lanes];
+        typename Function::In in[each][K::lanes];
 #pragma unroll
         for (int e = 0; e < each; ++e) {
-            K::Crossed::template load<1>(crossed + e, slots, at(along(e, K::rows), line(e, K::rows)), row_strides);
-            K::Straight::template load<1>(in + e, slots, at(line(e, K::columns), along(e, K::columns)), row_strides);
+            K::Crossed::template load<K::lanes>(crossed[e], slots, at(along(e, K::rows), line(e, K::rows)), row_strides);
+            K::Straight::template load<K::lanes>(in[e], slots, at(line(e, K::columns), along(e, K::columns)), column_strides);
         }
 #pragma unroll
-        for (int e = 0; e < each; ++e) tile[along(e, K::rows)][line(e, K::rows)] = crossed[e];
+        for (int e = 0; e < each; ++e) {
+#pragma unroll
+            for (int i = 0; i < K::lanes; ++i) tile[along(e, K::rows) + i][line(e, K::rows)] = crossed[e][i];
+        }
         __syncthreads();
 #pragma unroll
         for (int e = 0; e < each; ++e) {
             const u32 row = line(e, K::columns), column = along(e, K::columns);
-            copy_fields<0>(in[e], tile[row][column]);
-            typename Function::Out out;
-            if (Function::template apply<false>(in[e], out)) out = exactly(in[e]);
-            if (!Edge || (row <= last_row && column <= last_column)) K::Outputs::template store<1>(&out, slots, at(row, column), row_strides);
+            typename Function::Out out[K::lanes];
+#pragma unroll
+            for (int i = 0; i < K::lanes; ++i) copy_fields<0>(in[e][i], tile[row][column + i]);
+            apply_each<Function, K::lanes>(in[e], out);
+            if (inside(row, column)) K::Outputs::template store<K::lanes>(out, slots, at(row, column), column_strides);
         }
-    }
-
-    __noinline__ static typename Function::Out exactly(typename Function::In in) {
-        typename Function::Out out;
-        Function::template apply<true>(in, out);
-        return out;
     }
 
     void run() const {
         const Where corner = tiles.locate(Where{}.moved(1, origins), typename K::Index(blockIdx.x));
         const Offset rows_left = Offset(rows) - corner.offsets[K::count];
         const Offset columns_left = Offset(columns) - corner.offsets[K::count + 1];
-        run_tile<K::ragged>(corner, min(rows_left, Offset(K::rows)) - 1, min(columns_left, Offset(K::columns)) - 1);
+        run_tile(corner, min(rows_left, Offset(K::rows)), min(columns_left, Offset(K::columns)));
     }
 };

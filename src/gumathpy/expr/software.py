@@ -1,4 +1,4 @@
-"""Conversions between float32 and the 16-bit floats in integer code, for hardware without them."""
+"""Primitives written with simpler ones, for hardware that lacks them."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from functools import cache
 
 from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT16, UINT32, DType
 from .control import select
+from .graph import Op
 from .program import Program, trace
 from .value import Value
 
@@ -56,3 +57,20 @@ def software_conversion(source: DType, target: DType) -> Program:
         (FLOAT32, FLOAT16): _to_float16,
     }[source, target]
     return trace(lambda x: [body(x)], (source,))
+
+
+@cache
+def software_extremum(op: Op, dtype: DType) -> Program:
+    """MAXIMUM or MINIMUM, from the two choices that an x86 instruction makes.
+
+    They differ only for a pair of zeros or a NaN. The union of their bits keeps a NaN and the sign
+    of -0; for the maximum, the sign stays set only if both have it.
+    """
+
+    def extremum(x: Value, y: Value) -> list[Value]:
+        if op is Op.MINIMUM:
+            return [(select(y < x, y, x).bits | select(x < y, x, y).bits).view(dtype)]
+        a, b = select(x < y, y, x).bits, select(y < x, x, y).bits
+        return [((a | b) ^ ((a ^ b) & (1 << (dtype.bits - 1)))).view(dtype)]
+
+    return trace(extremum, (dtype, dtype))
