@@ -8,7 +8,7 @@ import numpy as np
 
 from ..dispatch.devices import get_device
 from ..dispatch.operands import Wrapper, as_memory
-from ..dispatch.registry import functions
+from ..dispatch.registry import built_in
 from ..dispatch.transfers import transfer
 from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting
 from ..plan.device import Device
@@ -61,7 +61,7 @@ def moved(array: A, device: Device) -> A:
 
 def cast(array: A, dtype: DType, order: str = "K") -> A:
     """A new array of `dtype`, whatever the cast may lose."""
-    result: A = functions["copy"](array, dtype=dtype, order=order)
+    result: A = built_in["copy"](array, dtype=dtype, order=order)
     return result
 
 
@@ -84,4 +84,4 @@ def assign(target: Wrapper, value: Any, casting: Casting = "unsafe", where: Any 
         extra = len(shape) - len(target._form.shape)
         if extra > 0 and set(shape[:extra]) == {1}:
             value = viewed(value, lambda x: x[(0,) * extra + (...,)])
-    functions["copy"](value, out=target, where=where, signature=signature, casting=casting)
+    built_in["copy"](value, out=target, where=where, signature=signature, casting=casting)

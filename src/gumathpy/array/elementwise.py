@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.registry import functions
+from ..dispatch.registry import built_in
 from .array import Array
 from .conversion import wrapped
 from .protocols import implements
@@ -18,7 +18,7 @@ _ABSENT: Any = object()
 def where(condition: Any, x: Any = _ABSENT, y: Any = _ABSENT, /) -> Any:
     if x is _ABSENT or y is _ABSENT:
         raise TypeError("np.where on an Array takes a condition and both choices")
-    return functions["where"](condition, x, y)
+    return built_in["where"](condition, x, y)
 
 
 @implements(np.clip)

@@ -6,7 +6,7 @@ import operator
 from typing import Any
 
 from ..dispatch.operands import Wrapper
-from ..dispatch.registry import functions
+from ..dispatch.registry import built_in
 from ..dtypes import FLOAT64
 from .conversion import cast
 
@@ -15,7 +15,7 @@ class ElementwiseMethods(Wrapper):
     __slots__ = ()
 
     def conjugate(self) -> Any:
-        return functions["conjugate"](self)
+        return built_in["conjugate"](self)
 
     conj = conjugate
 
@@ -27,24 +27,24 @@ class ElementwiseMethods(Wrapper):
             max = None if type(max) is int and max >= dtype.max else max
         bounds = [bound for bound in (min, max) if bound is not None]
         name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
-        return functions[name](self, *bounds, out=out, **keywords)
+        return built_in[name](self, *bounds, out=out, **keywords)
 
     def round(self, decimals: int = 0, out: Any = None) -> Any:
         """Round to `decimals` places, halves to even, by NumPy's steps: scale, `rint`, unscale."""
         dtype, decimals = self._form.dtype, operator.index(decimals)
         if dtype.is_integer and decimals >= 0:
-            return functions["copy"](self, out=out)
+            return built_in["copy"](self, out=out)
         if decimals == 0:
-            return functions["rint"](self, out=out)
+            return built_in["rint"](self, out=out)
         if dtype.kind == "b":
             raise TypeError("a bool array cannot be rounded to decimal places")
         steps = ("multiply", "divide") if decimals > 0 else ("divide", "multiply")
-        scale, unscale = (functions[name] for name in steps)
+        scale, unscale = (built_in[name] for name in steps)
         factor = 10.0 ** min(abs(decimals), 308)
         result: Any = cast(self, FLOAT64 if dtype.is_integer else dtype.working)
         for part in (result.real, result.imag) if dtype.kind == "c" else (result,):
             scale(part, factor, out=part)
-            unscale(functions["rint"](part, out=part), factor, out=part)
+            unscale(built_in["rint"](part, out=part), factor, out=part)
         if dtype is not result._form.dtype:
             result = cast(result, dtype)
-        return result if out is None else functions["copy"](result, out=out)
+        return result if out is None else built_in["copy"](result, out=out)

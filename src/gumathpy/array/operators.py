@@ -6,26 +6,26 @@ from collections.abc import Callable
 from typing import Any
 
 from ..dispatch.operands import Wrapper
-from ..dispatch.registry import functions
+from ..dispatch.registry import built_in
 
 Binary = Callable[[Any, Any], Any]
 
 
 def _unary(name: str) -> Callable[[Any], Any]:
-    return lambda self: functions[name]._call((self,), {})
+    return lambda self: built_in[name]._call((self,), {})
 
 
 def _forward(name: str) -> Binary:
-    return lambda self, other: functions[name]._call((self, other), {})
+    return lambda self, other: built_in[name]._call((self, other), {})
 
 
 def _reflected(name: str) -> Binary:
-    return lambda self, other: functions[name]._call((other, self), {})
+    return lambda self, other: built_in[name]._call((other, self), {})
 
 
 def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
     def in_place(self: Any, other: Any) -> Any:
-        return functions[name](self, other, out=self)
+        return built_in[name](self, other, out=self)
 
     return _forward(name), _reflected(name), in_place
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..dispatch.axiswise import Operand, Work, check_out_shape, leaf_count, read_axes, read_out, run
 from ..dispatch.methods import ABSENT, read_mask
 from ..dispatch.operands import as_memory
-from ..dispatch.registry import functions
+from ..dispatch.registry import built_in
 from ..dtypes import COMPLEX64, FLOAT32, FLOAT64, INT32, INT64, DType, as_dtype, common_type
 from ..maths import statistics
 from ..plan.form import Form
@@ -132,9 +132,9 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
         if not checked:
             return result
         check_out_shape(name, target, result.shape)
-        if functions["minimum"].reduce(result, axis=None, initial=0) < 0:
+        if built_in["minimum"].reduce(result, axis=None, initial=0) < 0:
             raise ValueError("All-NaN slice encountered")
-        return functions["copy"](result, out=out, casting="unsafe") if target else result
+        return built_in["copy"](result, out=out, casting="unsafe") if target else result
 
     return position
 

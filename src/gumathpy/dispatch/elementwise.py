@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from ..dtypes import BOOL, WEAK_DEFAULTS, Casting, DType, can_cast
 from ..expr import Element, Program, Value, cast, constant, select, trace
-from ..plan.device import Kernel, Memory
+from ..plan.cores import Placement
+from ..plan.device import Device, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.layout import Layout, elementwise_layout
 from ..plan.overlap import clobbers
@@ -26,6 +27,8 @@ class Options(NamedTuple):
     fixed: tuple[DType | None, ...] | None = None
     casting: Casting = "same_kind"
     order: str = "K"
+    placement: Placement | None = None
+    """For a function with core dimensions."""
 
 
 class ElementwiseCall:
@@ -45,7 +48,9 @@ class ElementwiseCall:
         inputs, masks = sources[: function.nin], sources[function.nin :]
         given = [form for form in targets if form]
         self.row = function.resolve(tuple(f.dtype for f in inputs), options.fixed, options.casting)
-        _check_types(function.name, self.row, masks, targets, options.casting)
+        for mask in masks:
+            check_mask(function.name, mask)
+        check_outputs(function.name, self.row, targets, options.casting)
         shape = _result_shape(function.name, sources, given)
         self.device = device_for(function.name, sources, given)
 
@@ -110,17 +115,8 @@ class ElementwiseCall:
         return self._finish(launch, memories, outputs)
 
     def explain(self) -> str:
-        kernel = self._kernel(self._sources)
-        return "\n".join(
-            [
-                f"row:    {self.row}",
-                f"device: {self.device.name}",
-                f"layout: {self._layout(self._forms(self._sources))}",
-                f"kernel: {kernel.loop}",
-                "",
-                kernel.source(),
-            ]
-        )
+        layout = self._layout(self._forms(self._sources))
+        return explanation(self.row, self.device, layout, self._kernel(self._sources))
 
     def _finish(
         self, launch: Any, memories: list[Memory], outputs: Sequence[Memory | None]
@@ -170,11 +166,15 @@ class ElementwiseCall:
 NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")
 
 
-def _check_types(
-    name: str, row: Row, masks: Sequence[Form], targets: Sequence[Form | None], casting: Casting
-) -> None:
-    for mask in masks:
-        check_mask(name, mask)
+def explanation(row: Row, device: Device, layout: object, kernel: Kernel) -> str:
+    facts = {"row": row, "device": device.name, "layout": layout, "kernel": kernel.loop}
+    return (
+        "".join(f"{name + ':':8}{fact}\n" for name, fact in facts.items()) + f"\n{kernel.source()}"
+    )
+
+
+def check_outputs(name: str, row: Row, targets: Sequence[Form | None], casting: Casting) -> None:
+    """Refuse an `out=` that the row's result may not be cast to."""
     for position, (dtype, target) in enumerate(zip(row.output_types, targets)):
         if target and not can_cast(dtype, target.dtype, casting):
             raise TypeError(

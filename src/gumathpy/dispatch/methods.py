@@ -39,6 +39,9 @@ def _deferring(
     ) -> Callable[Concatenate[Any, Arguments], Any]:
         @wraps(method)
         def call(self: Any, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
+            if self.signature:
+                name = f"{self.__name__}.{method.__name__}"
+                raise TypeError(f"{name} is not defined: the function has core dimensions")
             named = dict(zip(names, arguments[inputs:])) | keywords
             out = named.pop("out", None)
             if out is not None:

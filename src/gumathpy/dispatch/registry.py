@@ -21,7 +21,10 @@ for _function in TABLE.values():
     _by_name.update(dict.fromkeys((_function.name, *_function.aliases), _ufunc))
 
 functions: Mapping[str, Ufunc] = MappingProxyType(_by_name)
-"""Every function, under each of its names."""
+"""Every function, under each of its names, with those that users have entered."""
+
+built_in: dict[str, Ufunc] = dict(_by_name)
+"""The functions that the library itself relies on, whatever users replace."""
 
 twins: dict[Any, Ufunc] = {
     theirs: ours
@@ -47,7 +50,7 @@ def twin_of(ufunc: Any) -> Ufunc | None:
     if ufunc not in twins and (special := sys.modules.get("scipy.special")):
         for theirs, ours in _SCIPY_NAMES.items():
             if getattr(special, theirs, None) is ufunc:
-                twins[ufunc] = _by_name[ours]
+                twins[ufunc] = built_in[ours]
     return twins.get(ufunc)
 
 
@@ -62,6 +65,19 @@ def lookup(name: str) -> Ufunc:
         hint = f"did you mean {' or '.join(map(repr, close))}?" if close else ""
         raise ValueError(f"no function is named {name!r}; {hint or 'see gumathpy.functions'}")
     return _by_name[name]
+
+
+def publish(name: str, ufunc: Ufunc, *, replace: bool = False) -> None:
+    """Enter a function under `name`. Only with `replace` may it take a name that is in use.
+
+    Replacing changes what `functions` and `apply` give. Operators, NumPy's own ufuncs and the
+    attributes of `gumathpy` keep the built-in.
+    """
+    if not isinstance(name, str) or not name.isidentifier():
+        raise ValueError(f"a function's name must be an identifier; got {name!r}")
+    if name in _by_name and not replace:
+        raise ValueError(f"a function named {name!r} exists; pass replace=True to replace it")
+    _by_name[name] = ufunc
 
 
 def apply(name: str, /, *operands: Any, **keywords: Any) -> Any:

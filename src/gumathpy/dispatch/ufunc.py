@@ -10,6 +10,7 @@ import numpy as np
 
 from ..dtypes import Casting, as_dtype, check_casting
 from ..plan.device import Memory
+from ..plan.form import Form
 from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
 from .keywords import fixed_types, gather_out, read_options
@@ -29,8 +30,8 @@ class Ufunc(Methods):
     Call it as a NumPy ufunc, with `out=`, `where=`, `dtype=`, `casting=` and `order=`.
     """
 
-    signature = None
-    """Elementwise functions have no core dimensions."""
+    signature: str | None = None
+    """The core dimensions, such as "(n)->()". An elementwise function has none."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
@@ -44,7 +45,7 @@ class Ufunc(Methods):
     def __repr__(self) -> str:
         return f"<gumathpy.Ufunc {self.__name__!r}>"
 
-    def __reduce__(self) -> str:
+    def __reduce__(self) -> str | tuple[Any, ...]:
         return self.__name__
 
     @property
@@ -132,7 +133,7 @@ class Ufunc(Methods):
     def _prepare(
         self, inputs: Sequence[Any], keywords: dict[str, Any]
     ) -> tuple[ElementwiseCall, list[Memory], list[Memory | None]]:
-        function, out = self._function, keywords.get("out", ...)
+        out = keywords.get("out", ...)
         out = (None,) * self.nout if out is ... else out
         mask = keywords.get("where", True)
         sources = inputs if mask is True else [*inputs, mask]
@@ -140,7 +141,7 @@ class Ufunc(Methods):
             memories, forms = describe([*sources, *(x for x in out if x is not None)])
         except TypeError as error:
             raise TypeError(f"{self.__name__}: {error}") from None
-        options = read_options(function, keywords)
+        options = self._read_options(keywords)
         count = len(sources)
         given = zip(memories[count:], forms[count:])
         outputs, targets = zip(*((None, None) if x is None else next(given) for x in out))
@@ -153,8 +154,16 @@ class Ufunc(Methods):
                 key = forms
             elif self.nout == 1 and targets[0]:
                 key = (forms, "out")
-        call = self._plan(key, lambda: ElementwiseCall(function, forms[:count], targets, options))
+        call = self._plan(key, lambda: self._new_call(forms[:count], targets, options))
         return call, memories[:count], list(outputs)
+
+    def _read_options(self, keywords: dict[str, Any]) -> Options:
+        return read_options(self._function, keywords)
+
+    def _new_call(
+        self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
+    ) -> Any:
+        return ElementwiseCall(self._function, sources, targets, options)
 
     def _plan(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
         plan: Plan | None = self._plans.get(key)
