@@ -11,6 +11,7 @@ import numpy as np
 
 import gumathpy as gm
 from gumathpy.dtypes import ALL, as_dtype
+from gumathpy.typetable import TABLE
 
 GPU_OPERAND_BYTES = 256 << 20
 CPU_ELEMENTS = 262_144
@@ -107,12 +108,12 @@ def arithmetic(device: str) -> Iterator[Case]:
 
 def _every(kind: str, dtypes: tuple[str, ...], device: str) -> Iterator[Case]:
     for dtype in dtypes:
-        for name, function in gm.functions.items():
-            rows = [row for row in function.signatures if not row.on_request]
+        for name, function in TABLE.items():
+            rows = [row for row in function.sorted_rows() if not row.on_request]
             rows = [
                 row for row in rows if row.input_types[-1 if name == "where" else 0].name == dtype
             ]
-            if name == function.__name__ and rows:
+            if rows:
                 exact = rows[0].accuracy.ulp == 0.5 and kind != "complex"
                 yield _call(f"{'exact' if exact else kind} {dtype}", name, dtype, device)
 

@@ -10,6 +10,7 @@ import pytest
 import gumathpy as gm
 from gumathpy import conformance
 from gumathpy.cli import main
+from gumathpy.typetable import TABLE
 from tests import floats, processes
 
 
@@ -48,7 +49,7 @@ def test_the_table_marks_own_promoted_and_refused_dtypes(command):
     heading, *lines = command("table").split("\n\n")[0].splitlines()
     marks = {name: "".join(cells) for name, *cells in map(str.split, lines)}
     assert len(heading.split()) == len(floats.ALL)
-    assert set(marks) == {function.__name__ for function in gm.functions.values()}
+    assert set(marks) == set(TABLE)
     assert marks["sin"] == "+" * 9 + "x" * 7
     assert marks["subtract"] == "." + "x" * 15
     assert marks["gcd"] == "." + "x" * 8 + "." * 7

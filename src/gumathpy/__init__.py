@@ -11,6 +11,9 @@ from .dispatch.devices import devices
 from .dispatch.registry import apply, functions
 from .dispatch.ufunc import Ufunc
 from .errors import DeviceError
+from .fused import gufunc, ufunc
+from .fused.library import log_softmax, logsumexp, softmax, vecdot
+from .handwritten import register
 
 __version__ = "0.1.0"
 
@@ -25,7 +28,14 @@ __all__ = [
     "devices",
     "functions",
     "get_num_threads",
+    "gufunc",
+    "log_softmax",
+    "logsumexp",
+    "register",
     "set_num_threads",
+    "softmax",
+    "ufunc",
+    "vecdot",
 ]
 __all__ += _functions.__all__
 

@@ -47,7 +47,7 @@ class Row:
     @property
     def inputs(self) -> tuple[np.dtype[Any], ...]:
         """The NumPy dtypes that the inputs are converted to."""
-        return tuple(dtype.numpy for dtype in self.input_types)
+        return tuple(WEAK_DEFAULTS.get(dtype, dtype).numpy for dtype in self.input_types)
 
     @property
     def outputs(self) -> tuple[np.dtype[Any], ...]:
@@ -123,12 +123,19 @@ class Function:
             # With no array beside it, a Python scalar is cast from its default type.
             sources = tuple(WEAK_DEFAULTS.get(dtype, dtype) for dtype in sources)
         for position, (source, target) in enumerate(zip(sources, targets)):
-            if not can_cast(source, target, casting):
-                raise TypeError(
-                    f"{self.name}: cannot cast input {position} from {source} to {target} "
-                    f"with casting={casting!r}"
-                )
+            self.check_cast(position, source, target, casting)
         return row
+
+    def check_cast(self, position: int, source: DType, target: DType, casting: Casting) -> None:
+        if not can_cast(source, target, casting):
+            raise TypeError(
+                f"{self.name}: cannot cast input {position} from {source} to {target} "
+                f"with casting={casting!r}"
+            )
+
+    def output_count(self) -> int:
+        """`nout`, which a traced function has yet to find out."""
+        return self.nout
 
     def _narrowest(self, types: Types, promoted: Types) -> Row:
         if self.instead_of_bool and all(dtype is BOOL for dtype in types):

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.typetable import TABLE
 from tests import floats
 from tests.devices import get, put
 from tests.reference import errors
 
 ROWS = [
     pytest.param(name, row, id=f"{name}({row})".replace(" ", ""))
-    for name, function in gm.functions.items()
-    if name == function.__name__
-    for row in function.signatures
+    for name in TABLE
+    for row in gm.functions[name].signatures
 ]
 
 

@@ -15,10 +15,8 @@ from tests.layouts import broadcasting_to, shapes, strided
 
 BINARY = sorted(
     name
-    for name, f in gm.functions.items()
-    if name == f.__name__
-    and (f.nin, f.nout) == (2, 1)
-    and isinstance(getattr(np, name, 0), np.ufunc)
+    for name, f in TABLE.items()
+    if (f.nin, f.nout) == (2, 1) and isinstance(getattr(np, name, 0), np.ufunc)
 )
 
 

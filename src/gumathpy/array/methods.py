@@ -7,8 +7,19 @@ from typing import Any
 
 from ..dispatch.operands import Wrapper
 from ..dispatch.registry import built_in
-from ..dtypes import FLOAT64
+from ..dtypes import FLOAT64, as_dtype
 from .conversion import cast
+
+
+def clipped(x: Any, min: Any, max: Any, **keywords: Any) -> Any:
+    """`np.clip`, by whichever ufunc the bounds call for."""
+    dtype = as_dtype(x.dtype)
+    if dtype.is_integer:  # a Python int beyond the type's limits clips nothing
+        min = None if type(min) is int and min <= dtype.min else min
+        max = None if type(max) is int and max >= dtype.max else max
+    bounds = [bound for bound in (min, max) if bound is not None]
+    name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
+    return built_in[name](x, *bounds, **keywords)
 
 
 class ElementwiseMethods(Wrapper):
@@ -21,13 +32,7 @@ class ElementwiseMethods(Wrapper):
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None, **keywords: Any) -> Any:
         """The values, kept from `min` to `max`. Either may be None."""
-        dtype = self._form.dtype
-        if dtype.is_integer:  # a Python int beyond the type's limits clips nothing
-            min = None if type(min) is int and min <= dtype.min else min
-            max = None if type(max) is int and max >= dtype.max else max
-        bounds = [bound for bound in (min, max) if bound is not None]
-        name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
-        return built_in[name](self, *bounds, out=out, **keywords)
+        return clipped(self, min, max, out=out, **keywords)
 
     def round(self, decimals: int = 0, out: Any = None) -> Any:
         """Round to `decimals` places, halves to even, by NumPy's steps: scale, `rint`, unscale."""

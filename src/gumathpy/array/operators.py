@@ -53,7 +53,7 @@ class Operators(Wrapper):
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
     __mod__, __rmod__, __imod__ = _arithmetic("remainder")
-    __pow__, __rpow__, __ipow__ = _arithmetic("power")
+    _power, __rpow__, __ipow__ = _arithmetic("power")
     __lshift__, __rlshift__, __ilshift__ = _arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = _arithmetic("right_shift")
     __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
@@ -64,3 +64,8 @@ class Operators(Wrapper):
     __lt__, __le__ = _forward("less"), _forward("less_equal")
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
     __eq__, __ne__ = _equality("equal"), _equality("not_equal")
+
+    def __pow__(self, other: Any) -> Any:
+        if type(other) is int and other == 2 and self._form.dtype.kind != "b":
+            return built_in["square"]._call((self,), {})  # the same bits, sooner
+        return self._power(other)

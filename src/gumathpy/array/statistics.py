@@ -11,7 +11,7 @@ from ..dispatch.axiswise import Operand, Work, check_out_shape, leaf_count, read
 from ..dispatch.methods import ABSENT, read_mask
 from ..dispatch.operands import as_memory
 from ..dispatch.registry import built_in
-from ..dtypes import COMPLEX64, FLOAT32, FLOAT64, INT32, INT64, DType, as_dtype, common_type
+from ..dtypes import INT32, INT64, DType
 from ..maths import statistics
 from ..plan.form import Form
 from ..plan.shapes import dense_strides
@@ -24,12 +24,6 @@ def _number(value: float) -> Operand:
 
 def _counter(count: int) -> DType:
     return INT32 if count <= INT32.max else INT64
-
-
-def _averaged_as(form: Form, dtype: Any) -> DType:
-    if dtype is not None:
-        return as_dtype(dtype)
-    return form.dtype if form.dtype.kind in "fc" else FLOAT64
 
 
 def _mean(theirs: Function, *, skips_nan: bool = False) -> Function:
@@ -48,7 +42,7 @@ def _mean(theirs: Function, *, skips_nan: bool = False) -> Function:
         """As NumPy's. 16-bit floats are summed as float32, so the sum does not overflow."""
         _, form = operand = as_memory(a)
         axes, masks = read_axes(axis, len(form.shape)), read_mask(name, where)
-        (out, target), own = read_out(name, out), _averaged_as(form, dtype)
+        (out, target), own = read_out(name, out), statistics.mean_type(form.dtype, dtype)
         reducer = statistics.mean(
             form.dtype,
             own,
@@ -87,9 +81,8 @@ def _spread(
             ddof = correction
         _, form = operand = as_memory(a)
         axes, masks = read_axes(axis, len(form.shape)), read_mask(name, where)
-        (out, target), own = read_out(name, out), _averaged_as(form, dtype)
-        working = own.working if own.kind in "fc" else FLOAT64
-        working = common_type(working, COMPLEX64 if form.dtype.kind == "c" else FLOAT32)
+        out, target = read_out(name, out)
+        working, own = statistics.variance_types(form.dtype, dtype)
         if mean is None:
             mean = average(a, axes, working, keepdims=True, where=where)
         centre = as_memory(mean)
@@ -97,7 +90,7 @@ def _spread(
             form.dtype,
             centre[1].dtype,
             working,
-            target.dtype if target else own.part if dtype is None else own,
+            target.dtype if target else own,
             masked=bool(masks),
             skips_nan=skips_nan,
             root=root,

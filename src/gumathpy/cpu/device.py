@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
-from ..expr.reducer import Folder, Reducer
+from ..expr.reducer import Folder, Reducer, Staged
 from ..plan.device import Kernel
 from ..plan.form import Form
-from ..plan.layout import Layout
+from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
+from ..plan.slices import Slices
 from ..plan.views import address
+from .blocks import in_blocks
 
 
 class _Window:
@@ -71,6 +73,11 @@ class Cpu:
 
         return elementwise(program, forms, layout)
 
+    def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
+        from .handwritten import handwritten
+
+        return handwritten(kernel, forms, layout)
+
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
     ) -> int:
@@ -94,6 +101,18 @@ class Cpu:
         from .scan import scan
 
         return scan(reducer, forms, layout, pieces)
+
+    def rowwise(self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> None:
+        return None  # rows are held in the cache: see `in_blocks`
+
+    def in_blocks(
+        self,
+        for_trips: Callable[[int], Callable[..., object]],
+        forms: Sequence[Form],
+        loop: Axis,
+        trip_bytes: int,
+    ) -> Callable[..., object]:
+        return in_blocks(self, for_trips, forms, loop, trip_bytes)
 
     def fold(
         self,

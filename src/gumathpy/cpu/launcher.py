@@ -20,7 +20,7 @@ from .ir import Builder, Counter
 PARAMETERS = ("operands", "words", "start", "stop")
 """A kernel's: its operands' addresses, its layout, and the range of units of work to do."""
 
-_MOST_OPERANDS = 256
+_MOST_OPERANDS = 1024
 _HOLD_GIL_NANOSECONDS = 5_000
 _ARRAY_DATA = object.__basicsize__  # NumPy's ABI: the data pointer follows the object header
 _BYTES_DATA = bytes.__basicsize__ - 1
@@ -49,6 +49,8 @@ def bind(
     `tables` vectors of indices follow the operands. With `in_order`, one thread does all the work.
     """
     immediate = [form.device == IMMEDIATE for form in forms] + [False] * tables
+    if len(immediate) > _MOST_OPERANDS:
+        raise ValueError(f"a kernel takes at most {_MOST_OPERANDS} operands and scalars")
     header = [kernel, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()

@@ -13,16 +13,19 @@ from numpy.typing import NDArray
 from ..dtypes import COMPLEX32, DType
 from ..errors import DeviceError
 from ..expr import Program
-from ..expr.reducer import Folder, Reducer
+from ..expr.reducer import Folder, Reducer, Staged
 from ..plan.device import Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
-from ..plan.layout import Layout
+from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps
 from ..plan.shapes import Shape, Strides, dense_strides
+from ..plan.slices import Slices
 from . import compiler, driver, reduction
 from .elementwise import elementwise
 from .fold import fold
+from .handwritten import handwritten
 from .launch import Hardware, Launch
+from .rowwise import rowwise
 from .runner import Runner
 
 Result = TypeVar("Result")
@@ -91,6 +94,9 @@ class Gpu:
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         return self._bind(elementwise(program, forms, layout, self.hardware), forms)
 
+    def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
+        return self._bind(handwritten(kernel, forms, layout), forms)
+
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
     ) -> int:
@@ -108,6 +114,21 @@ class Gpu:
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
     ) -> Kernel:
         return self._bind(reduction.scan(reducer, forms, layout, pieces), forms)
+
+    def rowwise(
+        self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout
+    ) -> Kernel | None:
+        launch = rowwise(staged, forms, layout)
+        return self._bind(launch, forms) if launch else None
+
+    def in_blocks(
+        self,
+        for_trips: Callable[[int], Callable[..., object]],
+        forms: Sequence[Form],
+        loop: Axis,
+        trip_bytes: int,
+    ) -> Callable[..., object]:
+        return for_trips(loop.extent)
 
     def fold(
         self,

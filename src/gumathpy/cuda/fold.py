@@ -33,7 +33,6 @@ def fold(
         long_offsets=needs_long_offsets(forms, tasks),
         count=len(forms),
         slots=len(forms) + tables,
-        state_count=len(folder.state),
         outer_rank=len(outer),
         threads=_THREADS,
         unroll=8 if folder.step.cost <= 32 and not folder.step.has_branches else 1,

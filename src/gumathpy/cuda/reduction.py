@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..expr import Program
 from ..expr.reducer import Reducer
 from ..plan.form import ALIGNMENT, Form
 from ..plan.layout import Axis, merged
@@ -37,22 +38,23 @@ class Share(NamedTuple):
     """How many times, at most, a thread loads; or, in a scan, how many loads come before it."""
 
 
-def _widest_lanes(reducer: Reducer, types: Sequence[Form]) -> int:
-    widest = max(form.dtype.itemsize for form in types)
-    return 1 if reducer.leaf.cost > 200 else ALIGNMENT // widest
+def joining_type(combine: Program, name: str) -> str:
+    """The `Joining` for `combine`, which has been lowered as `name`."""
+    return f"Joining<{name}, {int(combine.cost > LONG_JOIN or combine.has_branches)}>"
 
 
 def _row_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
+    # If nothing moves, the inputs decide: the outputs differ from pass to pass.
     moving = [form for form, step in zip(forms, layout.reduced[-1].strides) if step]
-    return _widest_lanes(reducer, moving or forms)
+    widest = max(form.dtype.itemsize for form in moving or forms[: len(reducer.inputs)])
+    return 1 if reducer.leaf.cost > 200 else ALIGNMENT // widest
 
 
 def _column_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
     if not layout.across:
         return 1
-    moving = [f for f, step in zip(forms, layout.reduced[-1].strides) if step] or forms
     state_bytes = sum(dtype.itemsize for dtype in reducer.state)
-    lanes = _widest_lanes(reducer, moving)
+    lanes = _row_lanes(reducer, forms, layout)
     while lanes > 1 and (layout.outer[-1].extent % lanes or lanes * state_bytes > MOST_STATE_BYTES):
         lanes //= 2
     return lanes
@@ -84,6 +86,7 @@ def reduction(
     else:
         lanes = min(_row_lanes(reducer, forms, layout), pieces.span)
         share = Share(True, lanes, ROW_UNROLL, pieces.span // lanes)
+        assert share.group <= THREADS * ROW_UNROLL
     return _launch(reducer, forms, layout, pieces, share, scans=False)
 
 
@@ -163,7 +166,6 @@ def _launch(
         count=len(forms),
         slots=len(forms) + 2 * pieces.listed,
         input_count=len(inputs),
-        state_count=state,
         outer_rank=len(outer),
         rank=len(layout.reduced),
         threads=THREADS,
@@ -176,9 +178,8 @@ def _launch(
         listed=pieces.listed,
         indexed=reducer.indexed,
         resumes=outputs.stop < len(forms),
-        long_join=reducer.combine.cost > LONG_JOIN or reducer.combine.has_branches,
         Leaf="::Leaf",
-        Combine="::Combine",
+        Join=joining_type(reducer.combine, "Combine"),
         Finish="::Finish",
         Inputs=operands_type(forms, accesses, inputs),
         Extras=operands_type(forms, accesses, extras, range(state, state + len(extras))),

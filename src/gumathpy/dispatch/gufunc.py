@@ -8,12 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..dtypes import WEAK_DEFAULTS
 from ..plan.cores import Fit, Placement, Signature
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import Form
 from ..plan.overlap import overlaps
-from ..typetable import Function, Row
+from ..typetable import Function, Row, Types
 from .axiswise import check_out_shape
 from .devices import device_for
 from .elementwise import NO_KERNEL, Options, check_outputs, explanation
@@ -51,6 +50,9 @@ class Gufunc(Ufunc):
         """The sizes of dimensions that only outputs have, given those of the inputs."""
         return {}
 
+    def _resolve(self, types: Types, options: Options, sizes: Mapping[str, int]) -> Row:
+        return self._function.resolve(types, options.fixed, options.casting)
+
     def _read_options(self, keywords: dict[str, Any]) -> Options:
         rest = dict(keywords)
         if "where" in rest:
@@ -80,9 +82,7 @@ class CoreCall:
         name, cores, nin = owner.__name__, owner._cores, len(sources)
         placement = options.placement or Placement.read(name, cores, None, None, False)
         fit = Fit.of(name, cores, placement, [*sources, *targets], owner._output_sizes)
-        row = owner._function.resolve(
-            tuple(f.dtype for f in sources), options.fixed, options.casting
-        )
+        row = owner._resolve(tuple(form.dtype for form in sources), options, fit.sizes)
         check_outputs(name, row, targets, options.casting)
         given = [form for form in targets if form]
         device = device_for(name, sources, given)
@@ -93,9 +93,7 @@ class CoreCall:
             made.append(
                 target or new_form(device.name, dtype, shape, _order(options.order, shape, sources))
             )
-        brought = [
-            (None, form) if form.dtype in WEAK_DEFAULTS else bring(form, device) for form in sources
-        ]
+        brought = [bring(form, device) for form in sources]
         self._conversions = [(i, step) for i, (step, _) in enumerate(brought) if step]
         self._binding = Binding(row, device, fit, [*(form for _, form in brought), *made])
         self._allocators = [device.allocator(f.dtype, f.shape, f.strides) for f in made]

@@ -16,7 +16,7 @@ def gather_out(
     function: Function, arguments: Sequence[Any], keywords: dict[str, Any]
 ) -> tuple[Sequence[Any], dict[str, Any]]:
     """The inputs and the keywords, with any outputs as a tuple under "out"."""
-    name, nin, nout = function.name, function.nin, function.nout
+    name, nin, nout = function.name, function.nin, function.output_count()
     if not nin <= len(arguments) <= nin + nout:
         raise TypeError(
             f"{name} takes {nin} input(s) and up to {nout} output(s); got {len(arguments)} operands"
@@ -68,14 +68,13 @@ def fixed_types(
     """The types of the row that `dtype=` or `signature=` pins."""
     if signature is None:
         return (
-            None if dtype is None else (None,) * function.nin + (as_dtype(dtype),) * function.nout
+            None
+            if dtype is None
+            else (None,) * function.nin + (as_dtype(dtype),) * function.output_count()
         )
     if dtype is not None:
         raise TypeError(f"{function.name}: give dtype= or signature=, not both")
     types = signature.replace("->", "") if isinstance(signature, str) else signature
-    if len(types) != function.nin + function.nout:
-        raise ValueError(
-            f"{function.name}: signature= must name {function.nin + function.nout} dtypes; "
-            f"got {signature!r}"
-        )
+    if len(types) != (count := function.nin + function.output_count()):
+        raise ValueError(f"{function.name}: signature= must name {count} dtypes; got {signature!r}")
     return tuple(None if spec is None else as_dtype(spec) for spec in types)

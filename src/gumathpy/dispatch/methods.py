@@ -106,7 +106,7 @@ class Methods:
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
         """Update `a[indices]` in place. An index that repeats is applied each time, in order."""
         function, name = self._function, f"{self._function.name}.at"
-        if function.nin > 2 or function.nout > 1:
+        if function.nin > 2 or function.output_count() > 1:
             raise ValueError(f"{name} needs a unary or binary function with one output")
         if (b is None) != (function.nin == 1):
             raise ValueError(f"{name} takes {'no' if b is not None else 'a'} second operand")
@@ -176,7 +176,7 @@ def _start(
 ) -> tuple[str, Operand, tuple[int, ...]]:
     """A method's name, its operand and its axes."""
     name = f"{function.name}.{method}"
-    if (function.nin, function.nout) != (2, 1):
+    if (function.nin, function.output_count()) != (2, 1):
         raise ValueError(f"{name} needs a binary function with one output")
     _, form = operand = as_memory(array)
     if method != "reduce" and not form.shape:

@@ -80,6 +80,15 @@ def publish(name: str, ufunc: Ufunc, *, replace: bool = False) -> None:
     _by_name[name] = ufunc
 
 
+def adopt(ufunc: Ufunc) -> Ufunc:
+    """Enter a built-in function that is not in the type table."""
+    name, ufunc.__module__ = ufunc.__name__, "gumathpy"
+    built_in[name] = _by_name[name] = ufunc
+    if isinstance(theirs := vars(np).get(name), np.ufunc):
+        twins[theirs] = ufunc
+    return ufunc
+
+
 def apply(name: str, /, *operands: Any, **keywords: Any) -> Any:
     """Call the function `name`: `apply("log1p", x)` is `log1p(x)`."""
     return lookup(name)(*operands, **keywords)

@@ -66,7 +66,7 @@ def private_copy(form: Form, device: Device) -> tuple[Conversion, Form]:
 
 def bring(form: Form, device: Device) -> tuple[Conversion | None, Form]:
     """`private_copy` for an input that is not on `device`; nothing for one that is."""
-    return (None, form) if form.device == device.name else private_copy(form, device)
+    return (None, form) if form.device in (device.name, IMMEDIATE) else private_copy(form, device)
 
 
 def readable(

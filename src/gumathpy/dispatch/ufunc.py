@@ -38,8 +38,7 @@ class Ufunc(Methods):
         self._plans: dict[Hashable, Any] = {}
         self.__name__ = self.__qualname__ = function.name
         self.__doc__ = function.doc
-        self.nin, self.nout = function.nin, function.nout
-        self.nargs = self.nin + self.nout
+        self.nin = function.nin
         self.identity = function.identity
 
     def __repr__(self) -> str:
@@ -47,6 +46,21 @@ class Ufunc(Methods):
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         return self.__name__
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it meets the function in code that it compiles."""
+        from ..cpu.in_numba import UfuncType
+
+        return UfuncType(self)
+
+    @property
+    def nout(self) -> int:
+        return self._function.output_count()
+
+    @property
+    def nargs(self) -> int:
+        return self.nin + self.nout
 
     @property
     def signatures(self) -> tuple[Row, ...]:
@@ -63,7 +77,7 @@ class Ufunc(Methods):
 
     @property
     def ntypes(self) -> int:
-        return len(self._function.rows)
+        return len(self.signatures)
 
     def resolve(self, *dtypes: Any, dtype: Any = None, casting: Casting = "same_kind") -> Row:
         """The row that a call would use. `int`, `float` and `complex` stand for Python scalars."""
@@ -119,7 +133,7 @@ class Ufunc(Methods):
         except OverflowError:
             if not self._function.compares or not any(type(x) is int for x in inputs):
                 raise
-            return self._call_in_full(_comparable(inputs), keywords)
+            return self._call_in_full(comparable(inputs), keywords)
         out = keywords.get("out")
         for position, result in enumerate(results):
             if result is None:
@@ -174,7 +188,7 @@ class Ufunc(Methods):
         return plan
 
 
-def _comparable(inputs: Sequence[Any]) -> list[Any]:
+def comparable(inputs: Sequence[Any]) -> list[Any]:
     """Stand-ins that compare as `inputs` do, when a Python int is outside the other's type."""
     a, b = inputs
     if type(a) is int and type(b) is int:

@@ -63,15 +63,18 @@ class Reducer:
         first = trace(leaf, [*inputs, index] if index else inputs)
         state, size = first.outputs, len(first.outputs)
 
-        def joining(join: Join) -> Program:
-            return trace(lambda *x: join(x[:size], x[size:]), state * 2)
-
         last = trace(lambda *x: finish(x[:size], *x[size:]), [*state, *extras])
         zeros = tuple(cast(constant(0, BOOL), dtype) for dtype in state)
         of_nothing = trace(lambda *x: finish(zeros, *x), extras)
         recipe = Recipe(leaf, combine, finish, merge)
         return cls(
-            recipe, first, joining(combine), last, of_nothing, bool(index), merge and joining(merge)
+            recipe,
+            first,
+            joining(combine, state),
+            last,
+            of_nothing,
+            bool(index),
+            merge and joining(merge, state),
         )
 
     @property
@@ -133,6 +136,26 @@ class Folder:
     @property
     def outputs(self) -> tuple[DType, ...]:
         return self.finish.outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Staged:
+    """A function of whole rows: steps on each element, with a reduction after all but the last.
+
+    A step takes the scalar inputs, the totals of all the reductions (of which it uses the earlier),
+    the element's index, and what the step before gave; the first, the element of each row input.
+    It gives its reduction's leaf, then whatever else the next needs. The last gives the outputs.
+    """
+
+    steps: tuple[Program, ...]
+    combines: tuple[Program, ...]
+    along: tuple[bool, ...]
+    """For each input, then each output: whether it is a row rather than a scalar."""
+
+
+def joining(join: Join, state: Sequence[DType]) -> Program:
+    """The program of `join`, for two states."""
+    return trace(lambda *x: join(x[: len(state)], x[len(state) :]), [*state, *state])
 
 
 @cache

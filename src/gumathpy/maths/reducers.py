@@ -23,7 +23,7 @@ def reduction_row(function: Function, source: DType, dtype: DType | None, out: D
         row = function.resolve((out or source, source), casting="unsafe")
         if row.input_types[0] is row.output_types[0]:
             return row
-        if not function.associative:
+        if row.output_types[0] is BOOL and not function.associative:
             raise TypeError(
                 f"{function.name} cannot reduce {source}: the row {row} cannot take its result"
             )

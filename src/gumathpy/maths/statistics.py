@@ -6,7 +6,17 @@ import math
 from functools import lru_cache
 from typing import Any
 
-from ..dtypes import BOOL, COMPLEX128, FLOAT64, INT64, DType
+from ..dtypes import (
+    BOOL,
+    COMPLEX64,
+    COMPLEX128,
+    FLOAT32,
+    FLOAT64,
+    INT64,
+    DType,
+    as_dtype,
+    common_type,
+)
 from ..expr import Complex, Element, Value, cast, cast_real, dtype_of, select, sqrt
 from ..expr.reducer import Reducer, State
 from ..typetable import TABLE
@@ -40,6 +50,21 @@ def _counted(term: Element, x: Element, masks: tuple[Value, ...], skips_nan: boo
 
 def _count(state: State, length: Value) -> Value:
     return cast_real(state[1], FLOAT64) if len(state) > 1 else length
+
+
+def mean_type(source: DType, dtype: Any) -> DType:
+    """The type of a mean, given its `dtype=`."""
+    if dtype is not None:
+        return as_dtype(dtype)
+    return source if source.kind in "fc" else FLOAT64
+
+
+def variance_types(source: DType, dtype: Any) -> tuple[DType, DType]:
+    """The type that a variance is computed in, and that of its result."""
+    own = mean_type(source, dtype)
+    working = own.working if own.kind in "fc" else FLOAT64
+    working = common_type(working, COMPLEX64 if source.kind == "c" else FLOAT32)
+    return working, own.part if dtype is None else own
 
 
 @_remembered

@@ -89,7 +89,8 @@ class Placement(NamedTuple):
                 )
                 if len(listed[i]) != counts[i]:
                     raise AxisError(
-                        f"{name}: operand {i} has {counts[i]} core dimension(s); axes= gives {entry}"
+                        f"{name}: operand {i} has {counts[i]} core dimension(s); "
+                        f"axes= gives {entry}"
                     )
         return cls(tuple(listed), bool(keepdims))
 
@@ -138,7 +139,8 @@ class Fit:
             if form is not None:
                 if len(form.shape) < len(axes):
                     raise ValueError(
-                        f"{name}: operand {i} has shape {form.shape}, too few dimensions for {signature}"
+                        f"{name}: operand {i}, of shape {form.shape}, has too few dimensions "
+                        f"for {signature}"
                     )
                 places = _places(axes, len(form.shape))
                 loops.append(tuple(n for axis, n in enumerate(form.shape) if axis not in places))

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
-from ..expr.reducer import Folder, Reducer
+from ..expr.reducer import Folder, Reducer, Staged
 from .form import Form
-from .layout import Layout
+from .layout import Axis, Layout
 from .reduction import Pieces, ReductionLayout, Steps
 from .shapes import Shape, Strides
+from .slices import Slices
 
 Memory = Any
 """A device's own array: NumPy's or CuPy's."""
@@ -62,6 +63,10 @@ class Device(Protocol):
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         """A kernel that runs `program` on each element. `forms`: the inputs, then the outputs."""
 
+    def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
+        """Runs a user's `kernel`, in this device's language, on each core slice. `forms`: the
+        inputs, then the outputs, aligned and of its own types. Only a scalar may be immediate."""
+
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
     ) -> int:
@@ -80,6 +85,23 @@ class Device(Protocol):
     ) -> Kernel:
         """A kernel that scans each piece. `forms`: the inputs, the outputs, and, if there are
         several pieces, for each the state of the longest aligned block that ends with it."""
+
+    def rowwise(
+        self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout
+    ) -> Kernel | None:
+        """One kernel for a whole gufunc, if the device can hold rows of this layout."""
+
+    def in_blocks(
+        self,
+        for_trips: Callable[[int], Callable[..., object]],
+        forms: Sequence[Form],
+        loop: Axis,
+        trip_bytes: int,
+    ) -> Callable[..., object]:
+        """Run passes over all of `loop`, whose trips are independent, in blocks that suit a cache.
+
+        `for_trips(count)` plans the passes over the first `count` trips.
+        """
 
     def fold(
         self,

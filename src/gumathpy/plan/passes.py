@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
+from ..expr import Program
 from ..expr.reducer import Reducer
 from .device import Device, Kernel, Memory
 from .form import Form
-from .layout import Axis, elementwise_layout
+from .layout import Axis, Layout, elementwise_layout
 from .reduction import Pieces, ReductionLayout, power_of_two_above
 from .shapes import Strides, dense_strides
 
@@ -36,6 +36,20 @@ class Pipeline:
 
     def add(self, make: Callable[[list[Form]], Kernel], numbers: Sequence[int]) -> None:
         self._kernels.append((make([self.forms[number] for number in numbers]), numbers))
+
+    def add_elementwise(self, program: Program, numbers: Sequence[int], layout: Layout) -> None:
+        self.add(lambda forms: self.device.elementwise(program, forms, layout), numbers)
+
+    def add_reduction(
+        self, reducer: Reducer, numbers: Sequence[int], layout: ReductionLayout
+    ) -> None:
+        whole = Pieces(1, power_of_two_above(layout.length), (0,) * len(numbers))
+        _reduce(self, reducer, numbers, layout, whole)
+
+    def as_kernel(self) -> Kernel:
+        kernels = [kernel for kernel, _ in self._kernels]
+        loops = "; then ".join(kernel.loop for kernel in kernels)
+        return Kernel(self, loops, lambda: "\n\n".join(kernel.source() for kernel in kernels))
 
 
 class Partials(NamedTuple):
@@ -83,8 +97,7 @@ def reduction(
 ) -> Pipeline:
     """Reduces `forms`: the inputs, the extras, then the outputs."""
     pipeline = Pipeline(device, forms)
-    whole = Pieces(1, power_of_two_above(layout.length), (0,) * len(forms))
-    _reduce(pipeline, reducer, range(len(forms)), layout, whole)
+    pipeline.add_reduction(reducer, range(len(forms)), layout)
     return pipeline
 
 
@@ -155,7 +168,5 @@ def _sweep_up(pipeline: Pipeline, reducer: Reducer, states: Sequence[int]) -> No
         ]
         layout = elementwise_layout((*outer, count // (2 * half)), strides * 3)
         layout = replace(layout, offsets=tuple(ends))
-        pipeline.add(
-            partial(pipeline.device.elementwise, reducer.combine, layout=layout), [*states] * 3
-        )
+        pipeline.add_elementwise(reducer.combine, [*states] * 3, layout)
         half *= 2

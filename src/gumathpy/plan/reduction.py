@@ -70,12 +70,15 @@ class Steps(NamedTuple):
 
 
 def reduction_layout(
-    shape: Shape, strides: Sequence[Strides], reduced: Sequence[int]
+    shape: Shape, strides: Sequence[Strides], reduced: Sequence[int], leader: int = 0
 ) -> ReductionLayout:
-    """The loops for `reduced`, axes given from the slowest to the fastest of the leaves' order."""
+    """The loops for `reduced`, axes given from the slowest to the fastest of the leaves' order.
+
+    The other loops follow the memory of operand number `leader`.
+    """
     axes = axes_of(shape, strides)
     outer = [axis for number, axis in enumerate(axes) if number not in reduced]
-    outer.sort(key=lambda axis: -abs(axis.strides[0]) or -math.inf)
+    outer.sort(key=lambda axis: -abs(axis.strides[leader]) or -math.inf)
     return ReductionLayout(
         merged(outer, len(strides)), merged([axes[number] for number in reduced], len(strides))
     )

@@ -39,7 +39,7 @@ template <class K> struct Fold {
             else at = where.moved(number, leaf_strides);
             typename K::Step::In in;
             copy_fields<0>(in, state);
-            get<K::state_count>(in) = number == start;
+            get<field_count<typename K::Step::Out>>(in) = number == start;
             K::Inputs::template load<1>(&in, slots, at, leaf_strides);
             K::Step::template apply<true>(in, state);
             if constexpr (K::scans) finish(state, at);

@@ -20,6 +20,14 @@ template <int Shift, class To, int... I, class... T> void copy_fields(To& to, co
     ((get<Shift + I>(to) = get<I>(from)), ...);
 }
 
+// Fill `to` from the first fields of `from`.
+template <class From, int... I, class... T> void take_fields(Fields<Indices<I...>, T...>& to, const From& from) {
+    ((get<I>(to) = get<I>(from)), ...);
+}
+
+template <class Of> constexpr int field_count = 0;
+template <class Numbers, class... T> constexpr int field_count<Fields<Numbers, T...>> = sizeof...(T);
+
 // How the elements that one thread takes together are reached.
 enum class Access {
     vector,     // side by side and aligned: one access of up to 16 bytes

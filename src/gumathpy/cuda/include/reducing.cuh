@@ -1,28 +1,8 @@
-// What reductions and scans share: their parameter, and the tree that `expr/reducer.py` defines.
+// What reductions and scans share: their parameter, their loads and their stack of totals.
 
-#include "operands.cuh"
+#include "joining.cuh"
 
-constexpr int warp_size = 32;
-constexpr u32 whole_warp = 0xffffffff;
-
-template <class T> T least(T a, T b) { return a < b ? a : b; }
-
-template <class T> T from_lane(T value, int lane) {
-    u32 words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof(T));
-#pragma unroll
-    for (u32& word : words) word = __shfl_sync(whole_warp, word, lane);
-    memcpy(&value, words, sizeof(T));
-    return value;
-}
-
-// The state that another lane of the warp holds.
-template <int... I, class... T> auto state_of_lane(Fields<Indices<I...>, T...> state, int lane) {
-    ((get<I>(state) = from_lane(get<I>(state), lane)), ...);
-    return state;
-}
-
-template <class K> struct Reducing {
+template <class K> struct Reducing : K::Join {
     using Index = typename K::Index;
     using Offset = typename K::Offset;
     using Elements = typename K::Leaf::In;
@@ -49,32 +29,6 @@ template <class K> struct Reducing {
         State state;
         K::Leaf::template apply<true>(elements, state);
         return state;
-    }
-
-    static State join_here(const State& earlier, const State& later) {
-        typename K::Combine::In both;
-        copy_fields<0>(both, earlier);
-        copy_fields<K::state_count>(both, later);
-        State state;
-        K::Combine::template apply<true>(both, state);
-        return state;
-    }
-    __noinline__ static State join_by_call(State earlier, State later) { return join_here(earlier, later); }
-    static State join(const State& earlier, const State& later) {
-        if constexpr (K::long_join) return join_by_call(earlier, later);
-        else return join_here(earlier, later);
-    }
-
-    // The tree over the first `valid` of N states.
-    template <int N> static State tree(State (&states)[N], Offset valid) {
-#pragma unroll
-        for (int half = 1; half < N; half *= 2) {
-#pragma unroll
-            for (int i = 0; i < N; i += 2 * half) {
-                if (i + half < valid) states[i] = join(states[i], states[i + half]);
-            }
-        }
-        return states[0];
     }
 
     // Load the K::lanes leaves from number `first`. Past the end the last ones are read again:
@@ -139,7 +93,7 @@ template <class K> struct Reducing {
             for (; count; --count) {
                 --height;
 #pragma unroll
-                for (int i = 0; i < N; ++i) states[i] = join(totals[height][i], states[i]);
+                for (int i = 0; i < N; ++i) states[i] = K::Join::join(totals[height][i], states[i]);
             }
         }
 

@@ -2,16 +2,6 @@
 
 #include "reducing.cuh"
 
-// Join the states of runs of `Run` lanes, each lane holding `each` leaves; a run's first gets it.
-template <int Run, class K, class State, class Offset> State join_lanes(State state, int each, Offset valid) {
-#pragma unroll
-    for (int half = 1; half < Run; half *= 2) {
-        const State later = state_of_lane(state, threadIdx.x + half);
-        if (!K::ragged || half * each < valid) state = Reducing<K>::join(state, later);
-    }
-    return state;
-}
-
 // Neighbouring threads take neighbouring leaves of one reduction: from one thread to a block.
 template <class K> void reduce_rows(const Reducing<K>& call) {
     using R = Reducing<K>;
@@ -38,7 +28,7 @@ template <class K> void reduce_rows(const Reducing<K>& call) {
 #pragma unroll
         for (int i = 0; i < K::lanes; ++i) leaves[i] = R::leaf(elements[u][i], first[u] + i);
         constexpr int run = K::group < warp_size ? K::group : warp_size;
-        totals[u] = join_lanes<run, K>(R::tree(leaves, K::whole ? K::lanes : valid), K::lanes, valid);
+        totals[u] = R::template join_lanes<run, K::ragged>(R::tree(leaves, K::whole ? K::lanes : valid), K::lanes, valid);
     }
 #pragma unroll
     for (int u = 0; u < K::unroll; ++u) {
@@ -55,7 +45,7 @@ template <class K> void reduce_rows(const Reducing<K>& call) {
         const auto seat = R::seat(threadIdx.x / warps, threadIdx.x % warps * warp_size);
         const auto here = call.locate(seat.task);
         const Offset valid = Offset(call.length) - Offset(R::piece(here) * (K::group * K::lanes) + seat.first);
-        const auto total = join_lanes<K::group / warp_size, K>(warp_totals[threadIdx.x], warp_size * K::lanes, valid);
+        const auto total = R::template join_lanes<K::group / warp_size, K::ragged>(warp_totals[threadIdx.x], warp_size * K::lanes, valid);
         if (seat.first == 0 && seat.task < call.tasks) call.template finish<1>(&total, here);
     }
 }

@@ -1,0 +1,134 @@
+// A gufunc whose row fits a block's registers: it is read once, whatever the number of reductions.
+//
+// A thread holds K::unroll items of K::lanes elements, and K::group items hold a row. Steps, on each
+// element, alternate with reductions, whose totals every thread of the row receives.
+
+#include "joining.cuh"
+
+// `Step` gives the leaves for `Join`, then what the next step needs of each element.
+template <class Step, class Join> struct Stage {};
+template <class... Each> struct Stages {};
+
+template <class K> struct Rowwise {
+    using Index = typename K::Index;
+    using Where = Place<typename K::Offset, K::count>;
+    static constexpr int warps = K::group / (warp_size * K::unroll);  // to a row, if it fills one
+    static constexpr int together = K::whole ? K::lanes : 1;
+
+    Slot slots[K::count];
+    i64 steps[K::count];
+    u64 tasks;
+    u64 length;
+    Axes<K::rank, K::count> outer;
+
+    // What a thread knows of one of its items.
+    struct Item {
+        Where where;
+        bool exists;
+        int first;
+        typename K::Known known;  // the row's scalar inputs, then the totals so far
+    };
+
+    // Each of a row's threads gets the total of the row's leaves.
+    // `Number` tells the stages apart, so that each has shared memory of its own.
+    template <class Join, int Number, class State> void reduce(State (&states)[K::unroll], const Item (&items)[K::unroll]) const {
+        const int lane = threadIdx.x % warp_size, warp = threadIdx.x / warp_size;
+        constexpr int run = K::group < warp_size ? K::group : warp_size;
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) {
+            states[u] = Join::template join_lanes<run, K::ragged>(states[u], K::lanes, int(length) - items[u].first);
+            if (K::group > 1 && K::group <= warp_size) states[u] = state_of_lane(states[u], lane & -run);
+        }
+        if constexpr (K::group > warp_size) {
+            constexpr int each = warp_size * K::lanes;
+            State total = Join::tree(states, K::ragged ? (int(length) - items[0].first + each - 1) / each : K::unroll);
+            if constexpr (warps > 1) {
+                __shared__ State warp_totals[warp_size];
+                if (lane == 0) warp_totals[warp] = total;
+                __syncthreads();
+                total = warp_totals[(warp & -warps) + lane % warps];
+                total = Join::template join_lanes<warps, K::ragged>(total, each * K::unroll, int(length) - lane * each * K::unroll);
+            }
+            total = state_of_lane(total, 0);
+#pragma unroll
+            for (int u = 0; u < K::unroll; ++u) states[u] = total;
+        }
+    }
+
+    template <class Step, class Carried>
+    static void step(typename Step::Out (&out)[K::unroll][K::lanes], const Carried (&carried)[K::unroll][K::lanes], const Item (&items)[K::unroll]) {
+        constexpr int known = field_count<typename K::Known>;
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) {
+            typename Step::In in[K::lanes];
+#pragma unroll
+            for (int i = 0; i < K::lanes; ++i) {
+                copy_fields<0>(in[i], items[u].known);
+                get<known>(in[i]) = items[u].first + i;
+                copy_fields<known + 1>(in[i], carried[u][i]);
+            }
+            apply_each<Step, K::lanes>(in, out[u]);
+        }
+    }
+
+    // Run the remaining stages. The first `Filled` fields of `known` are known.
+    template <int Filled, class Step, class Join, class... Rest, class Carried>
+    void run_from(Stages<Stage<Step, Join>, Rest...>, const Carried (&carried)[K::unroll][K::lanes], Item (&items)[K::unroll]) const {
+        using State = typename Join::State;
+        typename Step::Out out[K::unroll][K::lanes];
+        step<Step>(out, carried, items);
+        State states[K::unroll];
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) {
+            State leaves[K::lanes];
+#pragma unroll
+            for (int i = 0; i < K::lanes; ++i) take_fields(leaves[i], out[u][i]);
+            states[u] = Join::tree(leaves, K::whole ? K::lanes : int(length) - items[u].first);
+        }
+        reduce<Join, Filled>(states, items);
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) copy_fields<Filled>(items[u].known, states[u]);
+        run_from<Filled + field_count<State>>(Stages<Rest...>{}, out, items);
+    }
+
+    template <int Filled, class Carried>
+    void run_from(Stages<>, const Carried (&carried)[K::unroll][K::lanes], Item (&items)[K::unroll]) const {
+        typename K::Last::Out out[K::unroll][K::lanes];
+        step<typename K::Last>(out, carried, items);
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) {
+            const Item& item = items[u];
+            if (item.exists && item.first == 0) K::ScalarOutputs::template store<1>(out[u], slots, item.where, steps);
+#pragma unroll
+            for (int i = 0; i < K::lanes; i += together) {
+                if (item.exists && (!K::ragged || item.first + i < int(length))) {
+                    K::RowOutputs::template store<together>(out[u] + i, slots, item.where.moved(item.first + i, steps), steps);
+                }
+            }
+        }
+    }
+
+    void run() const {
+        Item items[K::unroll] = {};
+        typename K::RowInputs::Elements elements[K::unroll][K::lanes];
+        const u32 warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) {
+            const u32 number = (warp * K::unroll + u) * warp_size + lane;
+            const u32 row = K::group <= warp_size ? number / K::group : warp / (warps ? warps : 1);
+            const Index task = Index(blockIdx.x) * (K::threads * K::unroll / K::group) + row;
+            Item& item = items[u];
+            // Past the end the last row, or the last elements, are read again and never stored.
+            item.exists = task < Index(tasks);
+            item.where = outer.locate(Where{}, least(task, Index(tasks) - 1));
+            item.first = number % K::group * K::lanes;
+            K::ScalarInputs::template load<1>(&item.known, slots, item.where, steps);
+#pragma unroll
+            for (int i = 0; i < K::lanes; i += together) {
+                const int place = K::ragged ? least(item.first + i, int(length) - together) : item.first + i;
+                K::RowInputs::template load<together>(elements[u] + i, slots, item.where.moved(place, steps), steps);
+            }
+        }
+        run_from<field_count<typename K::ScalarInputs::Elements>>(typename K::AllStages{}, elements, items);
+    }
+};

@@ -1,0 +1,86 @@
+"""The launch of a gufunc that holds its rows in registers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..expr.reducer import Staged
+from ..plan.form import ALIGNMENT, Form
+from ..plan.reduction import ReductionLayout, power_of_two_above
+from .launch import THREADS, Code, Launch
+from .lower import stored_type
+from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
+from .reduction import joining_type
+
+ELEMENTS = 16
+"""What a thread holds, if each takes at most 4 bytes."""
+MOST_THREADS = 1024
+LONGEST_ACROSS = 32
+"""Rows that lie side by side in memory go one to a thread, up to this length."""
+WARP = 32
+
+
+def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> Launch | None:
+    """See `Device.rowwise`."""
+    (row,), inputs = layout.reduced, len(forms) - len(staged.steps[-1].outputs)
+    row_inputs, scalar_inputs, row_outputs, scalar_outputs = (
+        [i for i in positions if staged.along[i] == along]
+        for positions in (range(inputs), range(inputs, len(forms)))
+        for along in (True, False)
+    )
+    widest = max(forms[i].dtype.itemsize for i in (*row_inputs, *row_outputs))
+    padded, elements = power_of_two_above(row.extent), ELEMENTS * 4 // max(widest, 4)
+    beside, along = (
+        abs(axes[-1].strides[row_inputs[0]]) for axes in (layout.outer, layout.reduced)
+    )
+    if layout.count > 1 and 0 < beside < along:
+        if padded > LONGEST_ACROSS:
+            return None
+        lanes = padded
+    else:
+        lanes = min(ALIGNMENT // widest, padded)
+    group = padded // lanes
+    unroll = min(max(elements // lanes, 1), group // WARP if group > WARP else 4)
+    threads = max(THREADS, group // unroll)
+    if threads > MOST_THREADS:
+        return None
+
+    whole = row.extent % lanes == 0
+    vectors = accesses_for(forms, layout.outer, row.strides, lanes if whole else 1)
+    singles = accesses_for(forms, layout.outer, row.strides, 1)
+    known = [forms[i].dtype for i in scalar_inputs]
+    known += [dtype for combine in staged.combines for dtype in combine.outputs]
+    stages = (
+        f"Stage<Step{i}, {joining_type(join, f'Join{i}')}>"
+        for i, join in enumerate(staged.combines)
+    )
+    settings = Settings.of(
+        long_offsets=needs_long_offsets(forms, layout.count),
+        count=len(forms),
+        rank=len(layout.outer),
+        threads=threads,
+        lanes=lanes,
+        unroll=unroll,
+        group=group,
+        whole=whole,
+        ragged=row.extent != padded,
+        Known=f"Tuple<{', '.join(map(stored_type, known))}>",
+        AllStages=f"Stages<{', '.join(stages)}>",
+        Last=f"Step{len(staged.combines)}",
+        RowInputs=operands_type(forms, vectors, row_inputs),
+        ScalarInputs=operands_type(forms, singles, scalar_inputs),
+        RowOutputs=operands_type(forms, vectors, row_outputs, [i - inputs for i in row_outputs]),
+        ScalarOutputs=operands_type(
+            forms, singles, scalar_outputs, [i - inputs for i in scalar_outputs]
+        ),
+    )
+    functions = (
+        *((f"Step{i}", step) for i, step in enumerate(staged.steps)),
+        *((f"Join{i}", join) for i, join in enumerate(staged.combines)),
+    )
+    code = Code("rowwise.cuh", functions, settings, "Rowwise", "call.run();")
+    words = [*row.strides, layout.count, row.extent, *axes_words(layout.outer)]
+    blocks = -(-layout.count // (threads * unroll // group))
+    return Launch(
+        code, f"rows in registers; {unroll} x {lanes} elements a thread", blocks, threads, words
+    )

@@ -1,0 +1,179 @@
+"""What a traced function is given in place of arrays and Python scalars."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from ..dispatch.keywords import read_options
+from ..dispatch.registry import twin_of
+from ..dispatch.ufunc import Ufunc
+from ..dtypes import can_cast
+from ..typetable import TABLE
+from .errors import untraceable
+from .recorder import Host, Recorder, Term
+from .tape import Slot
+
+FUNCTIONS: dict[Any, Callable[..., Any]] = {}
+"""Implementations of NumPy's functions that are not ufuncs, and of "reduce"."""
+
+METHODS: dict[str, Callable[..., Any]] = {}
+"""Those of them that are array methods too."""
+
+
+class Traced(NDArrayOperatorsMixin):
+    """An element of an array, or in a gufunc a whole core slice."""
+
+    def __init__(self, recorder: Recorder, term: Any) -> None:
+        self.recorder, self.term = recorder, term
+
+    def terms(self, operands: Sequence[Any]) -> list[Term]:
+        """`operands`, as terms of this value's trace."""
+        if any(isinstance(x, Traced) and x.recorder is not self.recorder for x in operands):
+            raise untraceable("a value kept from another trace", "pass it as an argument")
+        return [x.term if isinstance(x, Traced) else self.recorder.captured(x) for x in operands]
+
+    def like(self, term: Term) -> Any:
+        """`term` as the traced function should see it."""
+        return traced(self.recorder, term)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        ours = ufunc if isinstance(ufunc, Ufunc) else twin_of(ufunc)
+        if ours is None:
+            raise untraceable(
+                f"{ufunc.__name__}", "gumathpy has no such function; see gumathpy.functions"
+            )
+        if method == "reduce":
+            return FUNCTIONS[method](ours._function, *inputs, **keywords)
+        if method != "__call__":
+            raise untraceable(f"{ufunc.__name__}.{method}", "call it outside the fused function")
+        (target, *_), terms = keywords.pop("out", [None]), self.terms(inputs)
+        if refused := sorted(keywords.keys() & {"where", "axes", "keepdims"}):
+            raise untraceable(f"{refused[0]}= of {ufunc.__name__}", "use np.where, or leave it out")
+        if inline := getattr(ours, "_inline", None):
+            results = inline(self.recorder, terms, keywords)
+        elif ours._function is TABLE.get(ours.__name__):
+            options = read_options(ours._function, keywords)
+            results = self.recorder.call(ours._function, terms, options.fixed, options.casting)
+        else:
+            raise untraceable(
+                f"the hand-written {ufunc.__name__}", "call it outside the fused function"
+            )
+        if target is not None:
+            return _assigned(target, results)
+        return self.like(results[0]) if len(results) == 1 else tuple(map(self.like, results))
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
+        if function not in FUNCTIONS:
+            raise untraceable(
+                f"np.{function.__name__}",
+                "write it with ufuncs, np.where and np.clip, or call it outside the fused function",
+            )
+        return FUNCTIONS[function](*arguments, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in METHODS:
+            raise AttributeError(
+                str(untraceable(f".{name}", "use ufuncs, astype, .real and .imag"))
+            )
+        return METHODS[name].__get__(self)
+
+    def __bool__(self) -> NoReturn:
+        raise untraceable(
+            "a branch on a value (if, while, and, or, min, max)",
+            "write np.where(condition, a, b), & and |, or np.minimum and np.maximum",
+        )
+
+    def _as_number(self, *arguments: Any) -> NoReturn:
+        raise untraceable(
+            "the use of a value as a Python number (math.sin, float, int, range)",
+            "write NumPy's function, such as np.sin(x), or x.astype(dtype)",
+        )
+
+    def _as_sequence(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise untraceable(
+            "indexing, len, iteration or np.asarray",
+            "work on the whole value; in a gufunc use .size and reductions such as np.sum",
+        )
+
+    __float__ = __int__ = __complex__ = __index__ = __round__ = _as_number
+    __getitem__ = __setitem__ = __len__ = __iter__ = __array__ = _as_sequence
+
+    def __repr__(self) -> str:
+        return f"<traced {self.term.dtype}>"
+
+
+def _assigned(target: Any, results: Sequence[Slot]) -> Any:
+    """`out=`, which is how `x += y` arrives. An argument's own array is never changed."""
+    if not isinstance(target, Traced) or len(results) > 1:
+        raise untraceable("out=", "use the returned value")
+    (result,), recorder = results, target.recorder
+    if recorder.sizes and target.term.core is None:
+        return target.like(result)  # a gufunc's scalar, which like NumPy's is not changed in place
+    if not can_cast(result.dtype, target.term.dtype, "same_kind"):
+        raise untraceable(
+            f"storing {result.dtype} in {target.term.dtype}", "write x = x + y, not x += y"
+        )
+    target.term = recorder.cast(result, target.term.dtype)
+    return target
+
+
+class Scalar(Traced):
+    """A Python scalar argument. Operators between such stay with Python, and stay weak."""
+
+    @property
+    def real(self) -> Any:
+        return self.like(self.recorder.on_host(operator.attrgetter("real"), self.term))
+
+    @property
+    def imag(self) -> Any:
+        return self.like(self.recorder.on_host(operator.attrgetter("imag"), self.term))
+
+    def __repr__(self) -> str:
+        return f"<traced Python {self.term.kind.__name__}>"
+
+
+def _on_host(
+    name: str, compute: Callable[..., Any], *, reflected: bool = False
+) -> Callable[..., Any]:
+    as_ufunc = getattr(Traced, f"__{'r' * reflected}{name}__")
+
+    def method(self: Scalar, *others: Any) -> Any:
+        terms = self.terms([self, *others])
+        if any(isinstance(term, Slot) for term in terms):
+            return as_ufunc(self, *others)
+        return self.like(self.recorder.on_host(compute, *terms[:: -1 if reflected else 1]))
+
+    return method
+
+
+for _name in ("lt", "le", "eq", "ne", "gt", "ge", "neg", "pos", "abs", "invert"):
+    setattr(Scalar, f"__{_name}__", _on_host(_name, getattr(operator, _name)))
+for _name in (
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "lshift",
+    "rshift",
+    "and",
+    "or",
+    "xor",
+):
+    _compute = getattr(operator, f"__{_name}__")
+    setattr(Scalar, f"__{_name}__", _on_host(_name, _compute))
+    setattr(Scalar, f"__i{_name}__", _on_host(_name, _compute))
+    setattr(Scalar, f"__r{_name}__", _on_host(_name, _compute, reflected=True))
+
+
+def traced(recorder: Recorder, term: Term) -> Any:
+    """What stands for `term` in a traced function. A Python constant stands for itself."""
+    if isinstance(term, Slot | Host):
+        return (Traced if isinstance(term, Slot) else Scalar)(recorder, term)
+    return term

@@ -1,0 +1,5 @@
+"""Functions whose kernels users write themselves, in Numba and in CUDA C++."""
+
+from .registration import register
+
+__all__ = ["register"]

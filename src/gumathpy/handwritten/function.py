@@ -1,0 +1,156 @@
+"""`Handwritten`: a function with a user's kernel for each row and kind of device."""
+
+from __future__ import annotations
+
+import numbers
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NoReturn
+
+from ..dispatch import registry
+from ..dispatch.devices import device_for
+from ..dispatch.elementwise import Options, check_mask
+from ..dispatch.gufunc import Binding, CoreCall, Gufunc
+from ..dispatch.keywords import read_options
+from ..dtypes import BOOL
+from ..plan.cores import Signature
+from ..plan.device import Kernel
+from ..plan.form import Form
+from ..typetable import Function, Row
+from . import staging
+from .rows import RowTypes, promote
+
+Sizes = Callable[[dict[str, int]], Mapping[str, int]]
+
+
+class Handwritten(Gufunc):
+    """What `register` returns. If no operand has a core dimension, it is elementwise."""
+
+    def __init__(self, name: str, cores: Signature, doc: str) -> None:
+        function = Function(name, doc, len(cores.inputs), len(cores.outputs))
+        function.promote = partial(promote, function)
+        super().__init__(function, cores)
+        if not cores.names:
+            self.signature = None
+        self._kernels: dict[tuple[RowTypes, str], Any] = {}
+        self._sizes: list[Sizes] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if registry.functions.get(self.__name__) is not self:
+            raise pickle.PicklingError(
+                f"{self.__name__} is pickled by name, and another function has taken that name"
+            )
+        return registered, (self.__name__, str(self._cores))
+
+    def _add(
+        self,
+        rows: Sequence[RowTypes],
+        kernels: Mapping[str, Any],
+        sizes: Sizes | None,
+        *,
+        replacing: bool,
+    ) -> None:
+        """Give each of `rows` the `kernels`, which are keyed by "cpu" or "cuda"."""
+        added = {(row, kind): kernel for row in rows for kind, kernel in kernels.items()}
+        for row, kind in added:
+            if (row, kind) in self._kernels and not replacing:
+                raise ValueError(
+                    f"there is a {kind} kernel for {Row(*row, self._refuse_tracing)} already; "
+                    "pass replace=True to replace it"
+                )
+        known = {row for row, _ in self._kernels}
+        self._kernels |= added
+        self._function.rows += [Row(*row, self._refuse_tracing) for row in rows if row not in known]
+        if sizes is not None:
+            self._sizes = [sizes] if replacing else [*self._sizes, sizes]
+        self._plans.clear()
+
+    def _refuse_tracing(self, *elements: Any) -> NoReturn:
+        raise TypeError(
+            f"{self.__name__} is hand-written, so it has no reduce, accumulate, reduceat or at, "
+            "and traced or Numba code cannot call it; write it with gumathpy.ufunc for those"
+        )
+
+    def _read_options(self, keywords: dict[str, Any]) -> Options:
+        if self.signature:
+            return super()._read_options(keywords)
+        return read_options(self._function, keywords)
+
+    def _new_call(
+        self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
+    ) -> Any:
+        inputs, masks = sources[: self.nin], sources[self.nin :]
+        row = self._function.resolve(tuple(f.dtype for f in inputs), options.fixed, options.casting)
+        device = device_for(self.__name__, sources, filter(None, targets)).name
+        kind = device.partition(":")[0]
+        kernel = self._kernels.get(((row.input_types, row.output_types), kind))
+        if kernel is None:
+            raise TypeError(
+                f"{self.__name__} has no kernel on {device} for the row {row}; register one with "
+                f"{kind}=, or move the operands with to_device()"
+            )
+        for mask in masks:
+            check_mask(self.__name__, mask)
+        kept = [target is not None for target in targets] if masks else None
+        chosen = _Chosen(self, row, kernel, kept)
+        return CoreCall(chosen, sources, targets, options._replace(fixed=None))
+
+    def _output_sizes(self, sizes: dict[str, int]) -> Mapping[str, int]:
+        known = {name: size for name, size in sizes.items() if not name.isdigit()}
+        found: dict[str, int] = {}
+        # Each kernel relies on the callback that it came with, so they must all agree.
+        for callback in self._sizes:
+            answer = callback(dict(known))
+            if not isinstance(answer, Mapping) or not all(
+                name in self._cores.names and isinstance(size, numbers.Integral) and int(size) >= 0
+                for name, size in answer.items()
+            ):
+                raise ValueError(
+                    f"{self.__name__}: sizes= must return a dict from dimensions of {self._cores} "
+                    f"to integers that are not negative; got {answer!r}"
+                )
+            for name, size in answer.items():
+                if found.setdefault(name, int(size)) != size:
+                    raise ValueError(
+                        f"{self.__name__}: one sizes= gives {name} = {found[name]}, another {size}"
+                    )
+        return found
+
+
+class _Chosen(Gufunc):
+    """The one row and kernel that a call takes. A `where=` is one more input."""
+
+    def __init__(
+        self, owner: Handwritten, row: Row, kernel: Any, kept: Sequence[bool] | None
+    ) -> None:
+        cores = owner._cores
+        if kept is not None:
+            row = replace(row, input_types=(*row.input_types, BOOL))
+            cores = replace(cores, inputs=(*cores.inputs, ()))
+        function = Function(owner.__name__, "", len(cores.inputs), owner.nout, [row])
+        function.promote = lambda types: row.input_types
+        super().__init__(function, cores)
+        self._owner, self._kernel, self._kept = owner, kernel, kept
+
+    def _output_sizes(self, sizes: dict[str, int]) -> Mapping[str, int]:
+        return self._owner._output_sizes(sizes)
+
+    def _bind(self, binding: Binding) -> Kernel:
+        try:
+            return staging.bind(self._kernel, binding, self._kept)
+        except Exception as error:
+            error.add_note(f"in {self.__name__}, for the row {binding.row}")
+            raise
+
+
+def registered(name: str, signature: str) -> Handwritten:
+    """The function that a pickle names."""
+    found = registry.functions.get(name)
+    if not isinstance(found, Handwritten) or str(found._cores) != signature:
+        raise pickle.UnpicklingError(
+            f"no hand-written function {name!r} with the signature {signature} is registered in "
+            "this process; first import the module that calls gumathpy.register for it"
+        )
+    return found
