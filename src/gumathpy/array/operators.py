@@ -7,8 +7,21 @@ from typing import Any
 
 from ..dispatch.operands import Wrapper
 from ..dispatch.registry import built_in
+from ..dtypes import DType
 
 Binary = Callable[[Any, Any], Any]
+
+
+def power_shortcut(dtype: DType, exponent: Any) -> str | None:
+    """The unary function that `x ** exponent` runs in place of `power`, as NumPy's operator does.
+
+    It is more than a saving: `sqrt` has other special values, and `square` of bool is int8.
+    """
+    if type(exponent) is int:
+        if exponent == 2:
+            return "square"
+        return "reciprocal" if exponent == -1 and dtype.kind in "fc" else None
+    return "sqrt" if type(exponent) is float and exponent == 0.5 and dtype.kind in "fc" else None
 
 
 def _unary(name: str) -> Callable[[Any], Any]:
@@ -53,7 +66,7 @@ class Operators(Wrapper):
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
     __mod__, __rmod__, __imod__ = _arithmetic("remainder")
-    _power, __rpow__, __ipow__ = _arithmetic("power")
+    _power, __rpow__, _power_in_place = _arithmetic("power")
     __lshift__, __rlshift__, __ilshift__ = _arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = _arithmetic("right_shift")
     __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
@@ -66,6 +79,11 @@ class Operators(Wrapper):
     __eq__, __ne__ = _equality("equal"), _equality("not_equal")
 
     def __pow__(self, other: Any) -> Any:
-        if type(other) is int and other == 2 and self._form.dtype.kind != "b":
-            return built_in["square"]._call((self,), {})  # the same bits, sooner
+        if name := power_shortcut(self._form.dtype, other):
+            return built_in[name]._call((self,), {})
         return self._power(other)
+
+    def __ipow__(self, other: Any) -> Any:
+        if name := power_shortcut(self._form.dtype, other):
+            return built_in[name](self, out=self)
+        return self._power_in_place(other)
