@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba.core import cgutils, types
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.types.containers import Tuple, UniTuple
 from numba.extending import intrinsic, is_jitted
 from numba.np.arrayobj import populate_array
 from numba.np.unsafe.ndarray import to_fixed_tuple
@@ -139,22 +140,24 @@ def _loop(function: Callable[..., Any], operands: tuple[Operand, ...], mask: int
             start += last - first
 
     word = types.int64
-    cores = types.UniTuple(word, 2 * sum(operand.ndim for operand in operands))
-    signature = (types.UniTuple(word, count), word[:, ::1], cores, word, word)
+    cores = UniTuple(word, 2 * sum(operand.ndim for operand in operands))
+    signature = (UniTuple(word, count), word[:, ::1], cores, word, word)
     return numba.njit(nogil=True, error_model="numpy")(loop).compile(signature)
 
 
+@lru_cache(maxsize=256)
 def _compiled(function: Any, arguments: tuple[Any, ...]) -> Any:
     """A Python function divides as NumPy does. One that is jitted already keeps its options."""
     options: dict[str, Any] = {"error_model": "numpy"}
     if is_jitted(function):
         options = {**function.targetoptions, "locals": function.locals}
         options.pop("nopython", None)
+        options.pop("parallel", None)  # Numba's own pool may abort when our threads call it at once
         function = function.py_func
     listed = ", ".join(map(str, arguments))
     try:
         kernel = numba.njit(arguments, **options)(function)
-    except NumbaError as error:
+    except (NumbaError, UnsupportedBytecodeError) as error:
         raise TypeError(
             f"Numba could not compile the CPU kernel for ({listed}):\n{error}"
         ) from None
@@ -179,7 +182,7 @@ def _moved(typing: Any, places: Any, strides: Any, index: Any) -> Any:
 
 def _slicer(operands: Sequence[Operand], wanted: Sequence[int]) -> Any:
     """An intrinsic that gives the slices of the operands `wanted`, `index` steps from `places`."""
-    result = types.Tuple([operands[i].type for i in wanted])
+    result = Tuple([operands[i].type for i in wanted])
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         places, steps, cores = (cgutils.unpack_tuple(builder, values[i]) for i in (0, 1, 3))

@@ -15,6 +15,8 @@ from llvmlite import ir
 from numba import from_dtype
 from numba.core import cgutils, types
 from numba.core.errors import TypingError
+from numba.core.types.containers import Tuple
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing import signature
 from numba.extending import NativeValue, lower_builtin, models, register_model, unbox
 
@@ -31,7 +33,7 @@ _OUR_TYPES = {theirs: ours for ours, theirs in _NUMBA_TYPES.items()}
 _FLOAT_REGISTERS = {"x86_64": "x", "aarch64": "w", "arm64": "w"}
 
 
-class UfuncType(types.Callable, types.Dummy):  # type: ignore[misc]
+class UfuncType(types.Callable, types.Dummy):
     """The Numba type of one `Ufunc`. Its values hold nothing."""
 
     def __init__(self, ufunc: Any) -> None:
@@ -44,7 +46,7 @@ class UfuncType(types.Callable, types.Dummy):  # type: ignore[misc]
 
     def get_call_type(self, context: Any, arguments: Sequence[Any], keywords: Any) -> Any:
         name, nin = self.ufunc.__name__, self.ufunc.nin
-        arguments = [types.unliteral(argument) for argument in arguments]
+        arguments = [unliteral(argument) for argument in arguments]
         if self.ufunc.signature:
             raise TypingError(f"{name} has core dimensions, so Numba code cannot call it")
         if keywords or len(arguments) != nin or not all(a in _OUR_TYPES for a in arguments):
@@ -63,7 +65,7 @@ class UfuncType(types.Callable, types.Dummy):  # type: ignore[misc]
                     "convert to a wider type first, as with np.float32(x)"
                 )
         results = [_NUMBA_TYPES[dtype] for dtype in outputs]
-        result = results[0] if len(results) == 1 else types.Tuple(results)
+        result = results[0] if len(results) == 1 else Tuple(results)
         return signature(result, *arguments, recvr=self)
 
     def get_call_signatures(self) -> tuple[list[Any], bool]:
@@ -151,4 +153,4 @@ def _library(codegen: Any, source: str) -> Any:
 
 register_model(UfuncType)(models.OpaqueModel)
 unbox(UfuncType)(lambda kind, value, c: NativeValue(c.context.get_dummy_value()))
-lower_builtin(UfuncType, UfuncType, types.VarArg(types.Any))(_call)
+lower_builtin(UfuncType, UfuncType, VarArg(types.Any))(_call)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import numbers
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ..dispatch import registry
 from ..dispatch.devices import device_for
@@ -25,6 +27,12 @@ from .rows import RowTypes, promote
 Sizes = Callable[[dict[str, int]], Mapping[str, int]]
 
 
+class _Entry(NamedTuple):
+    kernel: Any
+    sizes: Sizes | None
+    """A kernel relies on these sizes to stay in bounds, so later callbacks do not change them."""
+
+
 class Handwritten(Gufunc):
     """What `register` returns. If no operand has a core dimension, it is elementwise."""
 
@@ -34,26 +42,34 @@ class Handwritten(Gufunc):
         super().__init__(function, cores)
         if not cores.names:
             self.signature = None
-        self._kernels: dict[tuple[RowTypes, str], Any] = {}
-        self._sizes: list[Sizes] = []
+        self._kernels: dict[tuple[RowTypes, str], _Entry] = {}
+        self._latest_sizes: Sizes | None = None
+        self._modules: list[str] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         if registry.functions.get(self.__name__) is not self:
             raise pickle.PicklingError(
                 f"{self.__name__} is pickled by name, and another function has taken that name"
             )
-        return registered, (self.__name__, str(self._cores))
+        return registered, (self.__name__, str(self._cores), tuple(self._modules))
 
     def _add(
         self,
         rows: Sequence[RowTypes],
         kernels: Mapping[str, Any],
         sizes: Sizes | None,
+        module: str,
         *,
         replacing: bool,
     ) -> None:
-        """Give each of `rows` the `kernels`, which are keyed by "cpu" or "cuda"."""
-        added = {(row, kind): kernel for row in rows for kind, kernel in kernels.items()}
+        """Give each of `rows` the `kernels`, which are keyed by "cpu" or "cuda".
+
+        Importing `module` does the same in another process.
+        """
+        sizes = self._latest_sizes if sizes is None else sizes
+        added = {
+            (row, kind): _Entry(kernel, sizes) for row in rows for kind, kernel in kernels.items()
+        }
         for row, kind in added:
             if (row, kind) in self._kernels and not replacing:
                 raise ValueError(
@@ -63,8 +79,9 @@ class Handwritten(Gufunc):
         known = {row for row, _ in self._kernels}
         self._kernels |= added
         self._function.rows += [Row(*row, self._refuse_tracing) for row in rows if row not in known]
-        if sizes is not None:
-            self._sizes = [sizes] if replacing else [*self._sizes, sizes]
+        self._latest_sizes = sizes
+        if module not in self._modules:
+            self._modules.append(module)
         self._plans.clear()
 
     def _refuse_tracing(self, *elements: Any) -> NoReturn:
@@ -85,8 +102,8 @@ class Handwritten(Gufunc):
         row = self._function.resolve(tuple(f.dtype for f in inputs), options.fixed, options.casting)
         device = device_for(self.__name__, sources, filter(None, targets)).name
         kind = device.partition(":")[0]
-        kernel = self._kernels.get(((row.input_types, row.output_types), kind))
-        if kernel is None:
+        entry = self._kernels.get(((row.input_types, row.output_types), kind))
+        if entry is None:
             raise TypeError(
                 f"{self.__name__} has no kernel on {device} for the row {row}; register one with "
                 f"{kind}=, or move the operands with to_device()"
@@ -94,36 +111,15 @@ class Handwritten(Gufunc):
         for mask in masks:
             check_mask(self.__name__, mask)
         kept = [target is not None for target in targets] if masks else None
-        chosen = _Chosen(self, row, kernel, kept)
+        chosen = _Chosen(self, row, entry, kept)
         return CoreCall(chosen, sources, targets, options._replace(fixed=None))
-
-    def _output_sizes(self, sizes: dict[str, int]) -> Mapping[str, int]:
-        known = {name: size for name, size in sizes.items() if not name.isdigit()}
-        found: dict[str, int] = {}
-        # Each kernel relies on the callback that it came with, so they must all agree.
-        for callback in self._sizes:
-            answer = callback(dict(known))
-            if not isinstance(answer, Mapping) or not all(
-                name in self._cores.names and isinstance(size, numbers.Integral) and int(size) >= 0
-                for name, size in answer.items()
-            ):
-                raise ValueError(
-                    f"{self.__name__}: sizes= must return a dict from dimensions of {self._cores} "
-                    f"to integers that are not negative; got {answer!r}"
-                )
-            for name, size in answer.items():
-                if found.setdefault(name, int(size)) != size:
-                    raise ValueError(
-                        f"{self.__name__}: one sizes= gives {name} = {found[name]}, another {size}"
-                    )
-        return found
 
 
 class _Chosen(Gufunc):
     """The one row and kernel that a call takes. A `where=` is one more input."""
 
     def __init__(
-        self, owner: Handwritten, row: Row, kernel: Any, kept: Sequence[bool] | None
+        self, owner: Handwritten, row: Row, entry: _Entry, kept: Sequence[bool] | None
     ) -> None:
         cores = owner._cores
         if kept is not None:
@@ -132,21 +128,35 @@ class _Chosen(Gufunc):
         function = Function(owner.__name__, "", len(cores.inputs), owner.nout, [row])
         function.promote = lambda types: row.input_types
         super().__init__(function, cores)
-        self._owner, self._kernel, self._kept = owner, kernel, kept
+        self._entry, self._kept = entry, kept
 
     def _output_sizes(self, sizes: dict[str, int]) -> Mapping[str, int]:
-        return self._owner._output_sizes(sizes)
+        if self._entry.sizes is None:
+            return {}
+        answer = self._entry.sizes({name: n for name, n in sizes.items() if not name.isdigit()})
+        if not isinstance(answer, Mapping) or not all(
+            name in self._cores.names and isinstance(size, numbers.Integral) and int(size) >= 0
+            for name, size in answer.items()
+        ):
+            raise ValueError(
+                f"{self.__name__}: sizes= must return a dict from dimensions of {self._cores} "
+                f"to integers that are not negative; got {answer!r}"
+            )
+        return {name: int(size) for name, size in answer.items()}
 
     def _bind(self, binding: Binding) -> Kernel:
         try:
-            return staging.bind(self._kernel, binding, self._kept)
+            return staging.bind(self._entry.kernel, binding, self._kept)
         except Exception as error:
             error.add_note(f"in {self.__name__}, for the row {binding.row}")
             raise
 
 
-def registered(name: str, signature: str) -> Handwritten:
-    """The function that a pickle names."""
+def registered(name: str, signature: str, modules: Sequence[str]) -> Handwritten:
+    """The function that a pickle names, once the `modules` that register it are imported."""
+    for module in modules:
+        with contextlib.suppress(ModuleNotFoundError):  # it may have been registered another way
+            importlib.import_module(module)
     found = registry.functions.get(name)
     if not isinstance(found, Handwritten) or str(found._cores) != signature:
         raise pickle.UnpicklingError(

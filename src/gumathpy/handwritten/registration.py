@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -39,11 +40,13 @@ def register(
         cuda: C++ source with a `__device__ void kernel(...)`, which may be a template or have
             overloads. Inputs are `View<const T, N>`, and outputs `View<T, N>`.
         sizes: Given a dict of the inputs' core sizes, returns one of those that only outputs have.
+            By default, the callback that was last given for this function.
         replace: Allows replacing a row's kernel, or a function that has another signature or did
             not come from `register`.
     """
     if not isinstance(name, str):
         raise TypeError(f"a function's name is a string; got {type(name).__name__}")
+    module = sys._getframe(1).f_globals.get("__name__") or "__main__"  # for pickle
     try:
         rows = read_rows(types)
         cores = _read_cores(signature, rows)
@@ -51,21 +54,29 @@ def register(
         if sizes is not None and not callable(sizes):
             raise TypeError(f"sizes= is a function from a dict of sizes to another; got {sizes!r}")
         function = registry.functions.get(name)
-        if isinstance(function, Handwritten):
-            if function._cores == cores:
-                function._add(rows, kernels, sizes, replacing=replace)
-                return function
-            if not replace:
-                raise ValueError(
-                    f"its signature is {function._cores}, not {cores}; "
-                    "pass replace=True to replace the function"
-                )
+        if isinstance(function, Handwritten) and function._cores == cores:
+            function._add(rows, kernels, sizes, module, replacing=replace)
+            return function
+        if function is not None and not replace:
+            raise ValueError(
+                f"{_why_closed(name, function, cores)}; choose another name, or pass replace=True "
+                "to replace the whole function"
+            )
     except (TypeError, ValueError) as error:
         raise type(error)(f"cannot register {name!r}: {error}") from None
     function = Handwritten(name, cores, (inspect.getdoc(cpu) if cpu else None) or "")
-    function._add(rows, kernels, sizes, replacing=False)
+    function._add(rows, kernels, sizes, module, replacing=False)
     registry.publish(name, function, replace=replace)
     return function
+
+
+def _why_closed(name: str, function: Ufunc, cores: Signature) -> str:
+    """Why `function` cannot be given rows with the signature `cores`."""
+    if isinstance(function, Handwritten):
+        return f"its signature is {function._cores}, not {cores}"
+    if function is registry.built_in.get(name):
+        return "it is built in"
+    return "it is traced, so all its rows come from its body and none can be added"
 
 
 def _read_cores(signature: str | None, rows: Sequence[RowTypes]) -> Signature:

@@ -55,9 +55,10 @@ def promote(function: Function, types: Types) -> Types:
     if usual == types or usual in rows:
         return usual
     fitting = [row for row in rows if all(map(_fits, types, row))]
-    if fitting and not all(dtype in WEAK_DEFAULTS for dtype in types):
+    is_taken = any(all(map(can_cast, usual, row)) for row in rows)
+    if fitting and not (is_taken and all(dtype in WEAK_DEFAULTS for dtype in types)):
         return min(fitting, key=lambda row: [(t.kind == "c", t.kind == "f", -t.bits) for t in row])
-    return usual if any(all(map(can_cast, usual, row)) for row in rows) else types
+    return usual if is_taken else types
 
 
 def _fits(given: DType, wanted: DType) -> bool:
