@@ -92,7 +92,8 @@ def test_a_users_names_and_macros_do_not_clash_with_ours(compiling):
         #define threads 0
         struct K {}; struct Slot {};
         __device__ float add(float a, float b) { return a + b; }
-        __device__ void kernel(float x, View<float, 1> y) { y[0] = add(sinf(x), threads); } // end"""
+        __device__ void kernel(float x, View<float, 1> y) { y[0] = add(sinf(x), threads); }
+        // no final newline"""
     plan(register("same", types="f->f", cuda=source), form("f4", 9))
     assert len(compiling.sources) == 1
 
