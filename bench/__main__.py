@@ -11,7 +11,7 @@ from pathlib import Path
 import gumathpy as gm
 
 from . import report
-from .cases import SUITES
+from .cases import SUITES, USUAL
 from .libraries import PEERS, installed
 from .measure import copy_bandwidth, measure
 
@@ -56,7 +56,7 @@ def main() -> None:
         "rows": [],
     }
     print(report.heading(run))
-    for suite in options.suites or ["headline", "arithmetic", "layouts", "reductions", "small"]:
+    for suite in options.suites or USUAL:
         for case in SUITES[suite](device):
             if re.search(options.match, case.name):
                 run["rows"].append(measure(case, libraries))

@@ -13,6 +13,8 @@ import gumathpy as gm
 from gumathpy.dtypes import ALL, as_dtype
 from gumathpy.typetable import TABLE
 
+from . import formulas
+
 GPU_OPERAND_BYTES = 256 << 20
 CPU_ELEMENTS = 262_144
 HEADLINE = ("exp", "log", "log1p", "sin", "cos", "tanh")
@@ -38,6 +40,7 @@ class Case:
     """Takes the arrays, widened. By default, `work` with NumPy."""
     sample_axis: int | None = 0
     """An axis along which a slice of the result needs only that slice of the inputs."""
+    fused: bool = False
 
 
 def _size(device: str, *dtypes: str) -> int:
@@ -156,9 +159,13 @@ def _along(group: str, name: str, dtype: str, shape: tuple[int, int], axis: int 
     )
 
 
+def _matrices(device: str) -> list[tuple[int, int]]:
+    return [(512, 512), (8192, 32)] if device == "cpu" else [(16384, 8192), (4194304, 32)]
+
+
 def reductions(device: str) -> Iterator[Case]:
     """Reductions and scans of a square array and of a tall one."""
-    shapes = [(512, 512), (8192, 32)] if device == "cpu" else [(16384, 8192), (4194304, 32)]
+    shapes = _matrices(device)
     for dtype in ("float32", "float16", "bfloat16")[: 1 if device == "cpu" else 3]:
         for name in ("sum", "max", "argmax", "cumsum"):
             group = f"{'scans' if name == 'cumsum' else 'reductions'} {dtype}"
@@ -179,6 +186,23 @@ def row_lengths(device: str) -> Iterator[Case]:
             yield _along(f"{name}({axis}) by row length", name, "float32", shape, axis)
 
 
+def fused(device: str) -> Iterator[Case]:
+    """Formulas of many steps, and softmax."""
+    for dtype in ("float32", "float64"):
+        shape = (1 << 24 if device == "cpu" else _size(device, dtype),)
+        for formula, ranges in [
+            (formulas.black_scholes, [(50, 150), (50, 150), (0.1, 5)]),
+            (formulas.haversine, [(-0.7, 0.7), (-1, 1)] * 2),
+            (formulas.gelu, [(-4, 4)]),
+        ]:
+            inputs = tuple(Input(dtype, shape, *limits) for limits in ranges)
+            yield Case(f"fused {dtype}", f"{formula.__name__} {dtype}", formula, inputs, fused=True)
+    for dtype in ("float32", "float16", "bfloat16")[: 1 if device == "cpu" else 3]:
+        for rows, length in _matrices(device):
+            name, x = f"softmax {rows}x{length} {dtype}", Input(dtype, (rows, length), -3, 3)
+            yield Case(f"softmax {dtype}", name, lambda xp, a: xp.softmax(a), (x,))
+
+
 def small(device: str) -> Iterator[Case]:
     """The cost of one call."""
     x = Input("float32", (8 if device == "cpu" else 1024,))
@@ -194,8 +218,10 @@ SUITES = {
         layouts,
         reductions,
         row_lengths,
+        fused,
         small,
         functions,
         complex_functions,
     )
 }
+USUAL = ("headline", "arithmetic", "layouts", "reductions", "fused", "small")

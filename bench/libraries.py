@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import gumathpy as gm
+
+from .expressions import Expression
 
 SPECIAL = {"erf": "erf", "erfc": "erfc", "lgamma": "gammaln", "tgamma": "gamma", "sigmoid": "expit"}
 
@@ -47,6 +50,13 @@ class Library:
     def prepare(self, work: Callable[..., Any]) -> Callable[..., Any]:
         return lambda *arrays: work(self, *arrays)
 
+    def fuse(self, work: Callable[..., Any]) -> Callable[..., Any]:
+        """`prepare`, for a formula that the library may make one kernel of."""
+        return self.prepare(work)
+
+    def softmax(self, x: Any) -> Any:
+        return self.special.softmax(x, axis=1)
+
     def wait(self, result: Any) -> None:
         if self.device != "cpu":
             import cupy
@@ -65,6 +75,12 @@ class Gumathpy(Library):
         ours = name in gm.functions and not isinstance(getattr(np, name, None), np.ufunc)
         return gm.functions[name] if ours else getattr(np, name)
 
+    def fuse(self, work: Callable[..., Any]) -> Callable[..., Any]:
+        return gm.ufunc(partial(work, self))
+
+    def softmax(self, x: Any) -> Any:
+        return gm.softmax(x)
+
     def tiled(self, block: np.ndarray, shape: tuple[int, ...]) -> Any:
         repeated = (math.prod(shape) // block.size, block.size)
         return (
@@ -81,6 +97,44 @@ class CuPy(Library):
 
         self.device, self.version = device, cupy.__version__
         self.module, self.special = cupy, cupyx.scipy.special
+
+
+class FusedCuPy(CuPy):
+    name = "cupy.fuse"
+
+    def prepare(self, work: Callable[..., Any]) -> Callable[..., Any]:
+        raise NotImplementedError
+
+    def fuse(self, work: Callable[..., Any]) -> Callable[..., Any]:
+        return self.module.fuse(kernel_name="fused")(super().prepare(work))
+
+
+class Numexpr(Library):
+    """It has no erf, so SciPy's runs between two of its expressions."""
+
+    name = "numexpr"
+
+    def __init__(self, device: str) -> None:
+        import numexpr
+
+        super().__init__(device)
+        numexpr.set_num_threads(gm.get_num_threads())
+        self.version = numexpr.__version__
+
+    def function(self, name: str) -> Any:
+        if name == "erf":
+            return lambda x: Expression.of(self.special.erf(x.evaluate()))
+        return lambda x: x.applied(name)
+
+    def prepare(self, work: Callable[..., Any]) -> Callable[..., Any]:
+        raise NotImplementedError
+
+    def fuse(self, work: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*arrays: Any) -> Any:
+            results = work(self, *map(Expression.of, arrays))
+            return [y.evaluate() for y in (results if isinstance(results, tuple) else [results])]
+
+        return run
 
 
 class Torch(Library):
@@ -106,6 +160,9 @@ class Torch(Library):
     def cast(self, x: Any, dtype: np.dtype) -> Any:
         return x.to(getattr(self.module, dtype.name), copy=True)
 
+    def softmax(self, x: Any) -> Any:
+        return self.module.softmax(x, 1)
+
 
 class Jax(Library):
     name = "jax"
@@ -126,14 +183,21 @@ class Jax(Library):
     def wait(self, result: Any) -> None:
         self.jax.block_until_ready(result)
 
+    def softmax(self, x: Any) -> Any:
+        return self.jax.nn.softmax(x, 1)
 
-PEERS = {peer.name: peer for peer in (Library, CuPy, Torch, Jax)}
+
+PEERS = {peer.name: peer for peer in (Library, Numexpr, CuPy, FusedCuPy, Torch, Jax)}
 
 
 def installed(device: str, names: list[str] | None) -> list[Library]:
     """gumathpy, then the peers that import. JAX cannot be held to one thread of a CPU."""
     if names is None:
-        names = ["numpy", "torch"] if device == "cpu" else ["cupy", "torch", "jax"]
+        names = (
+            ["numpy", "torch", "numexpr"]
+            if device == "cpu"
+            else ["cupy", "torch", "jax", "cupy.fuse"]
+        )
     libraries: list[Library] = [Gumathpy(device)]
     for name in names:
         try:

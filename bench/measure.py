@@ -33,8 +33,9 @@ def _array(library: Library, spec: Input, seed: int) -> Any:
 
 def bound(library: Library, case: Case) -> tuple[Callable[[], Any], list[Any]]:
     """The case as a function of no arguments, and its arrays."""
+    work = (library.fuse if case.fused else library.prepare)(case.work)
     arrays = [_array(library, spec, seed) for seed, spec in enumerate(case.inputs)]
-    return partial(library.prepare(case.work), *arrays), arrays
+    return partial(work, *arrays), arrays
 
 
 def check(case: Case, arrays: Sequence[Any], results: Sequence[Any]) -> None:

@@ -68,4 +68,4 @@ def _figure(run: Run, row: Row, name: str) -> float:
 
 
 def _line(label: str, cells: list[str]) -> str:
-    return f"{label:34}" + "".join(f"{cell:>9}" for cell in cells)
+    return f"{label:34}" + "".join(f"{cell:>12}" for cell in cells)

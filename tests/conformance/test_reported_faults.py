@@ -24,6 +24,10 @@ class Case(NamedTuple):
 
 
 CASES = {
+    # https://github.com/pytorch/pytorch/issues/25110
+    "a row of -inf spoils only its own softmax": Case(
+        "softmax", [([[-inf, -inf], [7, 7]], "float32")], ([[nan, nan], [0.5, 0.5]], "float32")
+    ),
     # https://github.com/numpy/numpy/issues/22609
     "complex log1p of tiny numbers": Case(
         "log1p",

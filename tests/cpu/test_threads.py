@@ -55,3 +55,15 @@ def test_a_bad_thread_count_is_refused():
         gm.set_num_threads(0)
     code = "import gumathpy; gumathpy.get_num_threads()"
     assert "GUMATHPY_NUM_THREADS" in processes.run(code, status=1, GUMATHPY_NUM_THREADS="many")
+
+
+def test_kernels_run_on_a_small_stack():
+    code = """
+        import threading, numpy as np, gumathpy as gm
+        x = gm.asarray(np.ones((300, 600), "complex128"))
+        work = lambda: print(complex(x.cumsum(0).sum(0)[0]))
+        work()
+        threading.stack_size(128 << 10)
+        threading.Thread(target=work).start()
+    """
+    assert processes.run(code).split() == ["(45150+0j)"] * 2

@@ -2,14 +2,18 @@
 
 import pytest
 
+import gumathpy as gm
 from gumathpy.cuda import compiler
 from gumathpy.cuda.device import Gpu
 from gumathpy.cuda.elementwise import elementwise
 from gumathpy.cuda.launch import Hardware
-from gumathpy.dtypes import FLOAT16, INT32, INT64, as_dtype
+from gumathpy.dispatch.gufunc import Binding
+from gumathpy.dtypes import FLOAT16, FLOAT32, INT32, INT64, as_dtype
 from gumathpy.expr import trace
 from gumathpy.maths import reducers, statistics
 from gumathpy.plan import passes
+from gumathpy.plan.cores import Fit, Placement
+from gumathpy.plan.device import Kernel
 from gumathpy.plan.form import IMMEDIATE, Form
 from gumathpy.plan.layout import elementwise_layout
 from gumathpy.plan.reduction import Pieces, Steps, reduction_layout
@@ -45,6 +49,11 @@ LOOPS = {
     "column": ("vector, repeated, vector", "add", MATRIX, form("f4", (128, 1))),
     "reversed": ("strided, vector", "sin", form("f8", (99,), (-24,))),
     "transposed": ("tiles of 64 x 64", "add", MATRIX, form("f4", (128, 128), (4, 512))),
+    "transposed bytes": (
+        "tiles",
+        "where",
+        *(form(t, (128, 128), (n, 128 * n)) for t, n in (("bool", 1), ("i2", 2), ("i1", 1))),
+    ),
     "offset": ("strided, vector", "sin", form("f4", (99,), misalignment=4)),
     "unaligned": ("unaligned", "exp", form("c8", (99,), (9,), misalignment=1)),
     "0-d": ("x 1 elements", "tanh", form("bfloat16", ())),
@@ -81,6 +90,7 @@ class Compiling(Gpu):
     def _bind(self, launch, forms):
         assert_compiles(launch, 75 if self.loops else 90)
         self.loops.append(launch.description.split(";")[0])
+        return Kernel(None, launch.description, None)
 
 
 ADD = TABLE["add"].resolve((FLOAT16, FLOAT16))
@@ -122,6 +132,31 @@ def test_each_shape_of_scan_gets_its_loops_and_compiles(shape, axis, first, last
     gpu = Compiling()
     passes.scan(gpu, SUM, *along(shape, axis, "float16", keeps_axis=True))
     assert (gpu.loops[0], gpu.loops[-1]) == (first, last)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_reduction_of_a_broadcast_array_is_planned(axis, nvrtc):
+    forms = [form("float16", (9000, 9000), (0, 0)), along((9000, 9000), axis, "float32")[0][1]]
+    layout = reduction_layout((9000, 9000), [x.strides_for(2) for x in forms], [axis])
+    gpu = Compiling()
+    passes.reduction(gpu, reducers.reducer(TABLE["add"], ADD, FLOAT16, FLOAT32), forms, layout)
+    assert gpu.loops == ["reduce_rows"] * 2
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis", "loops"),
+    [
+        ((9999, 5), 1, ["rows in registers"]),
+        ((99, 8192), 1, ["rows in registers"]),
+        ((10, 9999), 0, ["rows in registers"]),
+        ((2, 1 << 16), 1, [*["reduce_rows"] * 4, "vector, repeated, repeated, vector"]),
+    ],
+)
+def test_each_shape_of_gufunc_gets_its_loops_and_compiles(shape, axis, loops, nvrtc):
+    gpu, forms, cores = Compiling(), [form("bfloat16", shape)] * 2, gm.softmax._cores
+    fit = Fit.of("", cores, Placement.read("", cores, axis, None, False), forms, lambda _: {})
+    gm.softmax._bind(Binding(gm.softmax.resolve("bfloat16"), gpu, fit, forms))
+    assert gpu.loops == loops
 
 
 def test_folds_and_listed_pieces_compile(nvrtc):

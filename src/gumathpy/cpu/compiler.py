@@ -12,8 +12,18 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from .. import kernel_cache
-from .ir import ENTRY
+from .ir import ENTRY, PYTHON_PREFIX
 from .target import Target, host
+
+PYTHON_FUNCTIONS = (
+    "PyBool_FromLong",
+    "PyErr_NoMemory",
+    "PyEval_RestoreThread",
+    "PyEval_SaveThread",
+    "PyMem_RawFree",
+    "PyMem_RawMalloc",
+)
+"""What compiled code may call."""
 
 _loaded: dict[str, int] = {}
 _by_owner: WeakKeyDictionary[Any, dict[Hashable, int]] = WeakKeyDictionary()
@@ -41,13 +51,6 @@ def load(source: str) -> int:
             engine.finalize_object()
             _loaded[key] = engine.get_function_address(name)
         return _loaded[key]
-
-
-def expose(name: str) -> str:
-    """Let kernels call the function `name` of Python's C API; returns the name to call."""
-    address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
-    llvm.add_symbol(f"gumathpy_{name}", address)
-    return f"gumathpy_{name}"
 
 
 def optimised(source: str, target: Target) -> Any:
@@ -88,5 +91,8 @@ target_machine = cache(_new_machine)
 
 @cache
 def _engine() -> Any:
+    for name in PYTHON_FUNCTIONS:
+        address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
+        llvm.add_symbol(PYTHON_PREFIX + name, address)
     # The engine takes its machine for its own, so it gets a new one.
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(host()))

@@ -8,6 +8,10 @@ from itertools import count
 
 ENTRY = "entry_point"
 """The function's name in the text. The compiler gives each kernel a name of its own."""
+PYTHON_PREFIX = "gumathpy_"
+"""Before the name of a function of Python's C API; see `compiler.PYTHON_FUNCTIONS`."""
+_MOST_FRAME_BUFFER = 8192
+"""Longer buffers come from the heap, as a thread's stack may be small."""
 
 
 class Builder:
@@ -19,11 +23,20 @@ class Builder:
         self._globals: dict[str, str] = {}
         self._allocations: list[str] = []
         self._lines: list[str] = []
+        self._heap_bytes = 0
         self.arguments = [Word(self, f"%{name}") for name in parameters]
 
     def finish(self, result: object = 0) -> str:
-        """The text of the module."""
+        """The text of the module. The function gives 1 if its buffers could not be allocated."""
         parameters = ", ".join(f"i64 %{name}" for name in self._parameters)
+        if self._heap_bytes:
+            self.call_python("PyMem_RawFree", "%block")
+            body, self._lines = self._lines, []
+            block = self.call_python("PyMem_RawMalloc", self._heap_bytes + 63)
+            self.do(f"%block = add i64 {block}, 0")
+            self.do(f"%heap = and i64 {block + 63}, -64")
+            self.do(f"br i1 {block.equals(0)}, label %no_memory, label %begin, !prof !0")
+            self._lines += ["no_memory:", "  ret i64 1", "begin:", *body]
         return "\n".join(
             [
                 *(template.replace("@?", name) for template, name in self._globals.items()),
@@ -53,6 +66,11 @@ class Builder:
         self._globals[f"declare {result} @{function}({types})"] = ""
         return self.let(f"call {result} @{function}({', '.join(map(' '.join, arguments))})")
 
+    def call_python(self, function: str, *arguments: object) -> Word:
+        """Call a function of Python's C API whose arguments and result are words."""
+        words = (("i64", str(argument)) for argument in arguments)
+        return Word(self, self.call(PYTHON_PREFIX + function, "i64", *words))
+
     def table(self, initialiser: str) -> str:
         """The name of a constant global."""
         template = f"@? = private unnamed_addr constant {initialiser}"
@@ -68,7 +86,10 @@ class Builder:
         return name
 
     def buffer(self, size: int) -> Word:
-        """The address of `size` bytes in the function's frame."""
+        """The address of `size` bytes that last as long as the call."""
+        if size > _MOST_FRAME_BUFFER:
+            start, self._heap_bytes = self._heap_bytes, self._heap_bytes + -(-size // 64) * 64
+            return Word(self, "%heap") + start
         return Word(self, self.let(f"ptrtoint ptr {self.allocate(f'[{size} x i8]')} to i64"))
 
     def choose(self, condition: str, if_true: Word | int, if_false: Word | int) -> Word:

@@ -15,7 +15,7 @@ from typing import Any
 from ..expr import Program
 from ..plan.form import IMMEDIATE, Form
 from . import compiler, threads
-from .ir import Builder, Counter
+from .ir import Builder, Counter, Word
 
 PARAMETERS = ("operands", "words", "start", "stop")
 """A kernel's: its operands' addresses, its layout, and the range of units of work to do."""
@@ -81,11 +81,15 @@ def _source() -> str:
     passed = ", ".join(f"i64 {word}" for word in (addresses, header + count * 8, span[0], span[1]))
     release, state = header[1] > 0, Counter(builder, 0)
     with builder.when(release):
-        state.set(builder.call(compiler.expose("PyEval_SaveThread"), "i64"))
-    builder.let(f"call i64 {header[0].pointer()}({passed})")
+        state.set(builder.call_python("PyEval_SaveThread"))
+    status = Word(builder, builder.let(f"call i64 {header[0].pointer()}({passed})"))
     with builder.when(release):
-        builder.call(compiler.expose("PyEval_RestoreThread"), "i64", ("i64", state.read()))
-    return builder.finish(builder.call(compiler.expose("PyBool_FromLong"), "i64", ("i64", "1")))
+        builder.call_python("PyEval_RestoreThread", state.read())
+    with builder.when(status.equals(0)):
+        state.set(builder.call_python("PyBool_FromLong", 1))
+    with builder.when(status > 0, seldom=True):
+        state.set(builder.call_python("PyErr_NoMemory"))
+    return builder.finish(state.read())
 
 
 class _MethodDefinition(ctypes.Structure):

@@ -54,6 +54,7 @@ class _Job:
         self._run: Callable[[int, int], None] | None = run
         self._units, self._pieces = units, pieces
         self._untaken = list(reversed(range(pieces)))
+        self._failure: BaseException | None = None
 
     def work(self) -> None:
         while self._run is not None:
@@ -63,19 +64,26 @@ class _Job:
                 return
             self._run(*(self._units * end // self._pieces for end in (piece, piece + 1)))
 
+    def help(self) -> None:
+        """`work`, on a worker. An error goes to the caller."""
+        try:
+            self.work()
+        except Exception as error:
+            self._failure = error
+            self._untaken.clear()
+
     def close(self, tickets: list[threading.RLock]) -> None:
         """Wait for the workers that have joined, even through Ctrl-C, and turn away the rest."""
         self._untaken.clear()
-        interruption = None
         while tickets:
             try:
                 tickets[-1].acquire()  # re-entrant, so a second try after Ctrl-C is safe
                 tickets.pop()
             except KeyboardInterrupt as error:
-                interruption = error
+                self._failure = error
         self._run = None  # a ticket still in the queue must not keep the operands alive
-        if interruption:
-            raise interruption
+        if self._failure:
+            raise self._failure
 
 
 class _Pool:
@@ -99,7 +107,7 @@ class _Pool:
             job, ticket = self._invitations.get()
             if ticket.acquire(blocking=False):
                 try:
-                    job.work()
+                    job.help()
                 finally:
                     ticket.release()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import linecache
 import traceback
 
@@ -10,7 +11,7 @@ _LIBRARIES = ("gumathpy", "numpy")
 
 def untraceable(problem: str, advice: str) -> TypeError:
     """An error for the innermost line that is not in gumathpy or NumPy."""
-    for frame, line in traceback.walk_stack(None):
+    for frame, line in traceback.walk_stack(inspect.currentframe()):
         if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
             path = frame.f_code.co_filename
             source = linecache.getline(path, line, frame.f_globals).strip()

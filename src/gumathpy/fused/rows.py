@@ -86,7 +86,7 @@ def _pipeline(
     sizes: Mapping[str, int],
 ) -> Pipeline:
     pipeline, shape = Pipeline(device, forms), tuple(axis.extent for axis in loops)
-    strides = [(*(axis.strides[i] for axis in loops), step) for i, step in enumerate(steps)]
+    strides = {i: (*(axis.strides[i] for axis in loops), step) for i, step in enumerate(steps)}
     numbers: dict[Slot | int, int] = {slot: i for i, slot in enumerate(stages.operands)}
     numbers |= dict(enumerate(range(len(stages.operands), len(forms))))
     for worker, core, reads, writes in stages.passes:
@@ -94,7 +94,7 @@ def _pipeline(
             if isinstance(slot, Slot):
                 dense = dense_strides(shape, slot.dtype.itemsize)
                 numbers[slot] = pipeline.temporary(Form(device.name, slot.dtype, shape, dense))
-                strides.append((*dense, 0))
+                strides[numbers[slot]] = (*dense, 0)
         used = [numbers[slot] for slot in (*reads, *writes)]
         extents, walked = (*shape, sizes[core] if core else 1), [strides[i] for i in used]
         if isinstance(worker, Reducer):

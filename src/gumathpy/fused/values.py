@@ -8,13 +8,14 @@ from typing import Any, NoReturn
 
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
+from ..array.operators import power_shortcut
 from ..dispatch.keywords import read_options
-from ..dispatch.registry import twin_of
+from ..dispatch.registry import built_in, twin_of
 from ..dispatch.ufunc import Ufunc
-from ..dtypes import can_cast
+from ..dtypes import WEAK_DEFAULTS, can_cast
 from ..typetable import TABLE
 from .errors import untraceable
-from .recorder import Host, Recorder, Term
+from .recorder import Host, Recorder, Term, term_dtype
 from .tape import Slot
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
@@ -80,6 +81,26 @@ class Traced(NDArrayOperatorsMixin):
                 str(untraceable(f".{name}", "use ufuncs, astype, .real and .imag"))
             )
         return METHODS[name].__get__(self)
+
+    def __pow__(self, exponent: Any) -> Any:
+        dtype = term_dtype(self.term)
+        if dtype in WEAK_DEFAULTS:
+            return built_in["power"](self, exponent)
+        if name := power_shortcut(dtype, exponent):
+            return built_in[name](self)
+        result = built_in["power"](self, exponent)
+        if isinstance(exponent, Scalar):  # whether a shortcut applies is known only at the call
+            special = {int: -1, float: 0.5}.get(exponent.term.kind)
+            if name := power_shortcut(dtype, special):
+                return built_in["where"](exponent == special, built_in[name](self), result)
+        return result
+
+    def __rpow__(self, base: Any) -> Any:
+        # Python asks a `Scalar` exponent first, as it is of a subclass.
+        return base.__pow__(self) if type(base) is Traced else built_in["power"](base, self)
+
+    def __ipow__(self, exponent: Any) -> Any:
+        return _assigned(self, [(self**exponent).term])
 
     def __bool__(self) -> NoReturn:
         raise untraceable(
@@ -152,20 +173,8 @@ def _on_host(
 
 for _name in ("lt", "le", "eq", "ne", "gt", "ge", "neg", "pos", "abs", "invert"):
     setattr(Scalar, f"__{_name}__", _on_host(_name, getattr(operator, _name)))
-for _name in (
-    "add",
-    "sub",
-    "mul",
-    "truediv",
-    "floordiv",
-    "mod",
-    "pow",
-    "lshift",
-    "rshift",
-    "and",
-    "or",
-    "xor",
-):
+_ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
+for _name in (*_ARITHMETIC, "lshift", "rshift", "and", "or", "xor"):
     _compute = getattr(operator, f"__{_name}__")
     setattr(Scalar, f"__{_name}__", _on_host(_name, _compute))
     setattr(Scalar, f"__i{_name}__", _on_host(_name, _compute))

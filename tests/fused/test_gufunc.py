@@ -1,0 +1,129 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from tests import floats, trees
+from tests.devices import get, put
+
+
+@gm.gufunc("(n),(n)->()")
+def distance(a, b):
+    return np.sqrt(np.sum((a - b) ** 2))
+
+
+@gm.gufunc("(n),(n),()->(n),()")
+def rescale(x, weight, floor):
+    total = np.maximum((x * weight).sum(), floor)
+    return x / total, total
+
+
+def normal(*shape):
+    return np.random.default_rng(len(shape)).normal(size=shape).astype("float32")
+
+
+def tree_sum(x, axis=-1):
+    return trees.tree(np.add, np.moveaxis(x, axis, -1))
+
+
+def test_loop_dimensions_broadcast(device):
+    a, b = normal(4, 1, 50), normal(3, 50)
+    floats.assert_same(
+        get(distance(put(a, device), put(b, device))), np.sqrt(tree_sum((a - b) ** 2))
+    )
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [
+        ((20_000, 3), 1),
+        ((999, 32), 1),
+        ((37, 129), 1),
+        ((5, 8192), 1),
+        ((3, 16383), 1),
+        ((300_001,), 0),
+        ((7, 5000), 0),
+        ((700, 60), 0),
+        ((6, 40, 9), 1),
+    ],
+)
+def test_every_shape_of_work_follows_the_tree(shape, axis, device):
+    x, weight = normal(*shape), normal(*shape)[::-1]
+    scaled, total = rescale(put(x, device), put(weight, device), 0.5, axis=axis, keepdims=True)
+    expected = np.expand_dims(np.maximum(tree_sum(x * weight, axis), np.float32(0.5)), axis)
+    floats.assert_same(get(total), expected)
+    floats.assert_same(get(scaled), x / expected)
+
+
+def test_axes_places_each_operand(device):
+    a, b = normal(9, 4), normal(4, 9)
+    result = distance(put(a, device), put(b, device), axes=[0, 1])
+    floats.assert_same(get(result), np.sqrt(tree_sum((a.T - b) ** 2)))
+
+
+def test_two_core_dimensions_reduce_apart(device):
+    gap = gm.gufunc("(m),(n)->(n),()")(lambda a, b: (b - a.max(), b.argmin() + a.size))
+    a, b = normal(5, 7), normal(5, 30)
+    shifted, place = gap(put(a, device), put(b, device))
+    floats.assert_same(get(shifted), b - a.max(1, keepdims=True))
+    floats.assert_same(get(place), b.argmin(1) + 7)
+
+
+def test_out_may_overlap_an_input(device):
+    centre = gm.gufunc("(n)->(n)")(lambda x: x - x.max())
+    host = normal(6, 40)
+    for rows in (slice(None), slice(None, None, -1)):
+        x = put(host, device)
+        centre(x[rows], out=x)
+        floats.assert_same(get(x), (host - host.max(1, keepdims=True))[rows])
+
+
+def test_empty_rows_and_no_rows(device):
+    empty = put(np.zeros((3, 0), "float32"), device)
+    floats.assert_same(get(distance(empty, empty)), np.zeros(3, "float32"))
+    assert distance(empty.T, empty.T).shape == (0,)
+    with pytest.raises(ValueError, match="no identity"):
+        gm.gufunc("(n)->()")(lambda x: x.max())(empty)
+
+
+def test_it_calls_other_gufuncs(device):
+    unit = gm.gufunc("(n)->(n)")(lambda x: x / distance(x, np.zeros_like(x)))
+    x = normal(4, 20)
+    floats.assert_same(get(unit(put(x, device))), x / np.sqrt(tree_sum(x**2))[:, None])
+
+
+@pytest.mark.parametrize("shape", [(1 << 21,), (1 << 19, 4)])
+def test_no_temporary_has_the_size_of_the_input(shape):
+    x = normal(*shape)
+    out = np.empty_like(x)
+    gm.softmax(x, out=out)
+    tracemalloc.start()
+    gm.softmax(x, out=out)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < x.nbytes / 4
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda x: distance(x, x[:, :2]), ValueError, "core dimension n"),
+        (lambda x: distance(x, x[:2]), ValueError, "could not be broadcast"),
+        (lambda x: distance(x, 1.0), ValueError, "too few dimensions"),
+        (lambda x: distance(x, x, axis=2), np.exceptions.AxisError, "axis 2"),
+        (lambda x: distance(x, x, where=True), TypeError, "no where="),
+        (lambda x: distance(x, x, out=x), ValueError, "could not be broadcast"),
+        (lambda x: distance.reduce(x), TypeError, "core dimensions"),
+        (lambda x: gm.gufunc("(n)->()")(lambda v: v)(x), TypeError, r"output 0 is \(n\)"),
+        (lambda x: gm.gufunc("(n)->()")(lambda v: v[0])(x), TypeError, "indexing"),
+        (lambda x: gm.gufunc("(n)->()")(lambda v, w: v), TypeError, "takes 2 argument"),
+        (lambda x: gm.gufunc("(m,n)->()"), ValueError, "gumathpy.register"),
+        (lambda x: gm.gufunc("n->"), ValueError, "a signature looks like"),
+    ],
+)
+def test_bad_calls_are_refused_with_nothing_written(call, error, message):
+    x = normal(3, 4)
+    with pytest.raises(error, match=message):
+        call(x)
+    floats.assert_same(x, normal(3, 4))

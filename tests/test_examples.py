@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+import scipy.stats
+
+from examples import black_scholes, haversine, layer_norm
+from tests.devices import get, put
+
+
+@pytest.mark.parametrize(
+    ("example", "words"),
+    [(black_scholes, "mean call"), (haversine, "Oslo"), (layer_norm, "deviation 1.0000")],
+)
+def test_the_example_runs(example, words, capsys):
+    example.main()
+    assert words in capsys.readouterr().out
+
+
+def test_black_scholes_is_the_discounted_expected_payoff(device):
+    future = scipy.stats.lognorm(0.2 * 2**0.5, scale=100 * np.exp((0.05 - 0.2**2 / 2) * 2))
+    payoffs = future.expect(lambda s: s - 90, lb=90), future.expect(lambda s: 90 - s, ub=90)
+    prices = black_scholes.black_scholes(put(100.0, device), 90, 2, 0.05, 0.2)
+    np.testing.assert_allclose(list(map(get, prices)), np.exp(-0.1) * np.array(payoffs), 1e-7)
+
+
+def test_haversine_measures_arcs_of_the_equator_and_of_a_meridian(device):
+    ends = put([[0, 90], [0, 180], [30, 0]], device)
+    arcs = get(haversine.haversine(0, 0, *ends.T)) / (np.pi * haversine.EARTH_DIAMETER_KM)
+    np.testing.assert_allclose(arcs, [1 / 4, 1 / 2, 1 / 12], 1e-12)
+
+
+def test_layer_norm_standardises_each_row(device):
+    x, gain, bias = np.random.default_rng(0).normal(size=(3, 5, 70))
+    result = layer_norm.layer_norm(put(x, device), gain[0], bias[0], 0.0)
+    np.testing.assert_allclose(get(result), scipy.stats.zscore(x, 1) * gain[0] + bias[0], 1e-9)
