@@ -38,6 +38,14 @@ def term_dtype(term: Term) -> DType:
     return WEAK_TYPES.get(term.kind if isinstance(term, Host) else type(term), BOOL)
 
 
+def unpacked(raw: bytes, dtype: DType) -> Element:
+    """The constant whose bytes are `raw`."""
+    size = dtype.part.itemsize
+    words = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
+    parts = [Value(Node(Op.CONSTANT, dtype.part, detail=bits)) for bits in words]
+    return Complex(*parts) if dtype.kind == "c" else parts[0]
+
+
 class Recorder:
     def __init__(self, name: str, empty: frozenset[str] = frozenset()) -> None:
         self.tape = Tape(name)
@@ -166,10 +174,7 @@ class Recorder:
         return ()
 
     def _constant(self, raw: bytes, dtype: DType) -> Slot:
-        size = dtype.part.itemsize
-        words = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
-        parts = [Value(Node(Op.CONSTANT, dtype.part, detail=bits)) for bits in words]
-        element = Complex(*parts) if dtype.kind == "c" else parts[0]
+        element = unpacked(raw, dtype)
         return self.tape.record(lambda: [element], [], [dtype], None)[0]
 
     def _count(self) -> None:

@@ -15,7 +15,7 @@ from ..expr import Element
 from ..plan.cores import Signature
 from ..typetable import Accuracy, Function, Row, Types
 from . import reductions  # noqa: F401 (with `functions`, it registers what can be traced)
-from .recorder import Recorder, Term, term_dtype
+from .recorder import Recorder, Term, term_dtype, unpacked
 from .tape import Slot, Tape
 from .values import Traced, traced
 
@@ -122,6 +122,9 @@ class TracedFunction(Function):
 
             def body(*elements: Element) -> Any:
                 known = dict(zip([*tape.inputs, *tape.parameters], elements))
+                if len(elements) == len(tape.inputs):  # any parameters come from literals alone
+                    packed = zip(tape.parameters, tape.with_parameters(elements)[len(elements) :])
+                    known |= {slot: unpacked(raw, slot.dtype) for slot, raw in packed}
                 results = tape.replay(known, tape.outputs)
                 return results[0] if len(results) == 1 else results
 
