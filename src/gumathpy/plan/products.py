@@ -1,0 +1,92 @@
+"""Batches of matrix products, in the terms of BLAS."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..dtypes import DType
+from .form import Form
+from .layout import Axis, axes_of, merged
+from .shapes import Strides
+
+MOST_ELEMENTS = 2**31 - 1
+"""BLAS counts rows, columns, leading dimensions and batches in 32 bits."""
+
+
+class Matrix(NamedTuple):
+    """A matrix whose rows, or else whose columns, are contiguous and do not overlap."""
+
+    dtype: DType
+    shape: tuple[int, int]
+    by_rows: bool
+    leading: int
+    """Elements from the start of one such row or column to the next."""
+
+    @property
+    def strides(self) -> Strides:
+        strides = (self.leading * self.dtype.itemsize, self.dtype.itemsize)
+        return strides if self.by_rows else strides[::-1]
+
+
+def as_matrix(dtype: DType, shape: Sequence[int], strides: Sequence[int]) -> Matrix | None:
+    """The last two axes as BLAS takes them, or None if they would have to be copied."""
+    for by_rows, outer, inner in ((True, -2, -1), (False, -1, -2)):
+        length, itemsize = shape[inner], dtype.itemsize
+        leading, excess = divmod(strides[outer], itemsize) if shape[outer] > 1 else (length, 0)
+        contiguous = length == 1 or strides[inner] == itemsize
+        if contiguous and not excess and length <= leading <= MOST_ELEMENTS:
+            return Matrix(dtype, (shape[-2], shape[-1]), by_rows, leading)
+    return None
+
+
+def suits_blas(form: Form) -> bool:
+    """Whether BLAS can walk a stack of matrices where it lies."""
+    steps = (form.misalignment, *form.strides_for(len(form.shape)))
+    whole_steps = all(step >= 0 and step % form.dtype.itemsize == 0 for step in steps)
+    return whole_steps and as_matrix(form.dtype, form.shape, form.strides) is not None
+
+
+class Product(NamedTuple):
+    """c = a @ b, at each step of some loops."""
+
+    a: Matrix
+    b: Matrix
+    c: Matrix
+    batch: tuple[Axis, ...]
+    """With the strides of a, b and c."""
+
+    @classmethod
+    def of(cls, *forms: Form) -> Product:
+        """The fewest and largest products for the stacks a, b and c, which all suit BLAS."""
+        shape = forms[-1].shape
+        axes = axes_of(shape[:-2], [form.strides_for(len(shape)) for form in forms])
+        batch = merged(sorted(axes, key=lambda axis: -axis.strides[-1]), len(forms))
+        a, b, c = (as_matrix(form.dtype, form.shape, form.strides) for form in forms)
+        assert a
+        assert b
+        assert c
+        # Matrices that meet the same b are one taller matrix, and likewise for the same a.
+        (count, (step_a, step_b, step_c)), rest = batch[-1], merged(batch[:-1], len(forms))
+        tall_a, tall_c = _joined(a, 0, count, step_a), _joined(c, 0, count, step_c)
+        if not step_b and tall_a and tall_c:
+            return cls(tall_a, b, tall_c, rest)
+        wide_b, wide_c = _joined(b, 1, count, step_b), _joined(c, 1, count, step_c)
+        if not step_a and wide_b and wide_c:
+            return cls(a, wide_b, wide_c, rest)
+        return cls(a, b, c, batch)
+
+    def __str__(self) -> str:
+        counts = " x ".join(str(axis.extent) for axis in self.batch)
+        return f"{counts} product(s) of {self.a.shape} and {self.b.shape} in {self.a.dtype}"
+
+
+def _joined(matrix: Matrix, axis: int, count: int, step: int) -> Matrix | None:
+    """`count` matrices, `step` bytes apart, as one that is longer along `axis`, if they are one."""
+    shape, strides = list(matrix.shape), list(matrix.strides)
+    if shape[axis] == 1:
+        strides[axis] = step
+    elif step != shape[axis] * strides[axis]:
+        return None
+    shape[axis] *= count
+    return as_matrix(matrix.dtype, shape, strides) if shape[axis] <= MOST_ELEMENTS else None
