@@ -168,6 +168,8 @@ def as_dtype(spec: Any) -> DType:
         return spec
     if isinstance(spec, str) and spec in _BY_NAME:
         return _BY_NAME[spec]
+    if isinstance(spec, type) and issubclass(spec, np.dtype) and spec is not np.dtype:
+        spec = spec.type  # such as `np.dtypes.Float32DType`
     try:
         dtype = np.dtype(spec)
     except TypeError:

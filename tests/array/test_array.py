@@ -40,7 +40,7 @@ def test_every_dtype_travels_with_its_axis_order(dtype, device):
 
 def test_asarray_shares_memory_unless_something_changes():
     x = gm.asarray(CUBE)
-    assert x.unwrap() is CUBE
+    assert np.shares_memory(x.unwrap(), CUBE)
     assert gm.asarray(x, "int32", "cpu") is x.to_device("cpu") is x
     assert np.shares_memory(np.asarray(x), CUBE)
     assert np.shares_memory(np.from_dlpack(x), CUBE)

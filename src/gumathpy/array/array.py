@@ -74,7 +74,7 @@ class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
 
     def unwrap(self) -> Any:
         """The NumPy or CuPy array that holds the memory."""
-        return self._memory
+        return self.to_numpy() if self.device == "cpu" else self._memory
 
     def to_device(self, device: str) -> Self:
         """The array on `device`: itself, or a copy with its axes in the same order in memory."""
@@ -102,6 +102,14 @@ class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
 
     def __iter__(self) -> Iterator[Self]:
         return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.any(self == value))
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        if self.shape:
+            raise TypeError(f"round() takes a 0-d array; got shape {self.shape}: use np.round")
+        return round(self.item()) if ndigits is None else self.round(ndigits)
 
     def __getitem__(self, key: Any) -> Self:
         view = indexed(self, key)
@@ -161,6 +169,10 @@ class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
     def real(self) -> Self:
         return restrided(self, self.shape, self.strides, dtype=self._form.dtype.part)
 
+    @real.setter
+    def real(self, value: Any) -> None:
+        assign(self.real, value)
+
     @property
     def imag(self) -> Self:
         part = self._form.dtype.part
@@ -168,6 +180,12 @@ class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
             zero = converted(type(self), 0, part, self.device)
             return restrided(zero, self.shape, (0,) * self.ndim, readonly=True)
         return restrided(self, self.shape, self.strides, part.itemsize, dtype=part)
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self._form.dtype.kind != "c":
+            raise TypeError(f"an array of {self._form.dtype} has no imaginary part to set")
+        assign(self.imag, value)
 
     def _index_order(self, order: str) -> Any:
         order = read_order(order, "C")
@@ -182,7 +200,7 @@ def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
     """`data` as a `gumathpy.Array`. It shares `data`'s memory unless the dtype or device changes.
 
     Args:
-        data: A gumathpy, NumPy or CuPy array, a number, or nested lists of numbers.
+        data: A gumathpy, NumPy or CuPy array, a number, or nested lists of these.
         dtype: One of the 16 dtypes, or its name. The cast rounds once.
         device: "cpu", "cuda" (the current GPU), "cuda:N", or "auto" for a GPU if there is one.
             By default, where `data` is.

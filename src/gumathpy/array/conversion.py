@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-import numpy as np
-
 from ..dispatch.devices import get_device
-from ..dispatch.operands import Wrapper, as_memory
+from ..dispatch.operands import Wrapper, as_memory, new_form
+from ..dispatch.overrides import is_masked
 from ..dispatch.registry import built_in
 from ..dispatch.transfers import transfer
-from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting
+from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
 from ..plan.device import Device
-from .views import viewed
+from .literals import PYTHON_DATA, check_real, from_numbers, holds_arrays, types_in
+from .views import indexed, viewed
 
 A = TypeVar("A", bound=Wrapper)
-
-_PYTHON_DATA = (int, float, complex, list, tuple, range)
 
 
 def wrapped(cls: type[A], data: Any) -> A:
     if isinstance(data, cls):
         return data
+    if is_masked(data):
+        raise TypeError("an Array has no mask: pass the masked array's filled() or data")
     memory, form = as_memory(data)
+    if form.device == "cpu":
+        memory = memory.view()  # ours alone: a user may set the shape or dtype of theirs
     return cls._of(memory, form, readonly=form.readonly)
 
 
@@ -30,9 +32,9 @@ def converted(cls: type[A], data: Any, dtype: Any, device: str | None) -> A:
     """See `asarray`."""
     wanted = None if dtype is None else as_dtype(dtype)
     place = None if device is None else get_device(device)
-    if isinstance(data, np.ma.MaskedArray):
-        raise TypeError("an Array has no mask: pass the masked array's filled() or data")
-    array = wrapped(cls, _from_python(data, wanted) if type(data) in _PYTHON_DATA else data)
+    array = (
+        _from_python(cls, data, wanted, device) if type(data) in PYTHON_DATA else wrapped(cls, data)
+    )
     # A cast is done on the GPU, if one is involved.
     if place and place.name != "cpu":
         array = moved(array, place)
@@ -41,16 +43,22 @@ def converted(cls: type[A], data: Any, dtype: Any, device: str | None) -> A:
     return moved(array, place) if place else array
 
 
-def _from_python(data: Any, dtype: DType | None) -> Any:
-    """Python numbers in an array that holds them well enough to be cast to `dtype`."""
-    if dtype is None:
-        return np.asarray(data)
-    if dtype.is_integer:
-        return np.asarray(data, dtype.numpy)  # exact, and an OverflowError for what does not fit
-    array = np.asarray(data)
-    if array.dtype == object and all(isinstance(x, int | float | complex) for x in array.flat):
-        return array.astype(complex)  # there are ints of more than 64 bits
-    return array
+def _from_python(cls: type[A], data: Any, dtype: DType | None, device: str | None = None) -> A:
+    """A number or nested lists, as an array that holds them well enough to be cast to `dtype`."""
+    types = types_in(data)
+    if not holds_arrays(types):
+        return wrapped(cls, from_numbers(data, types, dtype))
+    parts = [converted(cls, item, dtype, device) for item in data]
+    forms = [part._form for part in parts]
+    if len(shapes := {form.shape for form in forms}) > 1:
+        raise ValueError(f"the items of a list must have one shape; got {sorted(shapes)}")
+    place = get_device(next((form.device for form in forms if form.device != "cpu"), "cpu"))
+    common = dtype or common_type(*{form.dtype for form in forms})
+    form = new_form(place.name, common, (len(parts), *shapes.pop()))
+    stack = cls._of(place.allocator(common, form.shape, form.strides)(), form)
+    for position, part in enumerate(parts):
+        built_in["copy"](part, out=indexed(stack, position))
+    return stack
 
 
 def moved(array: A, device: Device) -> A:
@@ -71,17 +79,21 @@ def check_cast(source: DType, target: DType, casting: Casting) -> None:
         raise TypeError(f"cannot cast from {source} to {target} with casting={casting!r}")
 
 
-def assign(target: Wrapper, value: Any, casting: Casting = "unsafe", where: Any = True) -> None:
-    """Broadcast `value` into `target`, as `np.copyto` does."""
-    dtype, signature = target._form.dtype, None
+def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: Any = True) -> None:
+    """Broadcast `value` into `target`: as `np.copyto` does, or with no `casting` as `=` does."""
+    cls, dtype, signature = type(target), target._form.dtype, None
     if type(value) in (int, float, complex):
+        if casting is None:
+            check_real({type(value)}, dtype)
         signature = (dtype, dtype)  # the scalar is weak: it goes straight to the target's type
     else:
-        if casting == "unsafe" and type(value) in _PYTHON_DATA:
-            value = _from_python(value, dtype)
-        value = wrapped(type(target), value)
+        if type(value) in PYTHON_DATA:
+            value = _from_python(cls, value, dtype if casting in (None, "unsafe") else None)
+        value = wrapped(cls, value)
         shape = value._form.shape
         extra = len(shape) - len(target._form.shape)
         if extra > 0 and set(shape[:extra]) == {1}:
             value = viewed(value, lambda x: x[(0,) * extra + (...,)])
-    built_in["copy"](value, out=target, where=where, signature=signature, casting=casting)
+    built_in["copy"](
+        value, out=target, where=where, signature=signature, casting=casting or "unsafe"
+    )

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..dispatch.overrides import is_pandas, without_labels
 from ..dispatch.registry import built_in
 from .array import Array
 from .conversion import wrapped
+from .methods import clipped
 from .protocols import implements
 
 _ABSENT: Any = object()
@@ -18,7 +20,7 @@ _ABSENT: Any = object()
 def where(condition: Any, x: Any = _ABSENT, y: Any = _ABSENT, /) -> Any:
     if x is _ABSENT or y is _ABSENT:
         raise TypeError("np.where on an Array takes a condition and both choices")
-    return built_in["where"](condition, x, y)
+    return built_in["where"](*map(without_labels, (condition, x, y)))
 
 
 @implements(np.clip)
@@ -35,7 +37,7 @@ def clip(
     if (a_min is not None or a_max is not None) and (min is not None or max is not None):
         raise ValueError("np.clip takes a_min and a_max, or min and max, not both")
     low, high = (min, max) if a_min is None and a_max is None else (a_min, a_max)
-    return wrapped(Array, a).clip(low, high, out, **keywords)
+    return clipped(a if is_pandas(a) else wrapped(Array, a), low, high, out=out, **keywords)
 
 
 @implements(np.round, np.around)

@@ -20,7 +20,7 @@ class HostConversions(Wrapper):
 
     def to_numpy(self) -> NDArray[Any]:
         """The values as a NumPy array: a copy from a GPU, the same memory on the CPU."""
-        host: NDArray[Any] = moved(self, CPU)._memory
+        host: NDArray[Any] = moved(self, CPU)._memory.view()  # see `wrapped`
         return host
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -30,7 +30,7 @@ class HostConversions(Wrapper):
                 "call to_numpy()"
             )
         if dtype is None or np.dtype(dtype) == self._memory.dtype or copy is False:
-            return np.array(self._memory, dtype, copy=copy)
+            return np.array(self.to_numpy(), dtype, copy=copy)
         try:
             target = as_dtype(dtype)
         except TypeError:  # such as object or str
@@ -79,10 +79,12 @@ class HostConversions(Wrapper):
         return int(self.item())
 
     def __format__(self, specification: str) -> str:
+        if not self._form.shape:
+            return format(self._readable()[()], specification)
         return format(self._scalar(), specification) if specification else str(self)
 
     def __str__(self) -> str:
-        return self._text(separator=" ")
+        return self._text(separator=" ") if self._form.shape else str(self._readable()[()])
 
     def __repr__(self) -> str:
         form, prefix = self._form, f"{type(self).__name__}("

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..dispatch.operands import Wrapper
+import numpy as np
+
+from ..dispatch.operands import Wrapper, is_cupy
 from ..dispatch.registry import built_in
 from ..dtypes import DType
 
@@ -43,11 +45,35 @@ def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
     return _forward(name), _reflected(name), in_place
 
 
-def _equality(name: str) -> Binary:
-    compare = _forward(name)
-    return lambda self, other: (
-        NotImplemented if other is None or isinstance(other, str) else compare(self, other)
+def _equality(name: str, unlike: bool) -> Binary:
+    """`unlike` is the answer for each element beside what is no number, such as None or text."""
+
+    def compare(self: Any, other: Any) -> Any:
+        try:
+            return built_in[name]._call((self, other), {})
+        except TypeError:
+            if not _equals_no_number(other):
+                raise
+        answers = np.full(np.shape(other), unlike)
+        return built_in["logical_or" if unlike else "logical_and"](self, answers)
+
+    return compare
+
+
+def _equals_no_number(other: Any) -> bool:
+    if isinstance(other, Wrapper) or is_cupy(other):
+        return False
+    values = np.asarray(other)
+    if values.dtype.kind != "O":
+        return values.dtype.kind in "SUTM"
+    return all(
+        x is None or isinstance(x, str | bytes) or _compares_by_identity(type(x))
+        for x in values.flat
     )
+
+
+def _compares_by_identity(kind: Any) -> bool:
+    return kind.__eq__ is object.__eq__
 
 
 class Operators(Wrapper):
@@ -76,7 +102,7 @@ class Operators(Wrapper):
 
     __lt__, __le__ = _forward("less"), _forward("less_equal")
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
-    __eq__, __ne__ = _equality("equal"), _equality("not_equal")
+    __eq__, __ne__ = _equality("equal", False), _equality("not_equal", True)
 
     def __pow__(self, other: Any) -> Any:
         if name := power_shortcut(self._form.dtype, other):

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..dispatch.methods import ABSENT
+from ..dispatch.methods import ABSENT, INPUT_NAMES
 from ..dispatch.operands import Wrapper, is_cupy, is_foreign
-from ..dispatch.overrides import operands_in
+from ..dispatch.overrides import beside_pandas, check_unmasked, operands_in
 from ..dispatch.registry import twin_of, twins
 from .conversion import wrapped
 
@@ -35,11 +35,15 @@ class NumPyProtocols(Wrapper):
     __array_priority__ = 200  # above CuPy's 100, so that its operators leave us our turn
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
-        ours = twins.get(ufunc) or twin_of(ufunc)
+        ours = twins.get(ufunc)
+        if ours is None and not any(map(_is_complex, inputs)):  # SciPy's twins have real rows only
+            ours = twin_of(ufunc)
         if ours is not None and method == "__call__":
             return ours._call(inputs, keywords)
+        for name in INPUT_NAMES:  # NumPy passes an input that came by keyword in both ways
+            keywords.pop(name, None)
         if any(map(is_foreign, operands_in(inputs, keywords))):
-            return NotImplemented
+            return beside_pandas(ours or ufunc, method, inputs, keywords)
         if ours is not None:
             return getattr(ours, method)(*inputs, **keywords)
         return self._run_on_host(ufunc, method, inputs, keywords)
@@ -56,12 +60,15 @@ class NumPyProtocols(Wrapper):
             return NotImplemented
         if keywords:
             keywords = {name: value for name, value in keywords.items() if value is not ABSENT}
+        if len(types) > 1:
+            check_unmasked(function.__name__, (self, *arguments, *keywords.values()))
         return ours(*arguments, **keywords)
 
     def _run_on_host(
         self, ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]
     ) -> Any:
         """A ufunc that we lack runs as it is, on CPU arrays only."""
+        check_unmasked(ufunc.__name__, operands_in(inputs, keywords))
 
         def unwrapped(x: Any) -> Any:
             if isinstance(x, tuple):
@@ -84,6 +91,12 @@ class NumPyProtocols(Wrapper):
             wrapped(type(self), y) if out is None else out for y, out in zip(results, targets)
         ]
         return results[0] if len(results) == 1 else tuple(results)
+
+
+def _is_complex(x: Any) -> bool:
+    if isinstance(x, Wrapper):
+        return x._form.dtype.kind == "c"
+    return not is_foreign(x) and bool(np.iscomplexobj(x))
 
 
 @lru_cache(maxsize=64)

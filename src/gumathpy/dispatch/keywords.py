@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..dtypes import DType, as_dtype, check_casting
 from ..typetable import Function
 from .elementwise import Options
@@ -52,6 +54,11 @@ def read_options(function: Function, keywords: dict[str, Any]) -> Options:
     check_casting(casting)
     fixed = fixed_types(function, keywords.get("dtype"), keywords.get("signature"))
     return Options(fixed, casting, read_order(keywords.get("order")))
+
+
+def read_where(where: Any) -> Any:
+    """`where=`. An array must be bool already, but lists and NumPy scalars are tested for truth."""
+    return np.asarray(where, bool) if isinstance(where, list | tuple | np.generic) else where
 
 
 def read_order(order: Any, default: str = "K") -> str:

@@ -8,21 +8,25 @@ from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 
-from ..dtypes import DType, as_dtype
+from ..dtypes import INT64, UINT64, DType, as_dtype
 from ..encoding import encode
 from ..expr.reducer import Folder, Reducer
 from ..maths import reducers
 from ..typetable import Function, Row
 from .axiswise import Operand, Work, leaf_count, read_axes, read_out, run
 from .elementwise import check_mask
+from .keywords import read_where
 from .operands import Wrapper, as_memory, check_writeable, is_cupy, is_foreign
-from .overrides import defer, operands_in
+from .overrides import beside_pandas, check_unmasked, defer, operands_in
 from .scalars import WEAK_TYPES, packer
 from .scatter import scatter
 from .segments import reduce_segments
 
 ABSENT: Any = np._NoValue
 """NumPy's own mark for a keyword that was not given, which its functions pass on."""
+
+INPUT_NAMES = ("array", "indices")
+"""The inputs that `reduce`, `accumulate` and `reduceat` also take by keyword."""
 
 Arguments = ParamSpec("Arguments")
 
@@ -39,15 +43,25 @@ def _deferring(
     ) -> Callable[Concatenate[Any, Arguments], Any]:
         @wraps(method)
         def call(self: Any, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
+            name = f"{self.__name__}.{method.__name__}"
             if self.signature:
-                name = f"{self.__name__}.{method.__name__}"
                 raise TypeError(f"{name} is not defined: the function has core dimensions")
+            given = list(arguments[:inputs])
             named = dict(zip(names, arguments[inputs:])) | keywords
+            if names:
+                given += [
+                    named.pop(key) for key in INPUT_NAMES[len(given) : inputs] if key in named
+                ]
             out = named.pop("out", None)
             if out is not None:
                 named["out"] = out if isinstance(out, tuple) else (out,)
-            if any(map(is_foreign, operands_in(arguments[:inputs], named))):
-                return defer(self, method.__name__, arguments[:inputs], named)
+            operands = operands_in(given, named)
+            if any(map(is_foreign, operands)):
+                result = beside_pandas(self, method.__name__, given, named)
+                if result is NotImplemented:
+                    return defer(self, method.__name__, given, named)
+                return result
+            check_unmasked(name, operands)
             return method(self, *arguments, **keywords)
 
         return call
@@ -111,9 +125,12 @@ class Methods:
         if (b is None) != (function.nin == 1):
             raise ValueError(f"{name} takes {'no' if b is not None else 'a'} second operand")
         check_writeable(name, a)
-        array, others = as_memory(a), [] if b is None else [as_memory(b)]
+        array = as_memory(a)
+        others = [] if b is None else [_read_update(name, b, array[1].dtype)]
         types = tuple(form.dtype for _, form in (array, *others))
         row = function.resolve(types, casting="unsafe")
+        if function.check_scalar and type(b) in WEAK_TYPES:
+            function.check_scalar(row, 1, b)
         scatter(name, reducers.updater(row, *types), array, indices, others)
 
 
@@ -166,7 +183,7 @@ def read_mask(name: str, where: Any) -> list[Operand]:
     """`where=`, as no operand or one."""
     if where is True:
         return []
-    mask = as_memory(bool(where) if type(where) in WEAK_TYPES else where)
+    mask = as_memory(bool(where) if type(where) in WEAK_TYPES else read_where(where))
     check_mask(name, mask[1])
     return [mask]
 
@@ -203,6 +220,15 @@ def _worker(
     if function.associative:
         return reducers.reducer(function, row, *types, skips_nan=skips_nan, **options)
     return reducers.folder(row, *types, **options)
+
+
+def _read_update(name: str, value: Any, target: DType) -> Operand:
+    """The second operand of `at`, where NumPy's Python scalars are not weak."""
+    if type(value) is int and not INT64.min <= value <= UINT64.max:
+        if target.kind not in "fc":
+            raise OverflowError(f"{name}: Python integer {value} out of bounds for {target}")
+        value = float(value)
+    return as_memory(value)
 
 
 def _read_initial(name: str, function: Function, initial: Any, dtype: DType) -> list[Operand]:

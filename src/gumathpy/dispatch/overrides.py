@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from .operands import is_foreign
+from .operands import Wrapper, is_cupy, is_foreign
 
 
 def operands_in(inputs: Sequence[Any], keywords: dict[str, Any]) -> list[Any]:
@@ -30,15 +30,82 @@ def defer(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, An
     raise TypeError(f"{ufunc.__name__} is not supported for operands of type {names}")
 
 
+def is_pandas(x: object) -> bool:
+    return hasattr(type(x), "__pandas_priority__")
+
+
+def beside_pandas(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+    """Make a call that mixes our arrays with pandas' objects. Any other gives NotImplemented.
+
+    pandas defers to us as we do to it, so one side must become NumPy arrays. Ours do if the result
+    is to be pandas', which only the CPU allows. Otherwise pandas' objects are host operands.
+    """
+    operands = operands_in(inputs, keywords)
+    foreign = list(filter(is_foreign, operands))
+    ours = [x for x in operands if isinstance(x, Wrapper)]
+    if not (ours and foreign and all(map(is_pandas, foreign))):
+        return NotImplemented
+    written = inputs[:1] if method == "at" else operands[len(inputs) : -1]
+    fills_pandas = any(map(is_pandas, written))
+    on_cpu = all(x._form.device == "cpu" for x in ours) and not any(map(is_cupy, operands))
+    if fills_pandas and not on_cpu:
+        raise TypeError(
+            f"{ufunc.__name__}: a GPU array never moves to the host unasked, so it cannot be "
+            "written to a pandas object: call to_numpy()"
+        )
+    makes_pandas = method == "__call__" and not written and any(map(is_pandas, inputs))
+    gives_pandas = on_cpu and (fills_pandas or makes_pandas)
+    if "where" in keywords:  # pandas would hand its own mask back to itself for ever
+        keywords = keywords | {"where": without_labels(keywords["where"])}
+    replace = _as_numpy if gives_pandas else without_labels
+    return getattr(ufunc, method)(
+        *_mapped(replace, tuple(inputs)),
+        **{name: _mapped(replace, value) for name, value in keywords.items()},
+    )
+
+
+def without_labels(x: Any) -> Any:
+    """A pandas object's values, and anything else as it is."""
+    return np.asarray(x) if is_pandas(x) else x
+
+
+def _as_numpy(x: Any) -> Any:
+    return np.asarray(x) if isinstance(x, Wrapper) else x
+
+
+def _mapped(replace: Callable[[Any], Any], x: Any) -> Any:
+    return tuple(_mapped(replace, item) for item in x) if isinstance(x, tuple) else replace(x)
+
+
+def is_masked(x: object) -> bool:
+    return is_subclassed(x) and isinstance(x, np.ma.MaskedArray)  # `np.ma` loads on first use
+
+
+def check_unmasked(name: str, operands: Sequence[Any]) -> None:
+    """Refuse a masked array beside an array that has no place for its mask."""
+    if any(map(is_masked, operands)) and any(
+        isinstance(x, Wrapper) or is_cupy(x) for x in operands
+    ):
+        raise TypeError(
+            f"{name}: a gumathpy or CuPy array has no mask, so it cannot meet a masked array: "
+            "pass the masked array's filled() or data"
+        )
+
+
 def is_subclassed(x: object) -> bool:
     return isinstance(x, np.ndarray) and type(x) is not np.ndarray
 
 
-def as_subclass(ufunc: Any, inputs: Sequence[Any], position: int, result: Any) -> Any:
-    """Let an input that subclasses `ndarray` wrap a result. So a masked array keeps its mask."""
-    subclassed = list(filter(is_subclassed, inputs))
+def as_subclass(context: tuple[Any, tuple[Any, ...], int], result: Any, out: Any = None) -> Any:
+    """Let `out`, or else an input, wrap a result if it subclasses `ndarray`. This sets masks.
+
+    `context` is NumPy's: the ufunc, its arguments and the position of the result.
+    """
+    if out is not None:
+        return out.__array_wrap__(out, context, False) if is_subclassed(out) else out
+    ufunc, arguments, _ = context
+    subclassed = list(filter(is_subclassed, arguments[: ufunc.nin]))
     if not subclassed or not isinstance(result, np.ndarray | np.generic):
         return result
     leader = max(subclassed, key=lambda x: x.__array_priority__)
-    context = (ufunc, tuple(inputs), position)
     return leader.__array_wrap__(np.asarray(result), context, result.ndim == 0)

@@ -12,6 +12,7 @@ import numpy as np
 
 from .. import maths  # noqa: F401 (fills the table)
 from ..typetable import TABLE
+from .special import SCIPY_NAMES, SciPyTwin
 from .ufunc import Ufunc
 
 _by_name: dict[str, Ufunc] = {}
@@ -31,27 +32,23 @@ twins: dict[Any, Ufunc] = {
     for name, ours in _by_name.items()
     if isinstance(theirs := vars(np).get(name), np.ufunc)
 }
-"""Our function for another library's ufunc. They match by identity, never by name."""
-twins[importlib.import_module("numpy._core.umath").clip] = _by_name[
-    "clip"
-]  # `ndarray.clip` calls it
+"""Our function for each of NumPy's ufuncs. They match by identity, never by name."""
+twins[importlib.import_module("numpy._core.umath").clip] = _by_name["clip"]  # `ndarray.clip`'s
+for _theirs, _ufunc in twins.items():
+    _ufunc._in_numpy = _theirs
 
-_SCIPY_NAMES = {
-    "erf": "erf",
-    "erfc": "erfc",
-    "gamma": "tgamma",
-    "gammaln": "lgamma",
-    "expit": "sigmoid",
-}
+_scipy_twins: dict[Any, Ufunc] = {}
 
 
 def twin_of(ufunc: Any) -> Ufunc | None:
-    """Look in `twins`, which takes SciPy's ufuncs in once the user has imported them."""
-    if ufunc not in twins and (special := sys.modules.get("scipy.special")):
-        for theirs, ours in _SCIPY_NAMES.items():
-            if getattr(special, theirs, None) is ufunc:
-                twins[ufunc] = built_in[ours]
-    return twins.get(ufunc)
+    """Our function for one of NumPy's ufuncs, or for one of SciPy's on real numbers."""
+    if ours := twins.get(ufunc) or _scipy_twins.get(ufunc):
+        return ours
+    special = sys.modules.get("scipy.special")
+    for theirs, name in SCIPY_NAMES.items():
+        if getattr(special, theirs, None) is ufunc:
+            return _scipy_twins.setdefault(ufunc, SciPyTwin(built_in[name]._function, ufunc))
+    return None
 
 
 def lookup(name: str) -> Ufunc:
@@ -85,7 +82,7 @@ def adopt(ufunc: Ufunc) -> Ufunc:
     name, ufunc.__module__ = ufunc.__name__, "gumathpy"
     built_in[name] = _by_name[name] = ufunc
     if isinstance(theirs := vars(np).get(name), np.ufunc):
-        twins[theirs] = ufunc
+        twins[theirs], ufunc._in_numpy = ufunc, theirs
     return ufunc
 
 

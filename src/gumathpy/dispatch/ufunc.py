@@ -13,10 +13,10 @@ from ..plan.device import Memory
 from ..plan.form import Form
 from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
-from .keywords import fixed_types, gather_out, read_options
+from .keywords import fixed_types, gather_out, read_options, read_where
 from .methods import Methods
 from .operands import Foreign, check_writeable, describe, is_writeable
-from .overrides import as_subclass, defer, is_subclassed
+from .overrides import as_subclass, beside_pandas, check_unmasked, defer, is_subclassed
 from .scalars import WEAK_TYPES
 
 _MOST_PLANS = 256
@@ -32,6 +32,9 @@ class Ufunc(Methods):
 
     signature: str | None = None
     """The core dimensions, such as "(n)->()". An elementwise function has none."""
+
+    _in_numpy: np.ufunc | None = None
+    """NumPy's ufunc for the same function, by which `np.ma` knows its domain."""
 
     def __init__(self, function: Function) -> None:
         self._function = function
@@ -129,20 +132,29 @@ class Ufunc(Methods):
             call, memories, outputs = self._prepare(inputs, keywords)
             results = call.run_into(memories, outputs)
         except Foreign:
-            return NotImplemented
+            return beside_pandas(self, "__call__", inputs, keywords)
         except OverflowError:
-            if not self._function.compares or not any(type(x) is int for x in inputs):
+            if not self._compares_by_value(inputs, keywords):
                 raise
-            return self._call_in_full(comparable(inputs), keywords)
-        out = keywords.get("out")
+            # The call's own casts have passed by now. Those of the stand-ins are not the user's.
+            return self._call_in_full(comparable(inputs), keywords | {"casting": "unsafe"})
+        out = keywords.get("out", ())
+        arguments = (*inputs, *(() if out is ... else out))
         for position, result in enumerate(results):
+            context = (self._in_numpy or self, arguments, position)
             if result is None:
-                results[position] = keywords["out"][position]
+                results[position] = as_subclass(context, None, out[position])
             elif out is ... and isinstance(result, np.generic):
                 results[position] = np.asarray(result)
             elif keywords.get("subok", True):
-                results[position] = as_subclass(self, inputs, position, result)
+                results[position] = as_subclass(context, result)
         return results[0] if self.nout == 1 else tuple(results)
+
+    def _compares_by_value(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> bool:
+        """Whether this is a comparison of integers, with the choice of its row left to us."""
+        if not self._function.compares or any((self._read_options(keywords).fixed or ())[:2]):
+            return False
+        return all(form.dtype.is_integer for form in describe(inputs)[1])
 
     def _prepare(
         self, inputs: Sequence[Any], keywords: dict[str, Any]
@@ -150,9 +162,10 @@ class Ufunc(Methods):
         out = keywords.get("out", ...)
         out = (None,) * self.nout if out is ... else out
         mask = keywords.get("where", True)
-        sources = inputs if mask is True else [*inputs, mask]
+        sources = inputs if mask is True else [*inputs, read_where(mask)]
+        operands = [*sources, *(x for x in out if x is not None)]
         try:
-            memories, forms = describe([*sources, *(x for x in out if x is not None)])
+            memories, forms = describe(operands)
         except TypeError as error:
             raise TypeError(f"{self.__name__}: {error}") from None
         options = self._read_options(keywords)
@@ -163,8 +176,10 @@ class Ufunc(Methods):
             if target is not None:
                 check_writeable(self.__name__, target)
         key: Hashable = (forms[:count], targets, options)
-        if mask is True and options == Options():  # the keys that the short ways look up
-            if not any(targets) and not any(map(is_subclassed, inputs)):
+        if any(map(is_subclassed, operands)):
+            check_unmasked(self.__name__, operands)
+        elif mask is True and options == Options():  # the keys that the short ways look up
+            if not any(targets):
                 key = forms
             elif self.nout == 1 and targets[0]:
                 key = (forms, "out")
