@@ -1,12 +1,15 @@
 """NumPy's ufuncs for every dtype, on CPU and GPU, at memory speed, with the same bits on both."""
 
 # ruff: noqa: F403, F405
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import _functions
 from ._functions import *
 from .array import Array, asarray
 from .cpu.threads import get_num_threads, set_num_threads
+from .creation import arange, empty, full, linspace, ones, zeros
 from .dispatch.devices import devices
 from .dispatch.registry import apply, functions
 from .dispatch.ufunc import Ufunc
@@ -15,6 +18,9 @@ from .fused import gufunc, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
 from .handwritten import register
 
+if _TYPE_CHECKING:
+    from . import nn, random
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -22,20 +28,28 @@ __all__ = [
     "DeviceError",
     "Ufunc",
     "apply",
+    "arange",
     "asarray",
     "bfloat16",
     "complex32",
     "devices",
+    "empty",
+    "full",
     "functions",
     "get_num_threads",
     "gufunc",
+    "linspace",
     "log_softmax",
     "logsumexp",
+    "nn",
+    "ones",
+    "random",
     "register",
     "set_num_threads",
     "softmax",
     "ufunc",
     "vecdot",
+    "zeros",
 ]
 __all__ += _functions.__all__
 
@@ -45,4 +59,6 @@ def __getattr__(name: str) -> _Any:
         import ml_dtypes  # on first use only: it takes a second
 
         return getattr(ml_dtypes, name)
+    if name in ("nn", "random"):
+        return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module 'gumathpy' has no attribute {name!r}")

@@ -15,7 +15,7 @@ from gumathpy.plan import passes
 from gumathpy.plan.cores import Fit, Placement
 from gumathpy.plan.device import Kernel
 from gumathpy.plan.form import IMMEDIATE, Form
-from gumathpy.plan.layout import elementwise_layout
+from gumathpy.plan.layout import Axis, elementwise_layout
 from gumathpy.plan.reduction import Pieces, Steps, reduction_layout
 from gumathpy.plan.shapes import dense_strides
 from gumathpy.typetable import TABLE
@@ -157,6 +157,14 @@ def test_each_shape_of_gufunc_gets_its_loops_and_compiles(shape, axis, loops, nv
     fit = Fit.of("", cores, Placement.read("", cores, axis, None, False), forms, lambda _: {})
     gm.softmax._bind(Binding(gm.softmax.resolve("bfloat16"), gpu, fit, forms))
     assert gpu.loops == loops
+
+
+@pytest.mark.parametrize(("columns", "width"), [(8, 16), (3, 4)])
+def test_a_gather_moves_the_widest_aligned_items(columns, width, nvrtc):
+    gpu, forms = Compiling(), [form("float32", (9, columns))] * 2
+    axes = [Axis(9, (0, 4 * columns, 1)), Axis(columns, (4, 4, 0))]
+    gpu.copy_picked(forms, axes, 4 * columns, gathers=True)
+    assert gpu.loops == [f"{width} bytes a thread"]
 
 
 def test_folds_and_listed_pieces_compile(nvrtc):

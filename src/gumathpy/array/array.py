@@ -14,13 +14,14 @@ from ..plan.views import phantom
 from . import reductions, statistics
 from .conversion import assign, cast, check_cast, converted, moved
 from .host import HostConversions
+from .indexing import Indexing
 from .methods import ElementwiseMethods
 from .operators import Operators
 from .protocols import NumPyProtocols
-from .views import indexed, restrided, viewed
+from .views import restrided, viewed
 
 
-class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
+class Array(Indexing, Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
     """An array on the CPU or a GPU, on which NumPy's ufuncs run gumathpy's kernels.
 
     Make one with `gumathpy.asarray`. Where NumPy would give a scalar, it gives a 0-d `Array`.
@@ -110,15 +111,6 @@ class Array(Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
         if self.shape:
             raise TypeError(f"round() takes a 0-d array; got shape {self.shape}: use np.round")
         return round(self.item()) if ndigits is None else self.round(ndigits)
-
-    def __getitem__(self, key: Any) -> Self:
-        view = indexed(self, key)
-        # NumPy gives a scalar here, which keeps its value when the array changes.
-        items = key if isinstance(key, tuple) else (key,)
-        return view if view.shape or any(item is ... for item in items) else view.copy()
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        assign(indexed(self, key), value)
 
     def fill(self, value: Any) -> None:
         """Set every element to `value`."""

@@ -65,5 +65,6 @@ def _basic(item: Any) -> Any:
         except (AttributeError, TypeError):
             pass
     raise IndexError(
-        f"an Array is indexed by integers, slices, None and ...; got {type(item).__name__}"
+        "an Array is indexed by integers, slices, None, ... and arrays of integers or bools; "
+        f"got {type(item).__name__}"
     )

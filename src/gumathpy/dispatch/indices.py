@@ -5,6 +5,7 @@ Indices are worked on where they are, by NumPy or CuPy. Checking those on a GPU 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from ..plan.device import Device, Memory
 from ..plan.form import Form
 from ..plan.shapes import Shape, Strides, broadcast_shape
 from ..plan.views import geometry
-from .operands import as_memory
+from .operands import Wrapper, as_memory
 from .transfers import transfer
 
 
@@ -28,6 +29,8 @@ class Selection(NamedTuple):
     """On the array's device; int64 bytes from its first element."""
     strides: Strides
     """For each axis of the result; 0 for those of the index arrays."""
+    grain: int
+    """Every offset is a multiple of this."""
 
 
 def integers(name: str, indices: Any) -> tuple[Memory, Form]:
@@ -49,9 +52,23 @@ def on_device(device: Device, table: Memory) -> Memory:
     return memory if form.device == device.name else transfer(memory, form, device)[0]
 
 
+def is_advanced(key: Any) -> bool:
+    """Whether `key` has an array, a list or a bool, so that what it picks is no view."""
+    return any(
+        isinstance(item, list | tuple | range | bool)
+        or (hasattr(item, "ndim") and (item.ndim > 0 or item.dtype == np.bool_))
+        for item in _items(key)
+    )
+
+
+def on_host(key: Any) -> tuple[Any, ...]:
+    """A key whose arrays are on the CPU, as NumPy takes it."""
+    return tuple(x._memory if isinstance(x, Wrapper) else x for x in _items(key))
+
+
 def index_forms(key: Any) -> list[Form]:
     """The forms of the arrays in `key`, which decide where a call runs."""
-    return [as_memory(item)[1] for item in _items(key) if hasattr(item, "strides")]
+    return [_as_index(item)[1] for item in _items(key) if hasattr(item, "strides")]
 
 
 def select(form: Form, key: Any, xp: Any) -> Selection:
@@ -84,7 +101,9 @@ def select(form: Form, key: Any, xp: Any) -> Selection:
         )
     offsets = xp.full(picked, origin, np.int64)
     for place, indices in arrays.items():
-        offsets += xp.asarray(indices.astype(np.int64) % max(shape[place], 1) * strides[place])
+        offsets += xp.asarray(
+            indices.astype(np.int64, copy=False) % max(shape[place], 1) * strides[place]
+        )
     # The picked axes stand where the index arrays did, unless something else stood between those.
     places = [i for i, item in enumerate(items) if not _is_basic(item)]
     first = min(arrays) if places and places[-1] - places[0] < len(places) else 0
@@ -93,9 +112,8 @@ def select(form: Form, key: Any, xp: Any) -> Selection:
     def with_picked(values: Sequence[int], middle: Shape) -> Shape:
         return (*(values[i] for i in rest[:first]), *middle, *(values[i] for i in rest[first:]))
 
-    return Selection(
-        with_picked(shape, picked), first, offsets, with_picked(strides, (0,) * len(picked))
-    )
+    steps, grain = with_picked(strides, (0,) * len(picked)), (strides[place] for place in arrays)
+    return Selection(with_picked(shape, picked), first, offsets, steps, math.gcd(origin, *grain))
 
 
 def _items(key: Any) -> tuple[Any, ...]:

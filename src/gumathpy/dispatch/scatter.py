@@ -26,7 +26,7 @@ def scatter(
     _, form = array
     device = device_for(name, [*index_forms(key), *(other for _, other in others)], [form])
     with device.indexing() as xp:
-        shape, first, offsets, strides = select(form, key, xp)
+        shape, first, offsets, strides, _ = select(form, key, xp)
         for _, other in others:
             if broadcast_shape([shape, other.shape]) != shape:
                 raise ValueError(

@@ -26,7 +26,7 @@ def softmax(x: Any) -> Any:
     """exp(x) / sum(exp(x)) along `axis`, the last by default. A row of only -inf gives NaN."""
     x, dtype = _widened(x)
     weights = np.exp(x - x.max(initial=-np.inf))
-    return (weights / weights.sum()).astype(dtype)
+    return (weights * (1 / weights.sum())).astype(dtype)
 
 
 @adopt

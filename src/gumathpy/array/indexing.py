@@ -1,0 +1,41 @@
+"""`array[key]`, to get and to set."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from ..dispatch.gather import gather, put
+from ..dispatch.indices import is_advanced
+from ..dispatch.operands import Wrapper, check_writeable
+from ..dtypes import BOOL
+from .conversion import assign, cast, converted
+from .views import indexed, viewed
+
+
+class Indexing(Wrapper):
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Self:
+        if is_advanced(key):
+            return self._of(*gather((self._memory, self._form), key))
+        view = indexed(self, key)
+        # NumPy gives a scalar here, which keeps its value when the array changes.
+        items = key if isinstance(key, tuple) else (key,)
+        is_view = view._form.shape or any(item is ... for item in items)
+        return view if is_view else cast(view, view._form.dtype)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if not is_advanced(key):
+            assign(indexed(self, key), value)
+            return
+        check_writeable("assignment", self)
+        form = self._form
+        values = converted(type(self), value, form.dtype, None)
+        shape = values._form.shape
+        if ones := next((i for i, n in enumerate(shape) if n != 1), len(shape)):
+            values = viewed(values, lambda x: x[(0,) * ones + (...,)])
+        is_mask = isinstance(key, Wrapper) and key._form.dtype is BOOL
+        if is_mask and key._form.shape == form.shape and not values._form.shape:
+            assign(self, values, where=key)  # this need not wait for a GPU to count
+        else:
+            put((self._memory, form), key, (values._memory, values._form))

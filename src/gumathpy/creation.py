@@ -1,0 +1,142 @@
+"""New arrays, on the device asked for. By default that is the CPU."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from .array import Array, asarray
+from .dispatch.devices import get_device
+from .dispatch.keywords import read_order
+from .dispatch.operands import new_form
+from .dispatch.scalars import WEAK_TYPES
+from .dispatch.transfers import allocate
+from .dtypes import WEAK_FLOAT, as_dtype, common_type
+from .fused import ufunc
+
+_MOST_DIMENSIONS = 64
+
+
+def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
+    """An array whose values are not set. The default dtype is float64."""
+    extents = tuple(map(operator.index, shape if np.ndim(shape) else [shape]))
+    if min(extents, default=0) < 0 or len(extents) > _MOST_DIMENSIONS:
+        raise ValueError(
+            f"a shape has up to {_MOST_DIMENSIONS} extents, none negative; got {extents}"
+        )
+    if (order := read_order(order, "C")) not in "CF":
+        raise ValueError(f"a new array's order is 'C' or 'F'; got {order!r}")
+    axes = range(len(extents))[:: 1 if order == "C" else -1]
+    form = new_form(get_device(device or "cpu").name, as_dtype(dtype), extents, axes)
+    if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
+        raise ValueError(f"an array of shape {extents} is too big")
+    return Array._of(allocate(form), form)
+
+
+def full(
+    shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: str | None = None
+) -> Array:
+    """An array of `fill_value`, which broadcasts and gives the default dtype and device."""
+    value = asarray(fill_value, dtype)
+    result = empty(shape, value.dtype, order, device=device or value.device)
+    result[...] = value.to_device("cpu") if result.device == "cpu" else value
+    return result
+
+
+def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
+    """An array of 0. The default dtype is float64."""
+    return full(shape, 0, as_dtype(dtype), order, device=device)
+
+
+def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
+    """An array of 1. The default dtype is float64."""
+    return full(shape, 1, as_dtype(dtype), order, device=device)
+
+
+@ufunc
+def _ramp(row: Any, column: Any, start: Any, step: Any) -> Any:
+    return (row + column).astype(start.dtype) * step + start
+
+
+def arange(
+    start: Any = None,
+    stop: Any = None,
+    step: Any = None,
+    dtype: Any = None,
+    *,
+    device: str | None = None,
+) -> Array:
+    """Evenly spaced values below `stop`. Floats are computed in float64 and rounded once."""
+    if stop is None:
+        start, stop = None, start
+    if stop is None:
+        raise TypeError("arange needs a stop")
+    given = (0 if start is None else start, stop, 1 if step is None else step)
+    start, stop, step = (asarray(x).item() for x in given)
+    whole = all(isinstance(x, int) for x in (start, stop, step))
+    own = as_dtype(("int64" if whole else "float64") if dtype is None else dtype)
+    if any(isinstance(x, complex) for x in (start, stop, step)) or own.kind == "b":
+        raise TypeError("arange takes real numbers, and makes no bool array")
+    if step == 0:
+        raise ZeroDivisionError("arange: step is 0")
+    if not math.isfinite(steps := (stop - start) / step):
+        raise ValueError(f"arange cannot count from {start} to {stop} in steps of {step}")
+    size = max(-((start - stop) // step) if whole else math.ceil(steps), 0)
+    if own.is_integer:
+        first, second = int(start), int(start + step)
+        np.array([first, second][:size], own.numpy)  # an OverflowError if they do not fit
+        ends = np.array([first % 2**64, (second - first) % 2**64], np.uint64)
+    else:
+        ends = np.array([start, (start + step) - start], np.float64)
+    result = empty(size, own, device=device)
+    # As rows and columns, the indices need no array of the result's size.
+    width = 1 << max(size.bit_length() // 2, 12)
+    body = size - size % width
+    for part, offset in ((result[:body].reshape(-1, width), 0), (result[None, body:], body)):
+        if part.size:
+            rows = np.arange(len(part))[:, None] * width + offset
+            _ramp(rows, np.arange(part.shape[1]), *ends, out=part, casting="unsafe")
+    return result
+
+
+@ufunc
+def _between(index: Any, start: Any, stop: Any, intervals: Any) -> Any:
+    step = (stop - start) / intervals
+    # A step that underflows is taken in two parts.
+    offset = np.where(step == 0, index / intervals * (stop - start), index * step)
+    return np.where(index == intervals, stop, offset + start)
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: Any = None,
+    axis: int = 0,
+    *,
+    device: str | None = None,
+) -> Any:
+    """`num` evenly spaced values, computed in double precision and rounded once."""
+    if (num := operator.index(num)) < 0:
+        raise ValueError(f"linspace: the number of samples, {num}, is negative")
+    ends = [asarray(x, device=device) for x in (start, stop)]
+    types = (WEAK_TYPES.get(type(x)) or y._form.dtype for x, y in zip((start, stop), ends))
+    own = common_type(*types, WEAK_FLOAT) if dtype is None else as_dtype(dtype)
+    wide = "complex128" if any(as_dtype(x.dtype).kind == "c" for x in ends) else "float64"
+    low, high = (x.astype(wide, copy=False) for x in ends)
+    place = max(low.device, high.device)
+    intervals, ndim = num - bool(endpoint), max(low.ndim, high.ndim)
+    index = arange(num, dtype="float64", device=place).reshape(num, *[1] * ndim)
+    result = _between(index, low, high, max(intervals, 1))
+    result = (np.floor(result) if own.is_integer else result).astype(own, copy=False)
+    order = list(range(1, ndim + 1))
+    order.insert(np.lib.array_utils.normalize_axis_index(axis, ndim + 1), 0)
+    result = result.transpose(order)
+    return (
+        (result, (high - low) / (intervals if intervals > 0 else math.nan)) if retstep else result
+    )
