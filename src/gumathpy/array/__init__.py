@@ -1,6 +1,6 @@
 """`Array`, on which NumPy's own functions run gumathpy's kernels."""
 
-from . import elementwise, manipulation  # noqa: F401 (register array functions)
+from . import elementwise, manipulation, products  # noqa: F401 (register array functions)
 from .array import Array, asarray
 
 __all__ = ["Array", "asarray"]

@@ -99,10 +99,20 @@ class Operators(Wrapper):
     __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
     __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
     __divmod__, __rdivmod__ = _forward("divmod"), _reflected("divmod")
+    __matmul__, __rmatmul__, _matmul_in_place = _arithmetic("matmul")
 
     __lt__, __le__ = _forward("less"), _forward("less_equal")
     __gt__, __ge__ = _forward("greater"), _forward("greater_equal")
     __eq__, __ne__ = _equality("equal", False), _equality("not_equal", True)
+
+    def __imatmul__(self, other: Any) -> Any:
+        if np.ndim(other) < 2:  # the product would have fewer axes, and be broadcast over `self`
+            raise ValueError(f"@= takes a matrix on its right; got shape {np.shape(other)}")
+        return self._matmul_in_place(other)
+
+    def dot(self, b: Any, out: Any = None) -> Any:
+        """`np.dot(self, b, out)`."""
+        return np.dot(self, b, out)  # type: ignore[call-overload]
 
     def __pow__(self, other: Any) -> Any:
         if name := power_shortcut(self._form.dtype, other):

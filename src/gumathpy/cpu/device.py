@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from ..dtypes import DType
 from ..expr import Program
 from ..expr.reducer import Folder, Reducer, Staged
-from ..plan.device import Kernel
+from ..plan.device import Blas, Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
 from ..plan.views import address
+from .blas import NumPyBlas
 from .blocks import in_blocks
 
 
@@ -77,6 +78,9 @@ class Cpu:
         from .handwritten import handwritten
 
         return handwritten(kernel, forms, layout)
+
+    def blas(self) -> Blas:
+        return NumPyBlas(self)
 
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout

@@ -14,17 +14,19 @@ from ..dtypes import COMPLEX32, DType
 from ..errors import DeviceError
 from ..expr import Program
 from ..expr.reducer import Folder, Reducer, Staged
-from ..plan.device import Kernel, Memory
+from ..plan.device import Blas, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
 from . import compiler, driver, reduction
+from .blas import Cublas
 from .elementwise import elementwise
 from .fold import fold
 from .handwritten import handwritten
 from .launch import Hardware, Launch
+from .picked import picked
 from .rowwise import rowwise
 from .runner import Runner
 
@@ -97,6 +99,9 @@ class Gpu:
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         return self._bind(handwritten(kernel, forms, layout), forms)
 
+    def blas(self) -> Blas:
+        return Cublas(self.hardware.architecture, self._here)
+
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
     ) -> int:
@@ -139,6 +144,11 @@ class Gpu:
         steps: Steps,
     ) -> Kernel:
         return self._bind(fold(folder, forms, layout, pieces, steps), forms)
+
+    def copy_picked(
+        self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool
+    ) -> Kernel:
+        return self._bind(picked(forms, axes, grain, gathers=gathers), forms)
 
     def _bind(self, launch: Launch, forms: Sequence[Form]) -> Kernel:
         immediate = [form.device == IMMEDIATE for form in forms] + [False] * launch.tables

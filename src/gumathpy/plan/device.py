@@ -13,6 +13,7 @@ from ..expr import Program
 from ..expr.reducer import Folder, Reducer, Staged
 from .form import Form
 from .layout import Axis, Layout
+from .products import Product
 from .reduction import Pieces, ReductionLayout, Steps
 from .shapes import Shape, Strides
 from .slices import Slices
@@ -29,6 +30,21 @@ class Kernel(NamedTuple):
     loop: str
     """Which kind of loop it is, in words."""
     source: Callable[[], str]
+
+
+class Blas(Protocol):
+    """A device's library of matrix products."""
+
+    @property
+    def types(self) -> frozenset[DType]:
+        """The factors' types. A 16-bit product is summed in float32, and may be written so."""
+
+    @property
+    def scales(self) -> bool:
+        """Whether a launch may end with alpha and beta, for c = alpha * (a @ b) + beta * c."""
+
+    def multiply(self, product: Product) -> Kernel:
+        """A kernel that takes the memory of a, b and c."""
 
 
 class Device(Protocol):
@@ -66,6 +82,9 @@ class Device(Protocol):
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         """Runs a user's `kernel`, in this device's language, on each core slice. `forms`: the
         inputs, then the outputs, aligned and of its own types. Only a scalar may be immediate."""
+
+    def blas(self) -> Blas:
+        """What multiplies matrices here."""
 
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
@@ -112,3 +131,20 @@ class Device(Protocol):
         steps: Steps,
     ) -> Kernel:
         """A kernel that folds each piece of one axis. `forms`: the inputs, then the outputs."""
+
+
+SKIPPED = -(2**63)
+"""The offset of a block that `copy_picked` leaves out."""
+
+
+class Accelerator(Device, Protocol):
+    """A device whose memory NumPy cannot index."""
+
+    def copy_picked(
+        self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool
+    ) -> Kernel:
+        """Copies blocks of the first operand to the second, or back. `forms` are those two.
+
+        A third holds each block's byte offset, an int64 multiple of `grain`; its strides in `axes`
+        count entries.
+        """

@@ -1,0 +1,160 @@
+"""Gives BLAS what it can take, through our own casts, and multiplies the rest itself.
+
+Operands here are stacks of matrices, all with the same number of axes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..dispatch.elementwise import Options
+from ..dispatch.gufunc import Binding
+from ..dispatch.operands import new_form
+from ..dispatch.registry import built_in
+from ..dispatch.transfers import Conversion
+from ..dispatch.ufunc import Ufunc
+from ..dtypes import DType, as_dtype
+from ..fused import gufunc, ufunc
+from ..plan.device import Device, Kernel, Memory
+from ..plan.form import IMMEDIATE, Form
+from ..plan.products import MOST_ELEMENTS, Product, suits_blas
+
+
+@gufunc("(k),(k)->()")
+def _sum_of_products(a: Any, b: Any) -> Any:
+    working = as_dtype(a.dtype).working
+    return (a.astype(working) * b.astype(working)).sum(dtype=working)
+
+
+@ufunc
+def _scaled(product: Any, alpha: Any) -> Any:
+    return alpha * product
+
+
+@ufunc
+def _blended(product: Any, alpha: Any, beta: Any, old: Any) -> Any:
+    return alpha * product + beta * old.astype(np.result_type(product, old))
+
+
+def product_kernel(binding: Binding, a: Form, b: Form, c: Form, *, conjugates: bool) -> Kernel:
+    """c = a @ b, rounded to the row's type and then cast to c's."""
+    (dtype,) = binding.row.output_types
+    multiplier = _Multiplier(binding.device, dtype, a, b, conjugates=conjugates)
+    if c.dtype is dtype and multiplier.can_write(c):
+        return multiplier.kernel(c)
+    kernel, wide, new = multiplier.with_temporary(c)
+    deliver = _step(built_in["copy"], [wide], c, dtype)
+
+    def launch(x: Memory, y: Memory, z: Memory) -> None:
+        kernel.launch(x, y, product := new())
+        deliver([product], z)
+
+    return kernel._replace(launch=launch, loop=f"{kernel.loop}, then a copy")
+
+
+def scaled_product_kernel(binding: Binding, a: Form, b: Form, c: Form) -> Kernel:
+    """c = alpha * (a @ b) + beta * c, rounded once to c's type. With beta = 0, c is not read."""
+    (dtype,), (alpha, beta) = binding.row.output_types, binding.forms[2:4]
+    multiplier = _Multiplier(binding.device, dtype, a, b)
+    direct = multiplier.kernel(c) if multiplier.can_write(c) else None
+    kernel, wide, new = multiplier.with_temporary(c)
+    # These passes compile when they are first needed.
+    scale = cache(lambda source: _step(_scaled, [source, alpha], c))
+    blend = cache(lambda: _step(_blended, [wide, alpha, beta, c], c))
+
+    def launch(x: Memory, y: Memory, alpha: complex, beta: complex, z: Memory) -> None:
+        if direct and multiplier.scales(alpha):
+            direct.launch(x, y, z, alpha, beta)
+        elif direct and not beta and (alpha == 1 or not c.dtype.is_narrow):
+            direct.launch(x, y, z)
+            if alpha != 1:
+                scale(c)([z, alpha], z)
+        else:
+            kernel.launch(x, y, product := new())
+            if beta:
+                blend()([product, alpha, beta, z], z)
+            else:
+                scale(wide)([product, alpha], z)
+
+    return (direct or kernel)._replace(launch=launch)
+
+
+class _Multiplier:
+    """Multiplies two stacks, as values of `dtype`, into arrays of that type or its working type."""
+
+    def __init__(
+        self, device: Device, dtype: DType, a: Form, b: Form, *, conjugates: bool = False
+    ) -> None:
+        blas = device.blas()
+        in_reach = all(0 < extent <= MOST_ELEMENTS for extent in (*a.shape[-2:], *b.shape[-2:]))
+        self._blas = blas if dtype.working in blas.types and in_reach else None
+        self._device, self._dtype = device, dtype
+        self._stored = dtype if not self._blas or dtype in blas.types else dtype.working
+        self._factors = self._staged(a, conjugates), self._staged(b, False)
+
+    def scales(self, alpha: complex) -> bool:
+        """Whether the kernel can take alpha and beta. At alpha = 0, BLAS would drop NaNs."""
+        nonzero = abs(alpha) > self._dtype.working.part.smallest_subnormal
+        return bool(self._blas and self._blas.scales and nonzero)
+
+    def can_write(self, c: Form) -> bool:
+        return c.dtype in (self._stored, self._dtype.working) and (not self._blas or suits_blas(c))
+
+    def kernel(self, c: Form) -> Kernel:
+        (first, a), (second, b) = self._factors
+        kernel = self._blas.multiply(Product.of(a, b, c)) if self._blas else _own_kernel(a, b, c)
+        if not first and not second:
+            return kernel
+
+        def launch(x: Memory, y: Memory, *rest: Any) -> None:
+            kernel.launch(first(x) if first else x, second(y) if second else y, *rest)
+
+        return kernel._replace(launch=launch, loop=f"a copy, then {kernel.loop}")
+
+    def with_temporary(self, c: Form) -> tuple[Kernel, Form, Callable[[], Memory]]:
+        """A kernel that fills a stand-in for `c` of the working type; its form; its allocator."""
+        wide = new_form(self._device.name, self._dtype.working, c.shape)
+        return self.kernel(wide), wide, self._device.allocator(wide.dtype, c.shape, wide.strides)
+
+    def _staged(self, form: Form, conjugates: bool) -> tuple[Conversion | None, Form]:
+        """How to copy a factor that cannot be used as it is, and the form that it then has."""
+        right_type = form.dtype is self._dtype is self._stored and not conjugates
+        if right_type and form.device != IMMEDIATE and (not self._blas or suits_blas(form)):
+            return None, form
+        *batch, rows, columns = range(len(form.shape))
+        by_columns = 0 < abs(form.strides[rows]) < abs(form.strides[columns])
+        order = (*batch, columns, rows) if by_columns else None
+        dense = new_form(self._device.name, self._stored, form.shape, order)
+        fill = _step(built_in["conjugate" if conjugates else "copy"], [form], dense, self._dtype)
+        new = self._device.allocator(dense.dtype, dense.shape, dense.strides)
+
+        def convert(memory: Memory) -> Memory:
+            fill([memory], copy := new())
+            return copy
+
+        return convert, dense
+
+
+def _own_kernel(a: Form, b: Form, c: Form) -> Kernel:
+    """Each row of a against each column of b, as one fused reduction."""
+    (*a_batch, n, k), (*a_steps, down, along) = a.shape, a.strides
+    rows = replace(a, shape=(*a_batch, n, 1, k), strides=(*a_steps, down, 0, along))
+    (*b_batch, k, m), (*b_steps, along, across) = b.shape, b.strides
+    columns = replace(b, shape=(*b_batch, 1, m, k), strides=(*b_steps, 0, across, along))
+    call = _sum_of_products._new_call([rows, columns], [c], Options())
+    kernel: Kernel = call._kernels[tuple(call._binding.forms)]
+    return kernel
+
+
+def _step(
+    function: Ufunc, sources: Sequence[Form], target: Form, dtype: DType | None = None
+) -> Callable[[list[Any], Memory], object]:
+    """An elementwise pass over operands that have these forms. `dtype` picks a unary row."""
+    options = Options((dtype, dtype) if dtype else None, "unsafe")
+    call = function._new_call(sources, [target], options)
+    return lambda memories, result: call.run_into(memories, (result,))
