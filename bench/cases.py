@@ -13,7 +13,7 @@ import gumathpy as gm
 from gumathpy.dtypes import ALL, as_dtype
 from gumathpy.typetable import TABLE
 
-from . import formulas
+from . import formulas, random_numbers
 
 GPU_OPERAND_BYTES = 256 << 20
 CPU_ELEMENTS = 262_144
@@ -41,6 +41,8 @@ class Case:
     sample_axis: int | None = 0
     """An axis along which a slice of the result needs only that slice of the inputs."""
     fused: bool = False
+    verify: Callable[..., None] | None = None
+    """Takes gumathpy's results and checks them, where no `truth` can be computed."""
 
 
 def _size(device: str, *dtypes: str) -> int:
@@ -203,6 +205,13 @@ def fused(device: str) -> Iterator[Case]:
             yield Case(f"softmax {dtype}", name, lambda xp, a: xp.softmax(a), (x,))
 
 
+def random(device: str) -> Iterator[Case]:
+    """Uniform and normal numbers."""
+    for law in random_numbers.METHODS:
+        work = partial(random_numbers.draw, law, _size(device, "float32"))
+        yield Case("random", f"{law} float32", work, (), verify=partial(random_numbers.verify, law))
+
+
 def small(device: str) -> Iterator[Case]:
     """The cost of one call."""
     x = Input("float32", (8 if device == "cpu" else 1024,))
@@ -219,9 +228,10 @@ SUITES = {
         reductions,
         row_lengths,
         fused,
+        random,
         small,
         functions,
         complex_functions,
     )
 }
-USUAL = ("headline", "arithmetic", "layouts", "reductions", "fused", "small")
+USUAL = ("headline", "arithmetic", "layouts", "reductions", "fused", "random", "small")

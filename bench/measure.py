@@ -40,6 +40,8 @@ def bound(library: Library, case: Case) -> tuple[Callable[[], Any], list[Any]]:
 
 def check(case: Case, arrays: Sequence[Any], results: Sequence[Any]) -> None:
     """Compare the far end of gumathpy's results with NumPy's in float64."""
+    if case.verify:
+        return case.verify(*results)
     axis, ndim = case.sample_axis, max(x.ndim for x in arrays)
     if axis is not None:
         count = max(_SAMPLE * arrays[0].shape[axis] // arrays[0].size, 1)

@@ -1,0 +1,136 @@
+"""Reads and checks the arguments of a draw. Nothing here changes a generator or an array."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..array import Array, asarray
+from ..dispatch.operands import as_memory, check_writeable
+from ..dtypes import DType, as_dtype
+from ..plan.form import Form
+from ..plan.shapes import Shape, broadcast_shape
+
+Parameter = int | float | Array
+"""A Python number for a scalar on the host."""
+
+
+def read_array(name: str, label: str, value: Any, device: str) -> Array:
+    """`value` where it is, which must be `device` or the host."""
+    try:
+        array = asarray(value)
+    except TypeError as error:
+        raise TypeError(f"{name}: {label}: {error}") from None
+    if array.device not in ("cpu", device):
+        raise ValueError(
+            f"{name}: {label} is on {array.device} but the generator is on {device}; "
+            "move one with to_device()"
+        )
+    return array
+
+
+def read_real(name: str, label: str, value: Any, device: str) -> Parameter:
+    """A real number, or an array of them."""
+    if type(value) is float or type(value) is int:
+        return value
+    array = read_array(name, label, value, device)
+    if as_dtype(array.dtype).kind == "c":
+        raise TypeError(f"{name}: {label} must be real; got {array.dtype}")
+    return _number(array) if array.device == "cpu" and not array.ndim else array
+
+
+def read_whole(name: str, label: str, value: Any, device: str) -> Parameter:
+    """An integer, or an array of them. A whole float, such as 1e6, passes for one."""
+    x = read_real(name, label, value, device)
+    if isinstance(x, Array):
+        if x.size and as_dtype(x.dtype).kind == "f":
+            raise TypeError(f"{name}: {label} must hold integers; got {x.dtype}")
+        return x
+    if isinstance(x, float) and not x.is_integer():
+        raise ValueError(f"{name}: {label} must be a whole number; got {x}")
+    return int(x)
+
+
+def _number(x: Array) -> int | float:
+    return float(x) if as_dtype(x.dtype).kind == "f" else int(x)
+
+
+def extremes(x: Parameter) -> tuple[int | float, int | float]:
+    """The least and the greatest value. Both are NaN if any is."""
+    if not isinstance(x, Array):
+        return x, x
+    return (_number(x.min()), _number(x.max())) if x.size else (math.inf, -math.inf)
+
+
+def check_within(name: str, label: str, x: Parameter, least: float, most: float) -> None:
+    """Refuse a NaN, or a value outside [least, most]."""
+    lowest, highest = extremes(x)
+    if not (lowest >= least and highest <= most):
+        found = highest if lowest >= least else lowest
+        wanted = f"at least {least}" if most == math.inf else f"from {least} to {most}"
+        raise ValueError(f"{name}: {label} must be {wanted}; got {found}")
+
+
+def check_ordered(name: str, low: Parameter, high: Parameter, *, strictly: bool) -> None:
+    """Refuse a `low` above its `high`, or, if `strictly`, equal to it."""
+    wrong = low >= high if strictly else low > high
+    if wrong if isinstance(wrong, bool) else wrong.any():
+        found = f"; got {low} and {high}" if isinstance(wrong, bool) else ", in every element"
+        raise ValueError(f"{name}: low must be {'below' if strictly else 'at most'} high{found}")
+
+
+def read_out(name: str, out: Any, device: str) -> Form | None:
+    """The form of an `out=` that a generator on `device` can fill."""
+    if out is None:
+        return None
+    check_writeable(name, out)
+    _, form = as_memory(out)
+    if form.device != device:
+        raise ValueError(f"{name}: out= is on {form.device} but the generator is on {device}")
+    return form
+
+
+def result_type(
+    name: str, dtype: Any, out: Form | None, default: DType, allowed: Sequence[DType]
+) -> DType:
+    """`dtype`, or else that of `out`, or else `default`."""
+    chosen = as_dtype(dtype) if dtype is not None else out.dtype if out else default
+    if chosen not in allowed:
+        raise TypeError(f"{name} gives {', '.join(map(str, allowed))}; got dtype {chosen}")
+    if out and out.dtype is not chosen:
+        raise TypeError(f"{name}: dtype is {chosen}, but out= has {out.dtype}")
+    return chosen
+
+
+def result_shape(name: str, size: Any, out: Form | None, parameters: Sequence[Parameter]) -> Shape:
+    """`size`, or else the shape of `out`, or else that of the parameters."""
+    shape = None if size is None else _read_size(name, size)
+    if out:
+        if shape not in (None, out.shape):
+            raise ValueError(f"{name}: size is {shape}, but out= has shape {out.shape}")
+        shape = out.shape
+    shapes = [x.shape for x in parameters if isinstance(x, Array)]
+    if not shapes:
+        return shape or ()
+    common = broadcast_shape([*shapes, shape or ()])
+    if common is None or shape not in (None, common):
+        raise ValueError(
+            f"{name}: parameters of shape {' and '.join(map(str, shapes))} do not broadcast "
+            + ("together" if shape is None else f"to {shape}")
+        )
+    return common
+
+
+def _read_size(name: str, size: Any) -> Shape:
+    try:
+        several = type(size) is not int and (isinstance(size, tuple | list) or np.ndim(size))
+        shape = tuple(map(operator.index, size)) if several else (operator.index(size),)
+    except TypeError:
+        raise TypeError(f"{name}: size must be an integer or several; got {size!r}") from None
+    if min(shape, default=0) < 0:
+        raise ValueError(f"{name}: size must not be negative; got {size!r}")
+    return shape

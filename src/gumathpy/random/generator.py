@@ -1,0 +1,323 @@
+"""`Generator`: NumPy's methods over one stream of Philox."""
+
+from __future__ import annotations
+
+import math
+import operator
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from ..array import Array
+from ..dispatch.devices import get_device
+from ..dispatch.operands import as_memory, new_form, presenter
+from ..dispatch.scalars import WEAK_TYPES, packer
+from ..dispatch.transfers import readable
+from ..dtypes import BOOL, FLOAT64, FLOATS, INT64, INTEGERS, UINT64, DType
+from ..plan.device import Memory
+from ..plan.form import IMMEDIATE, Form, shared_form
+from ..plan.shapes import Shape
+from . import laws
+from .arguments import (
+    Parameter,
+    check_ordered,
+    check_within,
+    extremes,
+    read_array,
+    read_out,
+    read_real,
+    read_whole,
+    result_shape,
+    result_type,
+)
+from .filling import filler, word
+from .laws import Law
+
+STATE_VERSION = 1
+"""Names the layout of a stored state, and the streams that it resumes."""
+
+Size = int | Sequence[int] | None
+
+
+def default_rng(seed: Any = None, device: str | None = None) -> Generator:
+    """A generator whose numbers are the same on every device.
+
+    Args:
+        seed: A non-negative integer of any size, a sequence of them, or a NumPy `SeedSequence`.
+            None takes one from the operating system. A `Generator` is returned as it is.
+        device: Where the results are. By default, the CPU.
+    """
+    if not isinstance(seed, Generator):
+        return Generator(seed, device)
+    if device is not None and get_device(device).name != seed.device:
+        raise ValueError(f"default_rng: the generator is on {seed.device}; use its to_device()")
+    return seed
+
+
+class Generator:
+    """Random arrays. Make one with `default_rng`.
+
+    A value depends only on the seed, on how many calls came before, and on the element's index in
+    C order. `dtype=` defaults to that of `out=`, which may have any strides and is returned.
+    """
+
+    __module__ = "gumathpy.random"
+
+    def __init__(self, seed: Any = None, device: str | None = None) -> None:
+        self._device = get_device("cpu" if device is None else device)
+        self._seeds = _seed_sequence(seed)
+        k0, k1 = self._seeds.generate_state(2, np.uint32).tolist()
+        self._key = k0.to_bytes(4, "little"), k1.to_bytes(4, "little")
+        self._position = 0
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<gumathpy.random.Generator on {self.device}, at position {self._position}>"
+
+    @property
+    def device(self) -> str:
+        """Where the results are: "cpu" or "cuda:N"."""
+        return self._device.name
+
+    @property
+    def key(self) -> tuple[int, int]:
+        """The two words of Philox's key."""
+        return int.from_bytes(self._key[0], "little"), int.from_bytes(self._key[1], "little")
+
+    @property
+    def position(self) -> int:
+        """How many draws have been made. Set it to repeat some or to skip them."""
+        return self._position
+
+    @position.setter
+    def position(self, position: int) -> None:
+        position = operator.index(position)
+        check_within("Generator", "position", position, 0, UINT64.max)
+        with self._lock:
+            self._position = position
+
+    def to_device(self, device: str) -> Generator:
+        """A copy at the same position, which goes on to give the same numbers on `device`."""
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__() | {"device": device})
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            seeds = self._seeds
+            return {
+                "version": STATE_VERSION,
+                "entropy": seeds.entropy,
+                "spawn_key": seeds.spawn_key,
+                "pool_size": seeds.pool_size,
+                "children": seeds.n_children_spawned,
+                "position": self._position,
+                "device": self.device,
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("version") != STATE_VERSION:
+            raise ValueError(
+                f"this Generator was stored in format {state.get('version')}, and this release "
+                f"of gumathpy reads format {STATE_VERSION}"
+            )
+        seeds = np.random.SeedSequence(
+            state["entropy"],
+            spawn_key=state["spawn_key"],
+            pool_size=state["pool_size"],
+            n_children_spawned=state["children"],
+        )
+        Generator.__init__(self, seeds, state["device"])
+        self.position = state["position"]
+
+    def spawn(self, n_children: int) -> list[Generator]:
+        """New, independent generators on this device. This one's numbers do not change."""
+        count = operator.index(n_children)
+        check_within("spawn", "n_children", count, 0, math.inf)
+        with self._lock:
+            return [type(self)(seeds, self.device) for seeds in self._seeds.spawn(count)]
+
+    def random(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
+        """Uniform floats in [0, 1). 16-bit types get float32's values, rounded down."""
+        return self._draw(laws.RANDOM, *self._floats("random", size, dtype, out), out)
+
+    def uniform(
+        self,
+        low: Any = 0.0,
+        high: Any = 1.0,
+        size: Size = None,
+        *,
+        dtype: Any = None,
+        out: Any = None,
+    ) -> Array:
+        """Uniform floats in [low, high). None rounds up to `high`."""
+        name = "uniform"
+        limits = [read_real(name, *x, self.device) for x in (("low", low), ("high", high))]
+        result, shape = self._floats(name, size, dtype, out, limits)
+        for least, most in map(extremes, limits):
+            if not (least >= -result.largest and most <= result.largest):
+                raise OverflowError(f"{name}: low and high must be finite in {result}")
+        check_ordered(name, *limits, strictly=False)
+        return self._draw(laws.UNIFORM, result, shape, out, limits, result.working)
+
+    def standard_normal(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
+        """Normal floats of mean 0 and standard deviation 1."""
+        result, shape = self._floats("standard_normal", size, dtype, out)
+        return self._draw(laws.STANDARD_NORMAL, result, shape, out)
+
+    def normal(
+        self,
+        loc: Any = 0.0,
+        scale: Any = 1.0,
+        size: Size = None,
+        *,
+        dtype: Any = None,
+        out: Any = None,
+    ) -> Array:
+        """Normal floats of mean `loc` and standard deviation `scale`."""
+        given = [read_real("normal", *x, self.device) for x in (("loc", loc), ("scale", scale))]
+        result, shape = self._floats("normal", size, dtype, out, given)
+        check_within("normal", "scale", given[1], 0, math.inf)
+        return self._draw(laws.NORMAL, result, shape, out, given, result.working)
+
+    def exponential(
+        self, scale: Any = 1.0, size: Size = None, *, dtype: Any = None, out: Any = None
+    ) -> Array:
+        """Exponential floats of mean `scale`."""
+        scale = read_real("exponential", "scale", scale, self.device)
+        result, shape = self._floats("exponential", size, dtype, out, [scale])
+        check_within("exponential", "scale", scale, 0, math.inf)
+        return self._draw(laws.EXPONENTIAL, result, shape, out, [scale], result.working)
+
+    def bernoulli(
+        self, p: Any = 0.5, size: Size = None, *, dtype: Any = None, out: Any = None
+    ) -> Array:
+        """1 with probability `p`, to within 2**-32, and else 0. Any real type; bool by default."""
+        name = "bernoulli"
+        p, target = read_real(name, "p", p, self.device), read_out(name, out, self.device)
+        result = result_type(name, dtype, target, BOOL, (BOOL, *INTEGERS, *FLOATS))
+        shape = result_shape(name, size, target, [p])
+        check_within(name, "p", p, 0, 1)
+        return self._draw(laws.BERNOULLI, result, shape, out, [p], FLOAT64)
+
+    def integers(
+        self,
+        low: Any,
+        high: Any = None,
+        size: Size = None,
+        dtype: Any = None,
+        endpoint: bool = False,
+        *,
+        out: Any = None,
+    ) -> Array:
+        """Equally likely integers in [low, high), or in [0, low). `endpoint` includes the top.
+
+        The type, int64 by default, does not change the values.
+        """
+        name, closed = "integers", int(bool(endpoint))
+        low, high = (0, low) if high is None else (low, high)
+        limits = [read_whole(name, *x, self.device) for x in (("low", low), ("high", high))]
+        target = read_out(name, out, self.device)
+        result = result_type(name, dtype, target, INT64, (BOOL, *INTEGERS))
+        shape = result_shape(name, size, target, limits)
+        check_within(name, f"for {result}, low", limits[0], result.min, result.max)
+        check_within(name, f"for {result}, high", limits[1], result.min, result.max + 1 - closed)
+        check_ordered(name, *limits, strictly=not closed)
+        given = [x % 2**64 if isinstance(x, int) else x for x in (*limits, closed)]
+        return self._draw(laws.INTEGERS, result, shape, out, given, UINT64)
+
+    def permutation(self, x: Any, axis: int = 0) -> Array:
+        """`arange(x)` in a random order, or a copy of the array `x` shuffled along `axis`."""
+        if isinstance(x, int | np.integer):
+            check_within("permutation", "an integer x", int(x), 0, math.inf)
+            return self._shuffled(int(x), lambda order: order)
+        array = read_array("permutation", "x", x, self.device)
+        axis = normalize_axis_index(axis, array.ndim, "permutation")
+        array, before = array.to_device(self.device), (slice(None),) * axis
+        return self._shuffled(array.shape[axis], lambda order: array[(*before, order)])
+
+    def _shuffled(self, length: int, use: Callable[[Array], Array]) -> Array:
+        allocate, form, _ = _new_array(self.device, UINT64, (length,))
+        keys, fill = allocate(), filler(laws.WORDS, (), form)
+        with self._lock, self._device.indexing() as xp:
+            fill(self._key, word(self._position), (), keys)
+            result = use(Array._of(*as_memory(xp.argsort(keys, kind="stable"))))
+            self._position = (self._position + 1) % 2**64
+        return result
+
+    def _floats(
+        self, name: str, size: Size, dtype: Any, out: Any, parameters: Sequence[Parameter] = ()
+    ) -> tuple[DType, Shape]:
+        target = read_out(name, out, self.device)
+        result = result_type(name, dtype, target, FLOAT64, FLOATS)
+        return result, result_shape(name, size, target, parameters)
+
+    def _draw(
+        self,
+        law: Law,
+        dtype: DType,
+        shape: Shape,
+        out: Any,
+        parameters: Sequence[Parameter] = (),
+        scalar_type: DType = FLOAT64,
+    ) -> Array:
+        """Fill `out` or a new array, and advance. The arguments have been checked."""
+        if out is None:
+            allocate, target, wrap = _new_array(self.device, dtype, shape)
+            memory = allocate()
+        else:
+            memory, target = as_memory(out)
+        given, forms = [], []
+        for x in parameters:
+            if isinstance(x, Array):
+                operand, form = readable(*as_memory(x), self._device, written=(memory, target))
+            else:
+                operand = packer(WEAK_TYPES[type(x)], scalar_type)(x)
+                form = shared_form(IMMEDIATE, scalar_type, (), ())
+            given.append(operand)
+            forms.append(form)
+        fill = filler(law, tuple(forms), target)
+        with self._lock:
+            fill(self._key, word(self._position), given, memory)
+            self._position = (self._position + 1) % 2**64
+        result: Array = wrap(memory) if out is None else out
+        return result
+
+
+@lru_cache(maxsize=1024)
+def _new_array(
+    device: str, dtype: DType, shape: Shape
+) -> tuple[Callable[[], Memory], Form, Callable[[Memory], Any]]:
+    """How to allocate a result, its form, and how to wrap it."""
+    form = new_form(device, dtype, shape)
+    wrap = presenter(form, [Array._of(None, form)._form])
+    assert wrap is not None
+    return get_device(device).allocator(dtype, shape, form.strides), form, wrap
+
+
+def _seed_sequence(seed: Any) -> np.random.SeedSequence:
+    """A sequence of our own, made of Python integers alone so that its pickle needs no NumPy."""
+    try:
+        seeds = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(
+            "a seed is None, a non-negative integer, a sequence of them or a SeedSequence; "
+            f"got {seed!r}"
+        ) from None
+    return np.random.SeedSequence(
+        _plain(seeds.entropy),
+        spawn_key=_plain(seeds.spawn_key),
+        pool_size=seeds.pool_size,
+        n_children_spawned=seeds.n_children_spawned,
+    )
+
+
+def _plain(numbers: Any) -> Any:
+    if isinstance(numbers, int | np.integer):
+        return int(numbers)
+    return numbers if isinstance(numbers, str) else tuple(map(_plain, numbers))

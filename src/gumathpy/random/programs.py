@@ -1,0 +1,82 @@
+"""A distribution as a program for the elementwise loop, by blocks or by elements.
+
+The inputs are the two key words, the position, the terms of an index (see `_index`), then the parameters.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+
+from ..dtypes import BOOL, FLOAT64, UINT8, UINT32, UINT64, DType
+from ..expr import Complex, Element, Program, Value, cast_real, select, trace
+from ..typetable import Types
+from .laws import Law
+from .philox import BLOCK_BYTES, Words, block_words, joined
+
+
+def per_block(law: Law, dtype: DType) -> int:
+    """How many values one block of Philox makes."""
+    return BLOCK_BYTES // law.word_for(dtype).itemsize
+
+
+@lru_cache(maxsize=1024)
+def by_blocks(law: Law, dtype: DType, parameters: Types, rank: int) -> Program:
+    """From a block's number to all of its values, packed into one element for one store."""
+
+    def body(key: Words, position: Value, block: Value, *given: Value) -> Element:
+        def draw(start: int, retry: Value | None = None) -> Words:
+            words = block_words(key, position, block, law.word_for(dtype), retry)
+            return words[start : start + law.together]
+
+        starts = range(0, per_block(law, dtype), law.together)
+        return _packed([y for i in starts for y in law.body(partial(draw, i), dtype, *given)])
+
+    return _traced(body, parameters, rank)
+
+
+@lru_cache(maxsize=1024)
+def by_elements(law: Law, dtype: DType, parameters: Types, rank: int) -> Program:
+    """From an element's index to its value. The rest of its block is thrown away."""
+    count, together = per_block(law, dtype), law.together
+
+    def body(key: Words, position: Value, index: Value, *given: Value) -> Element:
+        block, lane = index >> (count.bit_length() - 1), index.to(UINT32)
+
+        def draw(retry: Value | None = None) -> Words:
+            words = block_words(key, position, block, law.word_for(dtype), retry)
+            return _chosen(words, lane, together)
+
+        return _chosen(law.body(draw, dtype, *given), lane, 1)[0]
+
+    return _traced(body, parameters, rank)
+
+
+def _traced(body: Callable[..., Element], parameters: Types, rank: int) -> Program:
+    # Were the key one uint64, NVRTC would do all of Philox in 64 bits, at more cost.
+    def whole(k0: Value, k1: Value, position: Value, *rest: Value) -> list[Element]:
+        return [body((k0, k1), position, _index(*rest[: 2 * rank]), *rest[2 * rank :])]
+
+    return trace(whole, [UINT32, UINT32, UINT64, *(UINT64, UINT32) * rank, *parameters])
+
+
+def _index(first: Value, innermost: Value, *outer: Value) -> Value:
+    """first + innermost + the sum of step * trip, where `outer` has each step and then its trip."""
+    products = (step * trip.to(UINT64) for step, trip in zip(outer[::2], outer[1::2]))
+    return sum(products, first) + innermost.to(UINT64)
+
+
+def _chosen(values: Words, lane: Value, length: int) -> Words:
+    """The aligned run of `length` values that holds number `lane`, modulo their count."""
+    while len(values) > length:
+        half = len(values) // 2
+        values = select((lane & half) == 0, values[:half], values[half:])
+    return values
+
+
+def _packed(values: Sequence[Value]) -> Element:
+    """One element with the bytes of `values`. Only complex128 is 16 bytes wide."""
+    words = tuple(cast_real(y, UINT8) if y.dtype is BOOL else y.bits for y in values)
+    while len(words) > 1 and words[0].dtype is not UINT64:
+        words = joined(words)
+    return words[0] if len(words) == 1 else Complex(*(word.view(FLOAT64) for word in words))
