@@ -212,6 +212,22 @@ def random(device: str) -> Iterator[Case]:
         yield Case("random", f"{law} float32", work, (), verify=partial(random_numbers.verify, law))
 
 
+def products(device: str) -> Iterator[Case]:
+    """Large matrix products, which the peers hand straight to BLAS or cuBLAS."""
+    size = 1024 if device == "cpu" else 4096
+    narrow = () if device == "cpu" else ("float16", "bfloat16")
+    for dtype in ("float32", "float64", "complex64", *narrow):
+        square = Input(dtype, (size, size), -1, 1)
+        stack = Input(dtype, (64, size // 4, size // 4), -1, 1)
+        for name, work, operand in [
+            ("a @ b", lambda xp, a, b: a @ b, square),
+            ("a.T @ b", lambda xp, a, b: a.T @ b, square),
+            ("64 of a @ b", lambda xp, a, b: a @ b, stack),
+        ]:
+            label = f"{name} {operand.shape[-1]} {dtype}"
+            yield Case(f"products {dtype}", label, work, (operand, operand), sample_axis=None)
+
+
 def small(device: str) -> Iterator[Case]:
     """The cost of one call."""
     x = Input("float32", (8 if device == "cpu" else 1024,))
@@ -228,6 +244,7 @@ SUITES = {
         reductions,
         row_lengths,
         fused,
+        products,
         random,
         small,
         functions,
