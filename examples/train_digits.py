@@ -10,7 +10,7 @@ from tqdm import tqdm
 import gumathpy as gm
 
 CLASSES, HIDDEN, BATCH, HELD_OUT = 10, 128, 64, 360
-RATE, DROPOUT = 1.0, 0.2
+RATE, DROPOUT = 2.0, 0.1
 
 
 class Layer:
@@ -36,7 +36,7 @@ class Layer:
         gm.nn.axpy(step, error.sum(0, dtype="float32"), self.bias, out=self.bias)
 
 
-def train(dtype: str, device: str, epochs: int = 40, seed: int = 0) -> float:
+def train(dtype: str, device: str, epochs: int = 60, seed: int = 0) -> float:
     """The accuracy on images that training never saw, with activations of `dtype`."""
     rng, digits = gm.random.default_rng(seed, device=device), load_digits()
     images = gm.asarray(digits.data, dtype, device) / 16
@@ -71,7 +71,7 @@ def train(dtype: str, device: str, epochs: int = 40, seed: int = 0) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto", help='"cpu", "cuda", "cuda:N" or "auto"')
-    parser.add_argument("--epochs", type=int, default=40)
+    parser.add_argument("--epochs", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for dtype in ("float32", "bfloat16"):

@@ -63,6 +63,12 @@ def test_axpy_adds_a_row_in_place(dtype, device):
     assert_near(x, 0.75 * widen(row) + widen(a), dtype, 1)
 
 
+def test_python_scalars_go_straight_to_the_type_that_is_computed_in():
+    assert_same(gm.nn.axpy(2**70, np.ones(2, "float32"), 0), np.full(2, 2.0**70, "float32"))
+    with pytest.raises(OverflowError, match="300"):
+        gm.nn.axpy(300, np.ones(2, "int8"), 0)
+
+
 @each_float
 def test_max_with_index_takes_the_first_of_a_tie_or_a_nan(dtype, device):
     a = np.rint(widen(draw(dtype, low=1, high=6)))

@@ -177,6 +177,11 @@ def test_bad_input_is_refused_and_nothing_is_written(call, error, words, device)
     assert_equal(get(out), whole(3, 3, seed=1))
 
 
+def test_a_masked_array_is_refused():
+    with pytest.raises(TypeError, match="takes no mask"):
+        gm.matmul(np.ma.masked_less(whole(3, 3), 0), whole(3, 3))
+
+
 def test_products_run_on_the_current_stream(gpu):
     import cupy
 

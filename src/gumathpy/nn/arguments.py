@@ -9,14 +9,20 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..dispatch.operands import as_memory, presenter
+from ..dispatch.registry import built_in
 from ..dtypes import as_dtype
 from ..typetable import TABLE
+
+
+def converted(x: Any, dtype: Any) -> Any:
+    """A traced value as `dtype`. Unlike with `astype`, a Python scalar is not float64 first."""
+    return built_in["copy"](x, signature=(dtype, dtype), casting="unsafe")
 
 
 def widened(*values: Any) -> tuple[Any, ...]:
     """The common type of some traced values, then each in the type that it is computed in."""
     dtype = as_dtype(np.result_type(*values))
-    return dtype, *(x.astype(dtype.working) for x in values)
+    return dtype, *(converted(x, dtype.working) for x in values)
 
 
 def as_floats(name: str, *values: Any) -> tuple[Any, ...]:
@@ -24,7 +30,7 @@ def as_floats(name: str, *values: Any) -> tuple[Any, ...]:
     (dtype,) = TABLE["exp"].resolve((as_dtype(np.result_type(*values)),)).output_types
     if dtype.kind == "c":
         raise TypeError(f"{name} takes real numbers; got {dtype}")
-    return dtype, *(x.astype(dtype.working) for x in values)
+    return dtype, *(converted(x, dtype.working) for x in values)
 
 
 def at_least(name: str, what: str, value: Any, least: int) -> int:

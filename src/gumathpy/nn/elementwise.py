@@ -8,7 +8,7 @@ import numpy as np
 
 from ..dtypes import FLOAT32
 from ..fused import ufunc
-from .arguments import as_floats, widened
+from .arguments import as_floats, converted, widened
 
 
 @ufunc
@@ -36,7 +36,7 @@ def tanh_grad(output: Any, err: Any) -> Any:
 def threshold_mask(a: Any, threshold: Any, low: Any, high: Any) -> Any:
     """where(a < threshold, low, high), in the common type of `a`, `low` and `high`."""
     dtype = np.result_type(a, low, high)
-    return np.where(a < threshold, low.astype(dtype), high.astype(dtype))
+    return np.where(a < threshold, converted(low, dtype), converted(high, dtype))
 
 
 @ufunc

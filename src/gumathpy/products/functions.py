@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..dispatch.elementwise import Options
 from ..dispatch.gufunc import Binding, CoreCall, Gufunc
+from ..dispatch.overrides import is_masked
 from ..dispatch.registry import adopt
 from ..dtypes import ALL, COMPLEXES, FLOATS, DType
 from ..plan.cores import Placement, Signature
@@ -33,6 +35,11 @@ class _Product(Gufunc):
     ) -> None:
         super().__init__(function, Signature.parse(signature))
         self._names, self._conjugates = tuple(names), conjugates
+
+    def _prepare(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        if any(map(is_masked, inputs)):
+            raise TypeError(f"{self.__name__} takes no mask: pass the masked array's filled()")
+        return super()._prepare(inputs, keywords)
 
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
@@ -77,7 +84,7 @@ class _Matmul(_Product):
         axes = keywords.get("axes")
         if not isinstance(axes, list | tuple):
             return super()._read_options(keywords)
-        listed = tuple(entry if isinstance(entry, tuple) else (entry,) for entry in axes)
+        listed = tuple(x if isinstance(x, tuple) else (operator.index(x),) for x in axes)
         options = super()._read_options(keywords | {"axes": None})
         return options._replace(placement=Placement(listed))
 
