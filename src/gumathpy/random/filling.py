@@ -75,6 +75,8 @@ def filler(law: Law, parameters: tuple[Form, ...], target: Form) -> Filler:
 
 def pieces(law: Law, parameters: tuple[Form, ...], target: Form) -> Iterator[Piece]:
     """The launches that fill `target`: by blocks where it can be, and the rest by elements."""
+    if not target.size:
+        return
     dtype, types = target.dtype, tuple(form.dtype for form in parameters)
     count, ndim, done = per_block(law, dtype), len(target.shape), 0
     # The last stride of each loop is its step in the index.
@@ -91,7 +93,9 @@ def pieces(law: Law, parameters: tuple[Form, ...], target: Form) -> Iterator[Pie
         blocks = target.size // count
         for axes, origins in _cut_up([Axis(blocks, (*still, width, 1))], (*still, 0, 0)):
             program = by_blocks(law, dtype, types, len(axes))
-            packed = Form(target.device, program.outputs[0], (blocks,), (width,), target.misalignment)
+            packed = Form(
+                target.device, program.outputs[0], (blocks,), (width,), target.misalignment
+            )
             yield _piece(program, [*parameters, packed], axes, origins)
         done = blocks * count
         loops = (Axis(target.size - done, loops[0].strides),)

@@ -245,7 +245,8 @@ class Generator:
         keys, fill = allocate(), filler(laws.WORDS, (), form)
         with self._lock, self._device.indexing() as xp:
             fill(self._key, word(self._position), (), keys)
-            result = use(Array._of(*as_memory(xp.argsort(keys, kind="stable"))))
+            order = xp.argsort(keys, kind="stable") if length else xp.empty(0, "int64")
+            result = use(Array._of(*as_memory(order)))
             self._position = (self._position + 1) % 2**64
         return result
 

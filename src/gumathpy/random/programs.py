@@ -1,6 +1,6 @@
 """A distribution as a program for the elementwise loop, by blocks or by elements.
 
-The inputs are the two key words, the position, the terms of an index (see `_index`), then the parameters.
+The inputs are the two key words, the position, the terms of `_index`, then the parameters.
 """
 
 from __future__ import annotations
