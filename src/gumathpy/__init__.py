@@ -17,6 +17,7 @@ from .errors import DeviceError
 from .fused import gufunc, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
 from .handwritten import register
+from .products import matmul, matvec, vecmat
 
 if _TYPE_CHECKING:
     from . import nn, random
@@ -41,6 +42,8 @@ __all__ = [
     "linspace",
     "log_softmax",
     "logsumexp",
+    "matmul",
+    "matvec",
     "nn",
     "ones",
     "random",
@@ -49,6 +52,7 @@ __all__ = [
     "softmax",
     "ufunc",
     "vecdot",
+    "vecmat",
     "zeros",
 ]
 __all__ += _functions.__all__

@@ -114,6 +114,7 @@ def test_no_temporary_has_the_size_of_the_input(shape):
         (lambda x: distance(x, x, axis=2), np.exceptions.AxisError, "axis 2"),
         (lambda x: distance(x, x, where=True), TypeError, "no where="),
         (lambda x: distance(x, x, out=x), ValueError, "could not be broadcast"),
+        (lambda x: distance(np.ma.array(x), x), TypeError, "takes no mask"),
         (lambda x: distance.reduce(x), TypeError, "core dimensions"),
         (lambda x: gm.gufunc("(n)->()")(lambda v: v)(x), TypeError, r"output 0 is \(n\)"),
         (lambda x: gm.gufunc("(n)->()")(lambda v: v[0])(x), TypeError, "indexing"),

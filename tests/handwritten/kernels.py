@@ -3,7 +3,7 @@
 import gumathpy as gm
 
 
-def matvec(a, x, y):
+def gemv(a, x, y):
     """A matrix times a vector."""
     for i in range(a.shape[0]):
         y[i] = 0
@@ -34,10 +34,10 @@ def same(x, y):
 
 
 KERNELS = {
-    "matvec": {
+    "gemv": {
         "signature": "(m,n),(n)->(m)",
         "types": ["ee->e", "bfloat16, bfloat16 -> bfloat16", "dd->d"],
-        "cpu": matvec,
+        "cpu": gemv,
         "cuda": """
             template <class T>
             __device__ void kernel(View<const T, 2> a, View<const T, 1> x, View<T, 1> y) {

@@ -26,13 +26,13 @@ def product(a, x):
 )
 def test_loop_dimensions_broadcast(first, second, device):
     a, x = whole(*first, 3, 4), whole(*second, 4)
-    assert_same(get(register("matvec")(put(a, device), put(x, device))), product(a, x))
+    assert_same(get(register("gemv")(put(a, device), put(x, device))), product(a, x))
 
 
 @pytest.mark.parametrize("shape", [(2, 0, 4), (2, 3, 0)])
 def test_core_dimensions_may_be_empty(shape, device):
     a, x = whole(*shape), whole(shape[-1])
-    assert_same(get(register("matvec")(put(a, device), put(x, device))), product(a, x))
+    assert_same(get(register("gemv")(put(a, device), put(x, device))), product(a, x))
 
 
 def test_inputs_and_outputs_may_have_any_strides(device):
@@ -54,7 +54,7 @@ def test_inputs_and_outputs_may_have_any_strides(device):
 
 def test_axes_say_where_the_core_dimensions_are(device):
     a, x = whole(4, 5, 3), whole(4, 5)
-    y = register("matvec")(put(a, device), put(x, device), axes=[(2, 0), 0, 0])
+    y = register("gemv")(put(a, device), put(x, device), axes=[(2, 0), 0, 0])
     assert_same(get(y), product(a.transpose(1, 2, 0), x.T).T)
 
 
@@ -70,32 +70,32 @@ def test_out_may_overlap_an_input(shift, device):
     a, x = whole(4, 4), whole(301, 4)
     both = put(x, device)
     out = both[shift : 300 + shift]
-    assert register("matvec")(put(a, device), both[:300], out=out) is out
+    assert register("gemv")(put(a, device), both[:300], out=out) is out
     x[shift : 300 + shift] = product(a, x[:300])
     assert_same(get(both), x)
 
 
 def test_operands_are_cast_to_the_row_and_results_to_out(device):
-    matvec, a, x = register("matvec"), whole(5, 3, 4, dtype="int32"), whole(4, dtype="float32")
+    gemv, a, x = register("gemv"), whole(5, 3, 4, dtype="int32"), whole(4, dtype="float32")
     out = put(np.zeros((5, 3), "complex64"), device)
-    matvec(put(a, device), x, out=out)
+    gemv(put(a, device), x, out=out)
     assert_same(get(out), product(a, x).astype("complex64"))
-    assert_same(get(matvec(put(a, device), x, dtype="float16")), product(a, x).astype("float16"))
+    assert_same(get(gemv(put(a, device), x, dtype="float16")), product(a, x).astype("float16"))
     with pytest.raises(TypeError, match="cannot cast input 0 from int32 to float64"):
-        matvec(put(a, device), x, casting="no")
+        gemv(put(a, device), x, casting="no")
     with pytest.raises(TypeError, match="cannot cast output 0 from float64 to int8"):
-        matvec(put(a, device), x, out=put(np.zeros((5, 3), "int8"), device))
+        gemv(put(a, device), x, out=put(np.zeros((5, 3), "int8"), device))
     with pytest.raises(TypeError, match="has no row that takes"):
-        matvec(put(a, device), x * 1j)
+        gemv(put(a, device), x * 1j)
 
 
 @pytest.mark.parametrize("name", ["float16", "bfloat16"])
 def test_16_bit_rows_compute_in_float32_and_round_once(name, device):
     a, x = np.abs(whole(5, 300)), np.abs(whole(300))
     operands = [put(floats.narrow(each, name), device) for each in (a, x)]
-    matvec, expected = register("matvec"), floats.narrow(a @ x, name)
-    assert_same(get(matvec(*operands)), expected)
-    assert_same(get(matvec(*operands, out=put(np.zeros(5), device))), floats.widen(expected))
+    gemv, expected = register("gemv"), floats.narrow(a @ x, name)
+    assert_same(get(gemv(*operands)), expected)
+    assert_same(get(gemv(*operands, out=put(np.zeros(5), device))), floats.widen(expected))
 
 
 @pytest.mark.parametrize("name", ["bool", "uint8", "complex32", "complex128"])
@@ -144,14 +144,14 @@ def test_an_elementwise_function_has_outer_but_no_other_method(device):
         lambda: times.at(x, [0], 2),
         lambda: gm.ufunc(lambda a: times(a, a))(x),
     ):
-        with pytest.raises(TypeError, match=r"times is hand-written|the hand-written times"):
+        with pytest.raises(TypeError, match=r"times is hand-written|times: it has kernels of its own"):
             call()
     assert_same(get(x), np.arange(4))
 
 
 def test_shapes_that_do_not_fit_are_refused(device):
-    with pytest.raises(ValueError, match=r"matvec: core dimension n .* is 4, but 3"):
-        register("matvec")(put(whole(3, 4), device), put(whole(3), device))
+    with pytest.raises(ValueError, match=r"gemv: core dimension n .* is 4, but 3"):
+        register("gemv")(put(whole(3, 4), device), put(whole(3), device))
     with pytest.raises(ValueError, match=r"rotate: core dimension 2 .* is 2, but 3"):
         register("rotate")(put(whole(2, 2, 3, dtype="int16"), device))
     with pytest.raises(ValueError, match="too few dimensions"):

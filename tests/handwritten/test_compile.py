@@ -58,8 +58,8 @@ def plan(function, *sources):
 
 THREE = Form(IMMEDIATE, WEAK_INT, (), ())
 CALLS = {
-    "broadcast": ("matvec", 0, form("f8", 5, 1, 3, 4), form("f8", 6, 4)),
-    "16-bit": ("matvec", 3, form("bfloat16", 3, 4), form("bfloat16", 4)),
+    "broadcast": ("gemv", 0, form("f8", 5, 1, 3, 4), form("f8", 6, 4)),
+    "16-bit": ("gemv", 3, form("bfloat16", 3, 4), form("bfloat16", 4)),
     "unaligned": ("least", 1, form("f8", 9, 4, misalignment=4)),
     "three core dimensions": ("rotate", 0, form("i2", 3, 4, 2)),
     "scalar": ("times", 0, form("f4", 9), THREE),

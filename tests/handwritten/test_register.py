@@ -34,12 +34,12 @@ X = np.arange(1.0, 4.0)
 
 
 def test_the_function_is_a_ufunc_that_apply_finds(device):
-    matvec = register("matvec")
-    assert isinstance(matvec, gm.Ufunc)
-    assert gm.functions["matvec"] is matvec
-    assert (matvec.nin, matvec.nout, matvec.signature) == (2, 1, "(m,n),(n)->(m)")
-    assert (matvec.__name__, matvec.__doc__) == ("matvec", "A matrix times a vector.")
-    assert_same(get(gm.apply("matvec", put(np.eye(3), device), X)), X)
+    gemv = register("gemv")
+    assert isinstance(gemv, gm.Ufunc)
+    assert gm.functions["gemv"] is gemv
+    assert (gemv.nin, gemv.nout, gemv.signature) == (2, 1, "(m,n),(n)->(m)")
+    assert (gemv.__name__, gemv.__doc__) == ("gemv", "A matrix times a vector.")
+    assert_same(get(gm.apply("gemv", put(np.eye(3), device), X)), X)
 
 
 def test_rows_can_be_added_after_calls(device):

@@ -7,13 +7,13 @@ from typing import Any
 
 from ..dispatch.operands import Wrapper, as_memory
 from ..dispatch.registry import built_in
-from ..dtypes import FLOAT64
+from ..dtypes import FLOAT64, as_dtype
 from .conversion import cast
 
 
 def clipped(x: Any, min: Any, max: Any, **keywords: Any) -> Any:
     """`np.clip`, by whichever ufunc the bounds call for."""
-    dtype = as_memory(x)[1].dtype
+    dtype = as_dtype(x.dtype) if hasattr(x, "dtype") else as_memory(x)[1].dtype
     if dtype.is_integer:  # a Python int beyond the type's limits clips nothing
         min = None if type(min) is int and min <= dtype.min else min
         max = None if type(max) is int and max >= dtype.max else max

@@ -18,6 +18,7 @@ from .devices import device_for
 from .elementwise import NO_KERNEL, Options, check_outputs, explanation
 from .keywords import read_options
 from .operands import new_form, presenter
+from .overrides import is_masked
 from .transfers import bring, private_copy
 from .ufunc import Ufunc
 
@@ -52,6 +53,11 @@ class Gufunc(Ufunc):
 
     def _resolve(self, types: Types, options: Options, sizes: Mapping[str, int]) -> Row:
         return self._function.resolve(types, options.fixed, options.casting)
+
+    def _prepare(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        if self.signature and any(map(is_masked, inputs)):
+            raise TypeError(f"{self.__name__} takes no mask: pass the masked array's filled()")
+        return super()._prepare(inputs, keywords)
 
     def _read_options(self, keywords: dict[str, Any]) -> Options:
         rest = dict(keywords)

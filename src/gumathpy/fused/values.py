@@ -61,7 +61,7 @@ class Traced(NDArrayOperatorsMixin):
             results = self.recorder.call(ours._function, terms, options.fixed, options.casting)
         else:
             raise untraceable(
-                f"the hand-written {ufunc.__name__}", "call it outside the fused function"
+                ufunc.__name__, "it has kernels of its own; call it outside the fused function"
             )
         if target is not None:
             return _assigned(target, results)

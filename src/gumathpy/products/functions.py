@@ -9,7 +9,6 @@ from typing import Any
 
 from ..dispatch.elementwise import Options
 from ..dispatch.gufunc import Binding, CoreCall, Gufunc
-from ..dispatch.overrides import is_masked
 from ..dispatch.registry import adopt
 from ..dtypes import ALL, COMPLEXES, FLOATS, DType
 from ..plan.cores import Placement, Signature
@@ -35,11 +34,6 @@ class _Product(Gufunc):
     ) -> None:
         super().__init__(function, Signature.parse(signature))
         self._names, self._conjugates = tuple(names), conjugates
-
-    def _prepare(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
-        if any(map(is_masked, inputs)):
-            raise TypeError(f"{self.__name__} takes no mask: pass the masked array's filled()")
-        return super()._prepare(inputs, keywords)
 
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
