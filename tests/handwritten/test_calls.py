@@ -144,7 +144,9 @@ def test_an_elementwise_function_has_outer_but_no_other_method(device):
         lambda: times.at(x, [0], 2),
         lambda: gm.ufunc(lambda a: times(a, a))(x),
     ):
-        with pytest.raises(TypeError, match=r"times is hand-written|times: it has kernels of its own"):
+        with pytest.raises(
+            TypeError, match=r"times is hand-written|times: it has kernels of its own"
+        ):
             call()
     assert_same(get(x), np.arange(4))
 

@@ -1,4 +1,3 @@
-import math
 import pickle
 
 import numpy as np
@@ -47,9 +46,7 @@ def test_the_known_answers(device):
     taus = HybridTaus(*START, device=device)
     expected = [0.6409661369398246, 0.8812153174076243, 0.23053740779869294]
     assert [float(taus.rand()) for _ in expected] == expected
-    # The sine here is 0.46 ULP from one float and 0.54 from the next, and ours is the second.
-    normal = float(HybridTaus(*START, device=device).gauss_rand())
-    assert abs(normal - -0.6403709679897416) <= math.ulp(normal)
+    assert float(HybridTaus(*START, device=device).gauss_rand()) == -0.6403709679897416
 
 
 @pytest.mark.parametrize("name", ["float32", "float64"])

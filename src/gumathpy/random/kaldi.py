@@ -14,10 +14,10 @@ from ..dispatch.ufunc import Ufunc
 from ..dtypes import FLOAT32, FLOAT64, UINT32, DType, as_dtype
 from ..expr import Value, loop, rare, sqrt
 from ..fused import ufunc
-from ..maths.logarithm import log
-from ..maths.trigonometric import sin
+from ..maths.precise import log_pair
 from ..typetable import Function, Row
 from .arguments import check_within, read_out, result_type
+from .nearest import nearest_sin
 from .philox import Words
 
 _TAUSWORTHE = ((13, 19, 12, 0xFFFFFFFE), (2, 25, 4, 0xFFFFFFF8), (3, 11, 17, 0xFFFFFFF0))
@@ -53,7 +53,7 @@ def _rand(dtype: DType, *state: Value) -> Words:
 def _gauss_rand(dtype: DType, *state: Value) -> Words:
     u0, *between = _rand(dtype, *state)
     u1, *after = _rand(dtype, *between)
-    return (sqrt(-2 * log(u0)) * sin(math.tau * u1), *after)
+    return (sqrt(-2 * log_pair(u0).total) * nearest_sin(math.tau * u1), *after)
 
 
 def _stepping(name: str, body: Callable[..., Words]) -> Ufunc:
