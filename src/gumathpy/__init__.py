@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import _functions
+from . import routines as _routines  # noqa: F401 (gives Array the rest of NumPy)
 from ._functions import *
 from .array import Array, asarray
 from .cpu.threads import get_num_threads, set_num_threads

@@ -13,15 +13,19 @@ from ..dtypes import Casting, as_dtype
 from ..plan.views import phantom
 from . import reductions, statistics
 from .conversion import assign, cast, check_cast, converted, moved
+from .everyday import EverydayMethods
 from .host import HostConversions
 from .indexing import Indexing
 from .methods import ElementwiseMethods
 from .operators import Operators
+from .pickling import reduced
 from .protocols import NumPyProtocols
 from .views import restrided, viewed
 
 
-class Array(Indexing, Operators, ElementwiseMethods, NumPyProtocols, HostConversions):
+class Array(
+    Indexing, Operators, ElementwiseMethods, EverydayMethods, NumPyProtocols, HostConversions
+):
     """An array on the CPU or a GPU, on which NumPy's ufuncs run gumathpy's kernels.
 
     Make one with `gumathpy.asarray`. Where NumPy would give a scalar, it gives a 0-d `Array`.
@@ -87,8 +91,8 @@ class Array(Indexing, Operators, ElementwiseMethods, NumPyProtocols, HostConvers
     def __dlpack_device__(self) -> Any:
         return self._memory.__dlpack_device__()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return asarray, (self.to_numpy(), None, self.device)
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return reduced(self, protocol)
 
     def __copy__(self) -> Self:
         return self.copy("K")
@@ -157,6 +161,15 @@ class Array(Indexing, Operators, ElementwiseMethods, NumPyProtocols, HostConvers
         order = source._index_order("C" if order == "K" else order)
         return source.astype(self.dtype, order, copy=False).reshape(-1, order=order)
 
+    def flatten(self, order: str = "C") -> Self:
+        """A copy of the elements, as a vector."""
+        order = self._index_order(order)
+        return self.copy(order).ravel(order)
+
+    def tobytes(self, order: str = "C") -> bytes:
+        """The elements' bytes, on the host."""
+        return self.ravel("C" if order == "K" else order).to_numpy().tobytes()
+
     @property
     def real(self) -> Self:
         return restrided(self, self.shape, self.strides, dtype=self._form.dtype.part)
@@ -200,4 +213,4 @@ def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
     return converted(Array, data, dtype, device)
 
 
-asarray.__module__ = "gumathpy"  # the name that pickles hold
+asarray.__module__ = "gumathpy"

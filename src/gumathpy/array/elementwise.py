@@ -18,8 +18,10 @@ _ABSENT: Any = object()
 
 @implements(np.where)
 def where(condition: Any, x: Any = _ABSENT, y: Any = _ABSENT, /) -> Any:
-    if x is _ABSENT or y is _ABSENT:
-        raise TypeError("np.where on an Array takes a condition and both choices")
+    if x is _ABSENT:
+        return np.nonzero(condition)
+    if y is _ABSENT:
+        raise ValueError("np.where takes both choices or neither")
     return built_in["where"](*map(without_labels, (condition, x, y)))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,9 @@ def implements(*theirs: Callable[..., Any]) -> Callable[[Implementation], Implem
 class NumPyProtocols(Wrapper):
     __slots__ = ()
 
+    _run_routine: ClassVar[Callable[..., Any]]
+    """Runs any function that is not registered here. The package `routines` sets it."""
+
     __array_priority__ = 200  # above CuPy's 100, so that its operators leave us our turn
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
@@ -55,14 +58,15 @@ class NumPyProtocols(Wrapper):
         arguments: tuple[Any, ...],
         keywords: dict[str, Any],
     ) -> Any:
-        ours = _array_functions.get(function)
-        if ours is None or not all(map(_is_known, types)):
+        if not all(map(_is_known, types)):
             return NotImplemented
         if keywords:
             keywords = {name: value for name, value in keywords.items() if value is not ABSENT}
         if len(types) > 1:
             check_unmasked(function.__name__, (self, *arguments, *keywords.values()))
-        return ours(*arguments, **keywords)
+        if ours := _array_functions.get(function):
+            return ours(*arguments, **keywords)
+        return self._run_routine(function, arguments, keywords)
 
     def _run_on_host(
         self, ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]

@@ -1,0 +1,45 @@
+"""The pickle of an array: a call of `restore`.
+
+Stored pickles name this module and that function, and hold its arguments. None of them may change;
+another format needs another function.
+"""
+
+from __future__ import annotations
+
+import pickle
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ..cpu.device import CPU
+from ..dispatch.devices import devices, get_device
+from ..dispatch.operands import Wrapper
+from ..dtypes import as_dtype
+from ..plan.shapes import Shape
+from .conversion import A, moved, wrapped
+
+
+def reduced(array: Wrapper, protocol: int) -> tuple[Any, ...]:
+    """What `__reduce_ex__` gives. From protocol 5, a dense CPU array is not copied."""
+    form = array._form
+    order = tuple(form.axis_order)
+    host = np.ascontiguousarray(moved(array, CPU)._memory.transpose(order))
+    raw = host.reshape(-1).view(np.uint8)
+    data = pickle.PickleBuffer(raw) if protocol >= 5 else raw.tobytes()
+    return restore, (type(array), form.dtype.name, form.shape, order, form.device, data)
+
+
+def restore(cls: type[A], dtype: str, shape: Shape, order: Shape, device: str, data: Any) -> A:
+    """The array whose little-endian elements are `data`, with its axes in `order`, slowest first.
+
+    If this machine lacks the GPU `device`, the array goes to the current GPU, or else to the CPU.
+    """
+    raw = np.frombuffer(data, np.uint8)
+    raw = raw if raw.flags.writeable else raw.copy()
+    host = raw.view(as_dtype(dtype).numpy).reshape([shape[axis] for axis in order])
+    place = get_device(device if device == "cpu" or device in devices() else "auto")
+    if place.name != device:
+        message = f"the array was pickled on {device}, which is not here: it is on {place.name}"
+        warnings.warn(message, stacklevel=2)
+    return moved(wrapped(cls, host.transpose(np.argsort(order))), place)

@@ -1,0 +1,177 @@
+"""Sorting, searching and sets."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from ..array import Array, asarray
+from ..creation import arange, empty, ones
+from .handover import Function, comparing, computing, uses_numpy
+from .operands import as_indices, together, type_of
+from .registry import route, routine
+
+route(comparing, np.union1d, np.intersect1d, np.setdiff1d, np.setxor1d, operands=2)
+
+
+def _along(a: Array, axis: int | None, order: Any) -> tuple[Array, int]:
+    if order is not None:
+        raise ValueError("order= names fields, and an Array has none")
+    return (a.ravel(), 0) if axis is None else (a, normalize_axis_index(axis, a.ndim))
+
+
+def _is_stable(kind: Any, stable: Any) -> bool:
+    np.sort(np.empty(0), kind=kind, stable=stable)  # NumPy's own checks
+    return bool(stable) or kind in ("stable", "mergesort")
+
+
+@routine(np.sort)
+def sort(
+    a: Array,
+    axis: Any = -1,
+    kind: Any = None,
+    order: Any = None,
+    *,
+    stable: Any = None,
+    **more: Any,
+) -> Any:
+    a, axis = _along(a, axis, order)
+    kind = "stable" if _is_stable(kind, stable) else None
+    return computing(np.sort, [a], axis=axis, kind=kind, **more) if a.size else a.copy()
+
+
+@routine(np.argsort)
+def argsort(
+    a: Array,
+    axis: Any = -1,
+    kind: Any = None,
+    order: Any = None,
+    *,
+    stable: Any = None,
+    **more: Any,
+) -> Any:
+    """Always stable, so that ties fall alike on every device."""
+    a, axis = _along(a if a.ndim else a.ravel(), axis, order)
+    _is_stable(kind, stable)
+    if not a.size:
+        return empty(a.shape, "int64", device=a.device)
+    return computing(np.argsort, [a], axis=axis, kind="stable", **more)
+
+
+def _partition(
+    function: Function,
+    a: Array,
+    kth: Any,
+    axis: Any = -1,
+    kind: Any = "introselect",
+    order: Any = None,
+) -> Any:
+    a, axis = _along(a, axis, order)
+    if uses_numpy(a.device):
+        return computing(function, [a], kth=kth, axis=axis, kind=kind)
+    ranks, length = as_indices(function.__name__, kth), a.shape[axis]
+    if a.size and ((ranks < -length) | (ranks >= length)).any():
+        raise ValueError(f"kth is out of bounds for {length} elements")
+    return (sort if function is np.partition else argsort)(a, axis)
+
+
+routine(np.partition)(partial(_partition, np.partition))
+routine(np.argpartition)(partial(_partition, np.argpartition))
+
+
+@routine(np.lexsort)
+def lexsort(keys: Any, axis: int = -1) -> Any:
+    first, *others = together("lexsort", *keys)
+    if any(key.shape != first.shape for key in others):
+        raise ValueError("lexsort: all keys need to be the same shape")
+    order = argsort(first, axis)
+    for key in others:
+        order = np.take_along_axis(order, argsort(np.take_along_axis(key, order, axis), axis), axis)
+    return order
+
+
+@routine(np.searchsorted)
+def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Any:
+    if side not in ("left", "right"):
+        raise ValueError(f"searchsorted: side is 'left' or 'right'; got {side!r}")
+    a = asarray(a)
+    if sorter is not None:
+        if np.shape(sorter) != a.shape:
+            raise ValueError("searchsorted: sorter must have the array's shape")
+        a = a.take(sorter)
+    return comparing(np.searchsorted, [a, v], side=side)
+
+
+@routine(np.digitize)
+def digitize(x: Any, bins: Any, right: bool = False) -> Any:
+    x, edges = asarray(x), asarray(bins)
+    if "c" in (type_of(x).kind, type_of(edges).kind):
+        raise TypeError("digitize takes real numbers")
+    side = "left" if right else "right"
+    if edges.ndim != 1 or not (edges[1:] < edges[:-1]).any():
+        return searchsorted(edges, x, side)
+    if (edges[1:] > edges[:-1]).any():
+        raise ValueError("digitize: bins must be monotonically increasing or decreasing")
+    return len(edges) - searchsorted(edges[::-1], x, side)
+
+
+@routine(np.isin)
+def isin(
+    element: Any,
+    test_elements: Any,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: Any = None,
+) -> Any:
+    return comparing(np.isin, [element, test_elements], invert=bool(invert))
+
+
+@routine(np.unique)
+def unique(
+    ar: Array,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any:
+    wanted = {
+        "return_index": return_index,
+        "return_inverse": return_inverse,
+        "return_counts": return_counts,
+    }
+    if axis is not None:
+        axis = normalize_axis_index(axis, ar.ndim)
+    if axis is None or ar.ndim == 1:
+        return comparing(np.unique, [ar], equal_nan=equal_nan, **wanted)
+    # CuPy would compare the slices one pair at a time, from the host.
+    slices: Any = np.moveaxis(ar, axis, 0)
+    rows = slices.reshape(len(slices), math.prod(slices.shape[1:]))
+    order = lexsort(rows.T[::-1]) if rows.size else arange(len(rows), device=ar.device)
+    rows = rows[order]
+    starts = ones(len(rows), bool, device=ar.device)
+    starts[1:] = (rows[1:] != rows[:-1]).any(axis=1)
+    inverse = np.empty_like(order)
+    inverse[order] = starts.cumsum() - 1
+    index, bounds = order[starts], np.append(starts.nonzero()[0], len(rows))
+    extras = zip((index, inverse, bounds[1:] - bounds[:-1]), wanted.values())
+    results = (ar.take(index, axis), *(extra for extra, asked in extras if asked))
+    return results if len(results) > 1 else results[0]
+
+
+def _named_unique(function: Function, *wanted: bool) -> None:
+    result = type(function(np.empty(0)))
+    routine(function)(lambda x: result(*unique(x, *wanted, equal_nan=False)))
+
+
+_named_unique(np.unique_all, True, True, True)
+_named_unique(np.unique_inverse, False, True)
+_named_unique(np.unique_counts, False, False, True)
+routine(np.unique_values)(partial(unique, equal_nan=False))
