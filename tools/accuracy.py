@@ -20,8 +20,8 @@ import numpy as np
 from tqdm import tqdm
 
 import gumathpy as gm
-from gumathpy.cli.table import in_words
 from gumathpy.conformance import Case, cases
+from gumathpy.describing import in_words
 from gumathpy.dtypes import COMPLEXES, FLOAT64, FLOATS, DType
 from tests.reference import errors
 from tools import sweep

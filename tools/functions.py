@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from gumathpy import describing
 from gumathpy.cli import table
 from gumathpy.dtypes import BOOL, COMPLEXES, FLOATS, INTEGERS, DType
 from gumathpy.typetable import TABLE, Function
@@ -27,6 +28,9 @@ float64; "complex" is complex32, complex64 and complex128. Other dtypes are prom
 promotes them, so `sin` of an int16 is a float32. `gumathpy table` shows every function against
 every dtype, `gumathpy table NAME` lists one function's rows, and [accuracy.md](accuracy.md) has the
 errors.
+
+The functions with core dimensions are `softmax`, `log_softmax`, `logsumexp` and `vecdot`
+([own-functions.md](own-functions.md)), and `matmul`, `matvec` and `vecmat` ([nn.md](nn.md)).
 """
 
 
@@ -54,7 +58,7 @@ def _dtypes(function: Function) -> str:
 def page() -> str:
     rows = [
         [
-            f"`{table.call(function)}`",
+            f"`{describing.call(function)}`",
             ", ".join(f"`{alias}`" for alias in function.aliases),
             _dtypes(function),
             as_prose(function.doc),
@@ -71,7 +75,9 @@ def stub() -> str:
     lines = ["# Written by `python -m tools.functions`.", "# fmt: off", ""]
     lines += ["from .dispatch.ufunc import Ufunc", ""]
     for name, function in sorted(by_name.items()):
-        lines += [f"{name}: Ufunc", f'"""`{table.call(function)}`\n\n{function.doc}\n"""', ""]
+        error = textwrap.fill(f"Error: {describing.bounds(function)}.", 100)
+        text = f"`{describing.call(function)}`\n\n{function.doc}\n\n{error}"
+        lines += [f"{name}: Ufunc", f'"""{text}\n"""', ""]
     names = textwrap.wrap(" ".join(f'"{name}",' for name in sorted(by_name)), 96)
     return "\n".join(
         [*lines, "__all__ = [  # noqa: RUF022", *(f"    {line}" for line in names), "]", ""]

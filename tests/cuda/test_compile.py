@@ -3,7 +3,7 @@
 import pytest
 
 import gumathpy as gm
-from gumathpy.cuda import compiler
+from gumathpy.cuda import compiler, driver
 from gumathpy.cuda.device import Gpu
 from gumathpy.cuda.elementwise import elementwise
 from gumathpy.cuda.launch import Hardware
@@ -70,6 +70,15 @@ def test_each_layout_gets_its_loop_and_compiles(loop, architecture, nvrtc):
     assert description in launch.description
     assert ("Index = u64" in launch.code.source()) == (loop == "long")
     assert_compiles(launch, architecture)
+
+
+def test_a_kernel_compiles_for_sm_75_and_every_later_architecture(nvrtc):
+    launch = launch_for("maximum", form("bfloat16", (999,)), form("float16", (999,)))
+    known = [number for number in driver.cupy().cuda.nvrtc.getSupportedArchs() if number >= 75]
+    assert known[0] == 75
+    assert known[-1] >= 90
+    for architecture in known:
+        assert_compiles(launch, architecture)
 
 
 @pytest.mark.parametrize("name", sorted(TABLE))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import inspect
-
+from .. import describing
 from ..dispatch.registry import lookup
 from ..dtypes import ALL, BFLOAT16, BOOL, RANK, DType
-from ..typetable import TABLE, Accuracy, Function, Row
+from ..typetable import TABLE, Function
 
 OWN, PROMOTED, REFUSED = "x", "+", "."
 LEGEND = {
@@ -33,19 +32,6 @@ def mark(function: Function, dtype: DType) -> str:
     return PROMOTED
 
 
-def call(function: Function) -> str:
-    """The function's name and parameters, as its docstring calls them."""
-    parameters = inspect.signature(function.rows[0].body).parameters
-    return f"{function.name}({', '.join(parameters)})"
-
-
-def in_words(accuracy: Accuracy) -> str:
-    if accuracy.ulp == 0.5:
-        return "correctly rounded"
-    size = "under 1 ULP" if accuracy.ulp == 1 else f"{accuracy.ulp:g} ULP"
-    return size if accuracy.of == "the result" else f"{size} of {accuracy.of}"
-
-
 def matrix() -> str:
     """Every function against every dtype."""
     headings, width = [heading(dtype) for dtype in ALL], max(map(len, TABLE))
@@ -63,17 +49,9 @@ def matrix() -> str:
 
 
 def page(name: str) -> str:
-    """One function's description, other names, rows and error bounds."""
-    function = TABLE[lookup(name).__name__]
-    lines = [call(function), "", function.doc, ""]
-    if function.aliases:
-        lines += [f"Also called {', '.join(function.aliases)}.", ""]
-    rows = function.sorted_rows()
-    width = max(len(str(row)) for row in rows)
-    return "\n".join([*lines, *(f"{row!s:<{width}}   {_bound(row)}" for row in rows)])
-
-
-def _bound(row: Row) -> str:
-    rounds = any(dtype.kind in "fc" for dtype in row.output_types)
-    bound = in_words(row.accuracy) if rounds else "exact"
-    return f"{bound} (only with dtype=)" if row.on_request else bound
+    """One function's description and rows."""
+    function = lookup(name)
+    if function.signature is None:
+        return describing.page(function._function)
+    rows = map(str, function.signatures)
+    return "\n".join([f"{name} {function.signature}", "", function.__doc__ or "", "", *rows])

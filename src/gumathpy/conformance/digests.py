@@ -48,6 +48,8 @@ class Case(NamedTuple):
 def cases(names: Iterable[str] = ()) -> list[Case]:
     """Every row of the functions with any of these names, or else of all the built-in ones."""
     chosen = {lookup(name).__name__ for name in names} or TABLE
+    if others := sorted(set(chosen) - set(TABLE)):
+        raise ValueError(f"{others[0]} has no digests: only built-in elementwise functions do")
     return [Case(name, row) for name in sorted(chosen) for row in TABLE[name].sorted_rows()]
 
 

@@ -17,9 +17,12 @@ from .target import Target, host
 
 PYTHON_FUNCTIONS = (
     "PyBool_FromLong",
+    "PyErr_CheckSignals",
     "PyErr_NoMemory",
     "PyEval_RestoreThread",
     "PyEval_SaveThread",
+    "PyGILState_Ensure",
+    "PyGILState_Release",
     "PyMem_RawFree",
     "PyMem_RawMalloc",
 )

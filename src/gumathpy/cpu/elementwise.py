@@ -64,7 +64,7 @@ def _segments(layout: Layout) -> tuple[Axis, int, tuple[Axis, ...]]:
 def elementwise_source(program: Program, accesses: Sequence[Access], target: Target) -> str:
     """The kernel's LLVM IR."""
     builder = Builder(*launcher.PARAMETERS)
-    operands, words, start, stop = builder.arguments
+    operands, words, start, stop, _ = builder.arguments
     # Two registers to a value, so that two chains of arithmetic are in flight.
     width = 2 * target.register_bytes // program.widest
     if Access.STRIDED in accesses:

@@ -40,7 +40,7 @@ def _source(folder: Folder, steps: Steps, loop: Loop, target: Target) -> str:
     operands, zero = builder.arguments[0], builder.word(0)
     lanes = loop.lanes(builder, target, folder.step.widest, 1)
     lanes = lanes if loop.across else lanes.of_width(1)
-    states = States(builder, folder.state, TILE)
+    states, watch = States(builder, folder.state, TILE), launcher.Watch(builder, folder.step)
 
     def looked_up(table: int, number: Word) -> Word:
         return operands[len(loop.accesses) + 2 + table][number] if steps.scattered else number
@@ -60,6 +60,7 @@ def _source(folder: Folder, steps: Steps, loop: Loop, target: Target) -> str:
             )
 
         with builder.counting(task.stop, start=task.start) as number:
+            watch.count(count * 4)
             addresses = at_leaf(builder, loop, task, looked_up(0, number))
             inputs = [
                 *states.streams(lanes, zero),

@@ -10,6 +10,7 @@ ENTRY = "entry_point"
 """The function's name in the text. The compiler gives each kernel a name of its own."""
 PYTHON_PREFIX = "gumathpy_"
 """Before the name of a function of Python's C API; see `compiler.PYTHON_FUNCTIONS`."""
+NO_MEMORY = 1
 _MOST_FRAME_BUFFER = 8192
 """Longer buffers come from the heap, as a thread's stack may be small."""
 
@@ -24,11 +25,16 @@ class Builder:
         self._allocations: list[str] = []
         self._lines: list[str] = []
         self._heap_bytes = 0
+        self._exits: list[str] = []
         self.arguments = [Word(self, f"%{name}") for name in parameters]
 
     def finish(self, result: object = 0) -> str:
-        """The text of the module. The function gives 1 if its buffers could not be allocated."""
+        """The text of the module. The function gives `NO_MEMORY` if its buffers cannot be had."""
         parameters = ", ".join(f"i64 %{name}" for name in self._parameters)
+        if self._exits:
+            self._jump("last", then="last")
+            self._jump("end", then="end")
+            result = self.let(f"phi i64 {', '.join([f'[{result}, %last]', *self._exits])}")
         if self._heap_bytes:
             self.call_python("PyMem_RawFree", "%block")
             body, self._lines = self._lines, []
@@ -36,7 +42,7 @@ class Builder:
             self.do(f"%block = add i64 {block}, 0")
             self.do(f"%heap = and i64 {block + 63}, -64")
             self.do(f"br i1 {block.equals(0)}, label %no_memory, label %begin, !prof !0")
-            self._lines += ["no_memory:", "  ret i64 1", "begin:", *body]
+            self._lines += ["no_memory:", f"  ret i64 {NO_MEMORY}", "begin:", *body]
         return "\n".join(
             [
                 *(template.replace("@?", name) for template, name in self._globals.items()),
@@ -94,6 +100,14 @@ class Builder:
 
     def choose(self, condition: str, if_true: Word | int, if_false: Word | int) -> Word:
         return Word(self, self.let(f"select i1 {condition}, i64 {if_true}, i64 {if_false}"))
+
+    def leave_if(self, condition: str, result: int) -> None:
+        """End the function early."""
+        label = f"leave{next(self._numbers)}"
+        self.do(f"br i1 {condition}, label %{label}, label %{label}.not, !prof !0")
+        self._lines.append(f"{label}:")
+        self._jump("end", then=f"{label}.not")
+        self._exits.append(f"[{result}, %{label}]")
 
     @contextmanager
     def when(self, condition: str, *, seldom: bool = False) -> Iterator[None]:

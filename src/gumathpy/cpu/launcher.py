@@ -15,17 +15,20 @@ from typing import Any
 from ..expr import Program
 from ..plan.form import IMMEDIATE, Form
 from . import compiler, threads
-from .ir import Builder, Counter, Word
+from .ir import NO_MEMORY, Builder, Counter, Word
 
-PARAMETERS = ("operands", "words", "start", "stop")
-"""A kernel's: its operands' addresses, its layout, and the range of units of work to do."""
+PARAMETERS = ("operands", "words", "start", "stop", "abandoned")
+"""A kernel's: its operands' addresses, its layout, the range of units of work to do, and the
+address of a word that is set if the call is given up (0 for a short call)."""
 
 _MOST_OPERANDS = 1024
 _HOLD_GIL_NANOSECONDS = 5_000
 _ARRAY_DATA = object.__basicsize__  # NumPy's ABI: the data pointer follows the object header
 _BYTES_DATA = bytes.__basicsize__ - 1
 _METH_FASTCALL = 0x80
-_RANGE = struct.Struct("2q")
+_RANGE = struct.Struct("3q")
+_RAISED = NO_MEMORY + 1
+_WATCH_INSTRUCTIONS = 1 << 25
 
 
 def element_time(program: Program) -> float:
@@ -54,16 +57,38 @@ def bind(
     header = [kernel, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()
-    if nanoseconds < threads.WORTH_SHARING_NANOSECONDS or units == 1:
-        return partial(launch, _RANGE.pack(0, units), packed)
+    if nanoseconds < threads.WORTH_SHARING_NANOSECONDS:
+        return partial(launch, _RANGE.pack(0, units, 0), packed)
 
     def launch_shared(*operands: Any) -> None:
-        def run(start: int, stop: int) -> None:
-            launch(_RANGE.pack(start, stop), packed, *operands)
+        abandoned = ctypes.c_int64()
 
-        threads.share(run, units, nanoseconds, alone=in_order)
+        def run(start: int, stop: int) -> None:
+            launch(_RANGE.pack(start, stop, ctypes.addressof(abandoned)), packed, *operands)
+
+        abandon = partial(setattr, abandoned, "value", 1)
+        threads.share(run, units, nanoseconds, alone=in_order, abandon=abandon)
 
     return launch_shared
+
+
+class Watch:
+    """Lets Ctrl-C end a kernel of which one unit of work may be long."""
+
+    def __init__(self, builder: Builder, program: Program) -> None:
+        self._builder, self._period = builder, _WATCH_INSTRUCTIONS // max(program.cost, 1)
+        self._left = Counter(builder, self._period)
+
+    def count(self, elements: Word | int) -> None:
+        builder, abandoned = self._builder, self._builder.arguments[-1]
+        self._left.set(self._left.get() - elements)
+        with builder.when(self._left.get() < 0, seldom=True), builder.when(abandoned > 0):
+            self._left.set(self._period)
+            state = builder.call_python("PyGILState_Ensure")
+            status = builder.call_python("PyErr_CheckSignals")
+            builder.call_python("PyGILState_Release", state)
+            builder.leave_if((status & 1) > 0, _RAISED)  # it gives a C int, 0 or -1
+            builder.leave_if(abandoned[0] > 0, 0)
 
 
 def _source() -> str:
@@ -78,18 +103,18 @@ def _source() -> str:
             is_bytes, arguments[i] + _BYTES_DATA, (arguments[i] + _ARRAY_DATA)[0]
         )
         (addresses + (i - 2) * 8).store("i64", address)
-    passed = ", ".join(f"i64 {word}" for word in (addresses, header + count * 8, span[0], span[1]))
+    words = addresses, header + count * 8, span[0], span[1], span[2]
+    passed = ", ".join(f"i64 {word}" for word in words)
     release, state = header[1] > 0, Counter(builder, 0)
     with builder.when(release):
         state.set(builder.call_python("PyEval_SaveThread"))
     status = Word(builder, builder.let(f"call i64 {header[0].pointer()}({passed})"))
     with builder.when(release):
         builder.call_python("PyEval_RestoreThread", state.read())
-    with builder.when(status.equals(0)):
-        state.set(builder.call_python("PyBool_FromLong", 1))
-    with builder.when(status > 0, seldom=True):
-        state.set(builder.call_python("PyErr_NoMemory"))
-    return builder.finish(state.read())
+    with builder.when(status.equals(NO_MEMORY), seldom=True):
+        builder.call_python("PyErr_NoMemory")
+    builder.leave_if(status > 0, 0)
+    return builder.finish(builder.call_python("PyBool_FromLong", 1))
 
 
 class _MethodDefinition(ctypes.Structure):

@@ -94,6 +94,7 @@ def _join_to_stack(
 def _scan_along(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
     builder, width, one = lanes.builder, lanes.width, lanes.of_width(1)
     stack, vectors = States(builder, reducer.state, _MOST_BLOCKS), Counter(builder, 0)
+    watch = launcher.Watch(builder, reducer.combine)
 
     def picked(state: Parts, picks: Sequence[int]) -> Parts:
         return [
@@ -106,6 +107,7 @@ def _scan_along(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
             later = f"<{', '.join(f'i1 {int(bool(i & half))}' for i in range(width))}>"
             joined = lanes.run(reducer.combine, earlier + state)
             state = [lanes.select(later, *each) for each in zip(stack.parts, joined, state)]
+        watch.count(width)
         number = vectors.get()
         vectors.advance(1)
         return _join_to_stack(
@@ -123,7 +125,9 @@ def _scan_along(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
 def _scan_across(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
     builder = lanes.builder
     stack = States(builder, reducer.state, _MOST_BLOCKS * TILE)
+    watch = launcher.Watch(builder, reducer.combine)
     with builder.counting(task.stop) as number:
+        watch.count(task.tile)
         columns = Counter(builder, 0)
 
         def scanned(state: Parts) -> Parts:

@@ -123,7 +123,7 @@ class Task(NamedTuple):
 @contextmanager
 def tasks(builder: Builder, loop: Loop) -> Iterator[Task]:
     """Run the block for each task that the kernel is given."""
-    operands, words, first, last = builder.arguments
+    operands, words, first, last, _ = builder.arguments
     count = len(loop.accesses)
     length, span, extent = words[0], words[1], words[2]
     strides, piece_strides = ([words[4 + k * count + i] for i in range(count)] for k in (0, 1))

@@ -72,7 +72,7 @@ class _Job:
             self._failure = error
             self._untaken.clear()
 
-    def close(self, tickets: list[threading.RLock]) -> None:
+    def close(self, tickets: list[threading.RLock], abandon: Callable[[], object]) -> None:
         """Wait for the workers that have joined, even through Ctrl-C, and turn away the rest."""
         self._untaken.clear()
         while tickets:
@@ -81,6 +81,7 @@ class _Job:
                 tickets.pop()
             except KeyboardInterrupt as error:
                 self._failure = error
+                abandon()
         self._run = None  # a ticket still in the queue must not keep the operands alive
         if self._failure:
             raise self._failure
@@ -118,9 +119,17 @@ if hasattr(os, "register_at_fork"):
 
 
 def share(
-    run: Callable[[int, int], None], units: int, nanoseconds: float, *, alone: bool = False
+    run: Callable[[int, int], None],
+    units: int,
+    nanoseconds: float,
+    *,
+    alone: bool = False,
+    abandon: Callable[[], object] = lambda: None,
 ) -> None:
-    """Call `run(start, stop)` over `range(units)`, which would take one thread `nanoseconds`."""
+    """Call `run(start, stop)` over `range(units)`, which would take one thread `nanoseconds`.
+
+    After an error or Ctrl-C, `abandon` is called, to hurry the pieces that have begun.
+    """
     threads = (
         1
         if alone
@@ -132,5 +141,8 @@ def share(
     try:
         _pool.invite(job, tickets)
         job.work()
+    except BaseException:
+        abandon()
+        raise
     finally:
-        job.close(tickets)
+        job.close(tickets, abandon)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,8 @@ INSTALL = (
     "install gumathpy's extra for your driver, `cuda13` (driver 580 or later) or `cuda12`: "
     'in a checkout, `pip install ".[cuda13]"`'
 )
+
+_is_forked = False
 
 
 def cupy() -> Any:
@@ -27,6 +30,11 @@ def cupy() -> Any:
 @cache
 def device_count() -> int:
     """How many GPUs there are. If there is none, a `DeviceError` says why."""
+    if _is_forked:
+        raise DeviceError(
+            "CUDA does not survive a fork: start worker processes with the spawn or forkserver "
+            "method, or fork before the GPU is first used"
+        )
     runtime = cupy().cuda.runtime
     try:
         return int(runtime.getDeviceCount())
@@ -35,3 +43,13 @@ def device_count() -> int:
             f"no GPU can be used ({error}). It takes an NVIDIA GPU and its driver: install driver "
             "580 or later for gumathpy's `cuda13` extra, or 525 or later for `cuda12`"
         ) from None
+
+
+def _after_fork() -> None:
+    global _is_forked
+    _is_forked |= device_count.cache_info().currsize > 0
+    device_count.cache_clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -36,6 +37,15 @@ def get_device(name: str) -> Device:
 
     gpu = device.open_gpu(None if match[1] is None else int(match[1]))
     return _opened.setdefault(gpu.name, gpu)
+
+
+def _forget_gpus() -> None:
+    for name in _opened.keys() - {"cpu"}:
+        del _opened[name]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_gpus)
 
 
 def device_for(name: str, inputs: Iterable[Form], outputs: Iterable[Form] = ()) -> Device:

@@ -5,20 +5,33 @@ from __future__ import annotations
 import importlib
 import sys
 from collections.abc import Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
-from .. import maths  # noqa: F401 (fills the table)
-from ..typetable import TABLE
+from .. import describing, maths  # noqa: F401 (`maths` fills the table)
+from ..typetable import TABLE, Function
 from .special import SCIPY_NAMES, SciPyTwin
 from .ufunc import Ufunc
 
+
+class _BuiltIn(Ufunc):
+    __module__ = "gumathpy"  # where pickle finds each by its name
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        del self.__doc__
+
+    @cached_property
+    def __doc__(self) -> str:  # type: ignore[override]
+        return describing.page(self._function)
+
+
 _by_name: dict[str, Ufunc] = {}
 for _function in TABLE.values():
-    _ufunc = Ufunc(_function)
-    _ufunc.__module__ = "gumathpy"  # where pickle finds it by name
+    _ufunc: Ufunc = _BuiltIn(_function)
     _by_name.update(dict.fromkeys((_function.name, *_function.aliases), _ufunc))
 
 functions: Mapping[str, Ufunc] = MappingProxyType(_by_name)

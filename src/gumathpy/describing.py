@@ -1,0 +1,50 @@
+"""A function of the type table in words, for `help`, the command and the manual."""
+
+from __future__ import annotations
+
+import inspect
+
+from .typetable import Accuracy, Function, Row
+
+
+def call(function: Function) -> str:
+    """The function's name and parameters, as its docstring calls them."""
+    parameters = inspect.signature(function.rows[0].body).parameters
+    return f"{function.name}({', '.join(parameters)})"
+
+
+def in_words(accuracy: Accuracy) -> str:
+    if accuracy.ulp == 0.5:
+        return "correctly rounded"
+    size = "under 1 ULP" if accuracy.ulp == 1 else f"{accuracy.ulp:g} ULP"
+    return size if accuracy.of == "the result" else f"{size} of {accuracy.of}"
+
+
+def page(function: Function) -> str:
+    """One function's description, other names, rows and error bounds."""
+    lines = [call(function), "", function.doc, ""]
+    if function.aliases:
+        lines += [f"Also called {', '.join(function.aliases)}.", ""]
+    rows = function.sorted_rows()
+    width = max(len(str(row)) for row in rows)
+    return "\n".join([*lines, *(f"{row!s:<{width}}   {_bound(row)}" for row in rows)])
+
+
+def _bound(row: Row) -> str:
+    rounds = any(dtype.kind in "fc" for dtype in row.output_types)
+    bound = in_words(row.accuracy) if rounds else "exact"
+    return f"{bound} (only with dtype=)" if row.on_request else bound
+
+
+def bounds(function: Function) -> str:
+    """The error bounds on one line, each with the result types that have it."""
+    types: dict[str, dict[str, None]] = {}
+    for row in function.sorted_rows():
+        if not row.on_request:
+            types.setdefault(_bound(row), {})[row.output_types[0].name] = None
+    if len(types) == 1:
+        return next(iter(types))
+    return "; ".join(
+        bound if bound == "exact" else f"{bound} ({', '.join(names)})"
+        for bound, names in types.items()
+    )
