@@ -9,11 +9,13 @@ import numpy as np
 
 from ..dispatch.devices import get_device
 from ..dispatch.keywords import read_order
+from ..dispatch.operands import Wrapper
 from ..dtypes import Casting, as_dtype
 from ..plan.views import phantom
 from . import reductions, statistics
 from .conversion import assign, cast, check_cast, converted, moved
 from .everyday import EverydayMethods
+from .exchange import Exchange
 from .host import HostConversions
 from .indexing import Indexing
 from .methods import ElementwiseMethods
@@ -24,7 +26,13 @@ from .views import restrided, viewed
 
 
 class Array(
-    Indexing, Operators, ElementwiseMethods, EverydayMethods, NumPyProtocols, HostConversions
+    Indexing,
+    Operators,
+    ElementwiseMethods,
+    EverydayMethods,
+    NumPyProtocols,
+    HostConversions,
+    Exchange,
 ):
     """An array on the CPU or a GPU, on which NumPy's ufuncs run gumathpy's kernels.
 
@@ -84,12 +92,6 @@ class Array(
     def to_device(self, device: str) -> Self:
         """The array on `device`: itself, or a copy with its axes in the same order in memory."""
         return moved(self, get_device(device))
-
-    def __dlpack__(self, **options: Any) -> Any:
-        return self._memory.__dlpack__(**options)
-
-    def __dlpack_device__(self) -> Any:
-        return self._memory.__dlpack_device__()
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return reduced(self, protocol)
@@ -201,11 +203,15 @@ class Array(
         return order
 
 
+Wrapper._public = Array
+
+
 def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
     """`data` as a `gumathpy.Array`. It shares `data`'s memory unless the dtype or device changes.
 
     Args:
-        data: A gumathpy, NumPy or CuPy array, a number, or nested lists of these.
+        data: An array of gumathpy, NumPy, CuPy, PyTorch, JAX or any library that offers DLPack or
+            an array interface; a number; or nested lists.
         dtype: One of the 16 dtypes, or its name. The cast rounds once.
         device: "cpu", "cuda" (the current GPU), "cuda:N", or "auto" for a GPU if there is one.
             By default, where `data` is.

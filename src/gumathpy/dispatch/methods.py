@@ -13,14 +13,16 @@ from ..encoding import encode
 from ..expr.reducer import Folder, Reducer
 from ..maths import reducers
 from ..typetable import Function, Row
-from .axiswise import Operand, Work, leaf_count, read_axes, read_out, run
+from .axiswise import Operand, Work, leaf_count, read_axes, read_out, repeat_key, repeats, run
 from .elementwise import check_mask
 from .keywords import read_where
-from .operands import Wrapper, as_memory, check_writeable, is_cupy, is_foreign
-from .overrides import beside_pandas, check_unmasked, defer, operands_in
+from .operands import ByteSwapped, as_array, as_memory, check_writeable, is_foreign
+from .overrides import check_unmasked, defer, is_masked, operands_in
 from .scalars import WEAK_TYPES, packer
 from .scatter import scatter
 from .segments import reduce_segments
+from .standins import with_standins
+from .tensors import is_tensor
 
 ABSENT: Any = np._NoValue
 """NumPy's own mark for a keyword that was not given, which its functions pass on."""
@@ -56,13 +58,18 @@ def _deferring(
             if out is not None:
                 named["out"] = out if isinstance(out, tuple) else (out,)
             operands = operands_in(given, named)
-            if any(map(is_foreign, operands)):
-                result = beside_pandas(self, method.__name__, given, named)
+            if any(map(is_foreign, operands)) or any(map(is_tensor, operands)):
+                result = with_standins(self, method.__name__, given, named)
                 if result is NotImplemented:
                     return defer(self, method.__name__, given, named)
                 return result
             check_unmasked(name, operands)
-            return method(self, *arguments, **keywords)
+            if method.__name__ != "outer" and any(map(is_masked, operands)):
+                raise TypeError(f"{name} takes no mask: pass the masked array's filled() or data")
+            try:
+                return method(self, *arguments, **keywords)
+            except ByteSwapped:
+                return with_standins(self, method.__name__, given, named)
 
         return call
 
@@ -113,7 +120,7 @@ class Methods:
         """The function of every pair: an element of `a` and one of `b`."""
         if self._function.nin != 2:
             raise ValueError(f"{self._function.name}.outer needs a binary function")
-        a, b = (x if isinstance(x, Wrapper) or is_cupy(x) else np.asanyarray(x) for x in (a, b))
+        a, b = as_array(a), as_array(b)
         return self(a[(..., *[None] * b.ndim)], b, **keywords)
 
     @_deferring(3)
@@ -147,6 +154,11 @@ def reduce(
     skips_nan: bool = False,
 ) -> Any:
     """`Ufunc.reduce`. With `skips_nan`, a NaN counts as the identity."""
+    key = None
+    if (dtype is None or dtype is bool) and out is None and initial is ABSENT and where is True:
+        key = repeat_key((function, dtype, skips_nan), array, axis, keepdims)
+    if again := repeats.get(key):
+        return again(array)
     name, operand, axes = _start(function, "reduce", array, axis)
     out, row, target = _types(function, name, operand, dtype, out)
     form, (own,) = operand[1], row.output_types
@@ -166,7 +178,7 @@ def reduce(
         worker, masks = reducers.only_initial(form.dtype, own, target, first[0][1].dtype), []
     else:
         worker = _worker(function, row, form.dtype, target, skips_nan=skips_nan, **options)
-    return run(Work(name, worker, axes, bool(keepdims)), [operand, *masks, *first], out)
+    return run(Work(name, worker, axes, bool(keepdims)), [operand, *masks, *first], out, key)
 
 
 def accumulate(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from ..dtypes import DType, as_dtype
 from ..plan.device import Memory
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form, shared_form
 from ..plan.shapes import Shape, Strides, dense_strides
+from .exchange import borrow, lends
 from .scalars import WEAK_TYPES
+from .tensors import borrow_tensor, is_tensor, tensor_class
 
 _PYTHON_SCALARS = {kind: Form(IMMEDIATE, weak, (), ()) for kind, weak in WEAK_TYPES.items()}
 _ndarray = np.ndarray
+_PLAIN = (_ndarray, np.generic, list, tuple, int, float, complex)
 
 
 class Wrapper:
@@ -26,6 +29,9 @@ class Wrapper:
 
     _form: Form
     _memory: Memory
+
+    _public: ClassVar[type[Wrapper]]
+    """`gumathpy.Array`, which a call gives for the arrays of libraries that it does not know."""
 
     @classmethod
     def _of(cls, memory: Memory, form: Form, *, readonly: bool = False) -> Self:
@@ -39,7 +45,11 @@ class Wrapper:
 
 
 class Foreign(Exception):
-    """Raised for an operand that has an `__array_ufunc__` of its own, which comes first."""
+    """Raised for an operand that has an `__array_ufunc__` of its own, and for a tensor."""
+
+
+class ByteSwapped(TypeError):
+    """Raised for an `out=` in the other byte order, which a ufunc replaces with a stand-in."""
 
 
 def describe(operands: Iterable[Any]) -> tuple[list[Memory], tuple[Form, ...]]:
@@ -54,7 +64,7 @@ def describe(operands: Iterable[Any]) -> tuple[list[Memory], tuple[Form, ...]]:
         else:
             form = _PYTHON_SCALARS.get(type(x))
         if form is None:
-            if is_foreign(x):
+            if is_foreign(x) or is_tensor(x):
                 raise Foreign
             x, form = as_memory(x)
         memories.append(x)
@@ -69,12 +79,26 @@ def as_memory(x: Any) -> tuple[Memory, Form]:
     if is_cupy(x):
         pointer = x.data
         return x, _gpu_form(pointer.device_id, x.dtype, x.shape, x.strides, pointer.ptr % ALIGNMENT)
+    if is_lender(x):
+        memory, readonly = borrow_tensor(x) if is_tensor(x) else borrow(x)
+        form, kind = as_memory(memory)[1], tensor_class() if is_tensor(x) else Wrapper._public
+        return memory, shared_form(
+            form.device, form.dtype, form.shape, form.strides, form.misalignment, kind, readonly
+        )
     container = type(x) if isinstance(x, _ndarray) else _ndarray
     x = np.asarray(x)
     dtype = as_dtype(x.dtype)
     if not x.dtype.isnative:
         x = x.astype(dtype.numpy)
     return x, shared_form("cpu", dtype, x.shape, x.strides, 0, container)
+
+
+def as_array(x: Any) -> Any:
+    """`x` as a gumathpy, NumPy or CuPy array. A subclass of NumPy's stays one."""
+    if is_lender(x):
+        memory, form = as_memory(x)
+        return Wrapper._public._of(memory, form, readonly=form.readonly)
+    return x if isinstance(x, Wrapper) or is_cupy(x) else np.asanyarray(x)
 
 
 @lru_cache(maxsize=4096)
@@ -102,6 +126,13 @@ def is_foreign(x: object) -> bool:
     return not (handler is _ndarray.__array_ufunc__ or isinstance(x, Wrapper) or is_cupy(x))
 
 
+def is_lender(x: object) -> bool:
+    """Whether `x` is an array of a library, such as PyTorch or JAX, whose memory we borrow."""
+    if isinstance(x, _PLAIN) or isinstance(x, Wrapper) or is_cupy(x):  # noqa: SIM101
+        return False
+    return not is_foreign(x) and (is_tensor(x) or lends(x))
+
+
 def is_writeable(target: Any) -> bool:
     """The part of `check_writeable` that an operand's form does not settle."""
     memory = target._memory if isinstance(target, Wrapper) else target
@@ -112,14 +143,16 @@ def is_writeable(target: Any) -> bool:
 
 def check_writeable(name: str, target: Any) -> None:
     """Refuse an `out=` that the function `name` cannot write to."""
-    if not (isinstance(target, Wrapper | _ndarray) or is_cupy(target)):
+    if not (isinstance(target, Wrapper | _ndarray) or is_cupy(target) or is_lender(target)):
         raise TypeError(
-            f"{name}: out= must be a gumathpy, NumPy or CuPy array; got {type(target).__name__}"
+            f"{name}: out= must be a gumathpy, NumPy or CuPy array, or one that offers DLPack; "
+            f"got {type(target).__name__}"
         )
-    if isinstance(target, _ndarray) and not target.dtype.isnative:
-        raise TypeError(f"{name}: out= must be in the machine's byte order; got {target.dtype}")
-    _, form = as_memory(target)
-    if form.readonly or not is_writeable(target):
+    if isinstance(target, _ndarray) and not target.dtype.isnative and target.flags.writeable:
+        as_dtype(target.dtype)
+        raise ByteSwapped(f"{name}: out= must be in the machine's byte order; got {target.dtype}")
+    memory, form = as_memory(target)
+    if form.readonly or not is_writeable(target if isinstance(target, _ndarray) else memory):
         raise ValueError(f"{name}: the output array is read-only")
     if form.repeats:
         raise ValueError(f"{name}: the output array is a broadcast view, so it is read-only")
@@ -132,10 +165,11 @@ def new_form(device: str, dtype: DType, shape: Shape, order: Sequence[int] | Non
 
 def presenter(form: Form, operands: Iterable[Form]) -> Callable[[Memory], Any] | None:
     """What turns a result's memory into the kind of object that `operands` call for, if needed."""
-    for operand in operands:
-        if operand.container and issubclass(cls := operand.container, Wrapper):
-            break
-    else:
+    containers = [operand.container for operand in operands if operand.container]
+    cls = next((kind for kind in containers if issubclass(kind, Wrapper)), None)
+    if cls is None and tensor_class() in containers:
+        return lambda memory: sys.modules["torch"].from_dlpack(Wrapper._public._of(memory, form))
+    if cls is None:
         return _as_scalar if form.device == "cpu" and not form.shape else None
     wrapped, new = cls._of(None, form)._form, object.__new__
 

@@ -15,9 +15,10 @@ from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
 from .keywords import fixed_types, gather_out, read_options, read_where
 from .methods import Methods
-from .operands import Foreign, check_writeable, describe, is_writeable
-from .overrides import as_subclass, beside_pandas, check_unmasked, defer, is_subclassed
+from .operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
+from .overrides import as_subclass, check_unmasked, defer, is_subclassed
 from .scalars import WEAK_TYPES
+from .standins import with_standins
 
 _MOST_PLANS = 256
 
@@ -131,8 +132,8 @@ class Ufunc(Methods):
         try:
             call, memories, outputs = self._prepare(inputs, keywords)
             results = call.run_into(memories, outputs)
-        except Foreign:
-            return beside_pandas(self, "__call__", inputs, keywords)
+        except (Foreign, ByteSwapped):
+            return with_standins(self, "__call__", inputs, keywords)
         except OverflowError:
             if not self._compares_by_value(inputs, keywords):
                 raise

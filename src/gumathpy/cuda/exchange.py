@@ -1,0 +1,139 @@
+"""GPU memory that is shared with another library, and the order of the two sides' streams.
+
+A caching allocator reuses a block as soon as it is freed, trusting that all work on it is queued
+on the stream that it came from. So both ends of a loan need an order: the borrower waits for the
+lender at the start, and the lender for the borrower at the end.
+
+All but `Loan`'s end expect their GPU to be the current one.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from ..dtypes import DType
+from ..plan.device import Memory
+from ..plan.shapes import Shape, Strides, byte_span
+from . import driver
+
+Stream = Any
+
+LEGACY, PER_THREAD = 1, 2
+"""The handles of the default streams, in CUDA, DLPack and the CUDA array interface."""
+
+_waiting: deque[tuple[Any, object]] = deque()
+"""Owners whose lender has no stream that we know, each with the event that lets it go."""
+
+
+class _Handle(NamedTuple):
+    pointer: int
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, self.pointer
+
+
+def current_stream() -> Stream:
+    return driver.cupy().cuda.get_current_stream()
+
+
+def stream_at(handle: int) -> Stream:
+    """Another library's stream, as CuPy's."""
+    streams = driver.cupy().cuda.Stream
+    if handle <= PER_THREAD:
+        return streams.ptds if handle == PER_THREAD else streams.null
+    return streams.from_external(_Handle(handle))
+
+
+def handle_of(stream: Stream) -> int:
+    return int(stream.ptr or LEGACY)
+
+
+def is_capturing(stream: Stream) -> bool:
+    # The legacy stream never is, and to ask it while another is can be an error.
+    return handle_of(stream) != LEGACY and bool(stream.is_capturing())
+
+
+def order(first: Stream, then: Stream) -> None:
+    """Make later work on `then` wait for what is queued on `first`. The host does not wait.
+
+    A stream that is being captured runs nothing now, and may not be tied to one outside its graph.
+    """
+    if handle_of(first) != handle_of(then) and not (is_capturing(first) or is_capturing(then)):
+        then.wait_event(_mark(first))
+
+
+def _mark(stream: Stream) -> Any:
+    return stream.record(driver.cupy().cuda.Event(disable_timing=True))
+
+
+@contextmanager
+def running_on(stream: Stream) -> Iterator[None]:
+    """Unlike `with stream`, this also restores a stream that was chosen by `use()`."""
+    previous = current_stream()
+    stream.use()
+    try:
+        yield
+    finally:
+        previous.use()
+
+
+class Loan:
+    """Keeps `owner`'s memory from being reused while work on it may still be queued.
+
+    That is work on `borrower`, and on the stream that is current when the loan ends.
+    """
+
+    def __init__(self, owner: object, index: int, borrower: Stream, lender: Stream | None) -> None:
+        self._owner, self._borrower, self._lender = owner, borrower, lender
+        self._device = driver.cupy().cuda.Device(index)
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if is_finalizing():
+            return
+        with self._device:
+            users = {self._borrower, current_stream()}
+            if self._lender is not None:
+                for stream in users:
+                    order(stream, self._lender)
+            elif not any(map(is_capturing, users)):
+                _waiting.extend([(_mark(stream), self._owner) for stream in users])
+                _let_go()
+
+
+def _let_go() -> None:
+    with suppress(IndexError):  # another thread may be doing the same
+        for _ in range(len(_waiting)):
+            entry = _waiting.popleft()
+            if not entry[0].done:
+                _waiting.append(entry)
+
+
+def pointer_to(index: int, address: int, size: int, owner: object) -> Any:
+    """CuPy's pointer to `size` bytes on GPU `index`, which last as long as `owner`."""
+    cuda = driver.cupy().cuda
+    return cuda.MemoryPointer(cuda.UnownedMemory(address, size, owner, index), 0)
+
+
+def array_at(
+    index: int, address: int, dtype: DType, shape: Shape, strides: Strides, owner: object
+) -> Memory:
+    """A CuPy array, of at least one element, in `owner`'s memory."""
+    steps = (stride for extent, stride in zip(shape, strides) if extent > 1)
+    if any(number % dtype.itemsize for number in (address, *steps)):
+        raise ValueError(
+            f"an array of {dtype} on a GPU must be aligned to {dtype.itemsize} bytes: "
+            "pass a copy of it"
+        )
+    start, stop = byte_span(shape, strides, dtype.itemsize)
+    first = pointer_to(index, address + start, stop - start, owner) + -start
+    return driver.cupy().ndarray(shape, dtype.numpy, first, strides)
+
+
+def holder_of(address: int) -> int:
+    """The number of the GPU that has `address`, or of the current one for an empty array's 0."""
+    runtime = driver.cupy().cuda.runtime
+    return int(runtime.pointerGetAttributes(address).device if address else runtime.getDevice())
