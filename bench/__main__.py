@@ -10,10 +10,13 @@ from pathlib import Path
 
 import gumathpy as gm
 
-from . import report
-from .cases import SUITES, USUAL
+from . import report, targets
+from .cases import SUITES, SWEEPS, USUAL
 from .libraries import PEERS, installed
 from .measure import copy_bandwidth, measure
+from .overheads import overheads
+
+NAMES = (*SUITES, "overheads")
 
 
 def hardware(device: str) -> str:
@@ -33,14 +36,16 @@ def hardware(device: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"all, or any of {', '.join(NAMES)}"
+    )
     parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
     parser.add_argument("--peers", nargs="*", choices=PEERS, help="by default, all that suit")
     parser.add_argument("--match", default="", help="only cases whose name has this pattern")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--json", type=Path, metavar="FILE", help="also save the measurements")
     options = parser.parse_args()
-    if unknown := set(options.suites) - set(SUITES):
+    if unknown := {*options.suites} - {*NAMES, "all"}:
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
     try:
         device = gm.asarray(0, device=options.device).device
@@ -54,16 +59,24 @@ def main() -> None:
         "libraries": {library.name: library.version for library in libraries},
         "copy_bandwidth": copy_bandwidth(libraries[0]),
         "rows": [],
+        "overheads": {},
     }
     print(report.heading(run))
-    for suite in options.suites or USUAL:
-        for case in SUITES[suite](device):
+    for suite in NAMES if "all" in options.suites else options.suites or USUAL:
+        if suite == "overheads":
+            run["overheads"] = dict(overheads(libraries[0]))
+        # On a GPU these are judged by bandwidth alone, and the peers would compile for minutes.
+        alone = device != "cpu" and suite in SWEEPS and options.peers is None
+        for case in SUITES[suite](device) if suite in SUITES else ():
             if re.search(options.match, case.name):
-                run["rows"].append(measure(case, libraries))
+                run["rows"].append(
+                    measure(case, libraries[:1] if alone else libraries) | {"suite": suite}
+                )
                 print(report.summary(run, case.name, run["rows"][-1:]), flush=True)
+        if options.json:
+            options.json.write_text(json.dumps(run, indent=1) + "\n")
     print(report.means(run))
-    if options.json:
-        options.json.write_text(json.dumps(run, indent=1) + "\n")
+    print(f"\n{targets.table(run)}")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def _call(group: str, name: str, dtype: str, device: str) -> Case:
     row = next(
         row
         for row in function.signatures
-        if row.input_types[-1 if name == "where" else 0].name == dtype
+        if row.input_types[-1 if name == "where" else 0].name == dtype and not row.on_request
     )
     reference = reference_for(name, row)
     limits = row.ranges[0] if row.ranges else (-10, 10)
@@ -139,6 +139,7 @@ def layouts(device: str) -> Iterator[Case]:
     for dtype in ("float32", "float16"):
         a, row, column = (Input(dtype, s) for s in (shape, shape[1:], (shape[0], 1)))
         narrow = Input(dtype, (shape[0] * shape[1] // 4, 4))
+        own, ones = Input(dtype, shape, -9, 9), Input(dtype, shape, 1, 1)
         for name, work, inputs, axis in [
             ("a + row", lambda xp, a, b: a + b, (a, row), 0),
             ("a * column", lambda xp, a, b: a * b, (a, column), 0),
@@ -147,6 +148,7 @@ def layouts(device: str) -> Iterator[Case]:
             ("a + b.T", lambda xp, a, b: a + b.T, (a, Input(dtype, shape[::-1])), None),
             ("a[:, 1:] - a[:, :-1]", lambda xp, a: a[:, 1:] - a[:, :-1], (a,), 0),
             ("-a[:, ::2]", lambda xp, a: -a[:, ::2], (a,), 0),
+            ("in place", lambda xp, a, b: xp.multiply(a, b, out=a), (own, ones), 0),
         ]:
             yield Case(f"layouts {dtype}", f"{name} {dtype}", work, inputs, sample_axis=axis)
 
@@ -252,3 +254,4 @@ SUITES = {
     )
 }
 USUAL = ("headline", "arithmetic", "layouts", "reductions", "fused", "random", "small")
+SWEEPS = ("row_lengths", "functions", "complex_functions")

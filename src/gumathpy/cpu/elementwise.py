@@ -11,7 +11,7 @@ from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout, merged
 from . import compiler, launcher
-from .ir import Builder
+from .ir import Builder, Counter
 from .lower import Lanes
 from .streams import Access, reading, run_streams, writing
 from .target import Target, host
@@ -23,6 +23,9 @@ _TILE = 256
 _SHORT = 12
 """An inner loop below this length costs more to start than it saves."""
 _STRIDED_WIDTH = 16
+_LINE = 64
+_WORTH_ALIGNING = 16384
+"""Bytes of an inner loop. Below this, two partial vectors cost more than split stores."""
 
 
 def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
@@ -75,9 +78,22 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
     strides = [words[2 + count + i] for i in range(count)]
     table = words + 8 * (2 + 2 * count)
     with walk(builder, table, [*origins, builder.word(0)], start, stop) as (*addresses, position):
-        length = (extent - position).at_most(segment)
-        operand_rows = accesses, addresses, strides
-        inputs = reading(lanes, program.inputs, *operand_rows)
-        outputs = writing(lanes, program.outputs, *operand_rows)
-        run_streams(lanes, partial(lanes.run, program), inputs, outputs, length)
+        # Segments move so as to start on a cache line of the last output. What that leaves before
+        # the first is one more, short run.
+        shift = builder.word(0)
+        if accesses[-1] is Access.CONTIGUOUS:
+            to_line = (builder.word(0) - addresses[-1]) & (_LINE - 1)
+            size = program.outputs[-1].itemsize
+            shift = builder.choose(
+                extent.at_most(segment) > _WORTH_ALIGNING // size - 1, to_line // size, 0
+            )
+        begin = Counter(builder, builder.choose(position > 0, shift, 0))
+        end = (extent - position).at_most(segment + shift)
+        with builder.as_long_as(lambda: begin.get() < end):
+            first = begin.get()
+            begin.set(builder.choose(first < shift, shift, end))
+            rows = accesses, [a + first * step for a, step in zip(addresses, strides)], strides
+            inputs = reading(lanes, program.inputs, *rows)
+            outputs = writing(lanes, program.outputs, *rows)
+            run_streams(lanes, partial(lanes.run, program), inputs, outputs, begin.get() - first)
     return builder.finish()

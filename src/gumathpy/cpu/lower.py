@@ -229,12 +229,17 @@ class Lanes:
         # LLVM's own saturating conversion is not vectorised on x86.
         wide = INT32 if target.bits < 32 else target
         instruction = "fptosi" if wide.kind == "i" else "fptoui"
+        least, beyond = (self.constant(end, source) for end in (target.min, target.max + 1))
+        if target.min:
+            x = self.select(self._plain(Op.EQUAL, source, x, x), source, x, "zeroinitializer")
+        x = self.select(self._plain(Op.LESS, source, least, x), source, x, least)
+        if holds_limit := target.precision <= source.precision:
+            most = self.constant(target.max, source)
+            x = self.select(self._plain(Op.LESS, source, x, most), source, x, most)
         result = self.change(instruction, x, scalar_type(source), scalar_type(wide))
-        low = self._plain(Op.LESS_EQUAL, source, x, self.constant(target.min, source))
-        high = self._plain(Op.LESS_EQUAL, source, self.constant(target.max + 1, source), x)
-        nan = self.builder.let(f"fcmp uno {self.type(source)} {x}, {x}")
-        for mask, value in ((low, target.min), (high, target.max), (nan, 0)):
-            result = self.select(mask, wide, self.constant(value, wide), result)
+        if not holds_limit:
+            fits = self._plain(Op.LESS, source, x, beyond)
+            result = self.select(fits, wide, result, self.constant(target.max, wide))
         return self.change("trunc", result, scalar_type(wide), scalar_type(target))
 
     def _quotient(self, a: str, b: str, dtype: DType) -> str:

@@ -12,9 +12,12 @@ from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .reduction import joining_type
 
-ELEMENTS = 16
-"""What a thread holds, if each takes at most 4 bytes."""
+SHORT_ROW_BYTES = 32
+"""What a thread holds of an operand, where a warp holds a whole row. Elements count 4 at least."""
+LONG_ROW_BYTES = 64
 MOST_THREADS = 1024
+MOST_ELEMENTS = 16384
+"""In a row. More would not fit a multiprocessor's registers."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
 WARP = 32
@@ -29,7 +32,7 @@ def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> L
         for along in (True, False)
     )
     widest = max(forms[i].dtype.itemsize for i in (*row_inputs, *row_outputs))
-    padded, elements = power_of_two_above(row.extent), ELEMENTS * 4 // max(widest, 4)
+    padded = power_of_two_above(row.extent)
     beside, along = (
         abs(axes[-1].strides[row_inputs[0]]) for axes in (layout.outer, layout.reduced)
     )
@@ -40,9 +43,12 @@ def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> L
     else:
         lanes = min(ALIGNMENT // widest, padded)
     group = padded // lanes
-    unroll = min(max(elements // lanes, 1), group // WARP if group > WARP else 4)
+    if group > WARP:
+        unroll = min(LONG_ROW_BYTES // (widest * lanes), group // WARP)
+    else:
+        unroll = min(max(SHORT_ROW_BYTES // (max(widest, 4) * lanes), 1), 4)
     threads = max(THREADS, group // unroll)
-    if threads > MOST_THREADS:
+    if threads > MOST_THREADS or padded > MOST_ELEMENTS:
         return None
 
     whole = row.extent % lanes == 0

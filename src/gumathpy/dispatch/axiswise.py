@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -19,10 +19,12 @@ from ..plan.overlap import clobbers, overlaps
 from ..plan.reduction import Pieces, Steps, reduction_layout
 from ..plan.shapes import Shape, broadcast_shape
 from .devices import device_for
-from .operands import as_memory, check_writeable, new_form, presenter
+from .operands import Wrapper, as_memory, check_writeable, new_form, presenter
 from .transfers import bring, private_copy
 
 Operand = tuple[Memory, Form]
+
+_MOST_PLANS = 1024
 
 
 class Work(NamedTuple):
@@ -79,11 +81,27 @@ def check_out_shape(name: str, target: Form | None, shape: Shape) -> None:
         raise ValueError(f"{name}: out= has shape {target.shape}, but the result has {shape}")
 
 
-def run(work: Work, operands: Sequence[Operand], out: Any = None) -> Any:
+repeats: dict[Hashable, Callable[[Any], Any]] = {}
+"""By `repeat_key`: a function of the array that does the same call again, with no checks."""
+
+
+def repeat_key(what: Hashable, array: Any, axis: Any, keepdims: Any) -> Hashable:
+    """For a call on a `gumathpy.Array` with no other argument; or else None."""
+    if isinstance(array, Wrapper) and (axis is None or type(axis) is int):
+        return what, array._form, axis, bool(keepdims)
+    return None
+
+
+def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Hashable = None) -> Any:
     """Run `work` on its inputs and extras. `out` has been through `read_out`."""
     memories, forms = zip(*operands)
     if out is None or out is ...:
-        result = _call(work, forms, None).run(list(memories))
+        call, constants = _call(work, forms, None), memories[1:]
+        if key:
+            if len(repeats) >= _MOST_PLANS:
+                repeats.clear()
+            repeats[key] = lambda array: call.run([array._memory, *constants])
+        result = call.run(list(memories))
         return np.asarray(result) if out is ... and isinstance(result, np.generic) else result
     output, target = as_memory(out)
     call = _call(work, forms, target)
@@ -143,7 +161,7 @@ class _Call:
         return self._present(result) if self._present else result
 
 
-_call = lru_cache(maxsize=1024)(_Call)
+_call = lru_cache(maxsize=_MOST_PLANS)(_Call)
 
 
 def _launcher(
@@ -163,4 +181,5 @@ def _launcher(
     if isinstance(worker, Folder):
         whole = Pieces(1, layout.length, (0,) * len(forms))
         return device.fold(worker, forms, layout, whole, Steps(scans=work.scans)).launch
-    return (passes.scan if work.scans else passes.reduction)(device, worker, forms, layout)
+    plan = passes.scan if work.scans else passes.reduction
+    return plan(device, worker, forms, layout).launcher()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -83,9 +83,12 @@ class ElementwiseCall:
         ]
         self._kernels: dict[tuple[Form, ...], Kernel] = {}
         self._launch = self._kernel(self._sources).launch
-
-    def run(self, memories: list[Memory]) -> Any:
+        self.run: Callable[[list[Memory]], Any] = self._run
         """Run the call with no `out=`."""
+        if not self._conversions and len(targets) == 1:
+            self.run = _plain(self._launch, self._allocators[0], self._presenters[0])
+
+    def _run(self, memories: list[Memory]) -> Any:
         for position, convert in self._conversions:
             memories[position] = convert(memories[position])
         if len(self._allocators) > 1:
@@ -161,6 +164,17 @@ class ElementwiseCall:
                 else NO_KERNEL
             )
         return self._kernels[key]
+
+
+def _plain(
+    launch: Callable[..., object], allocate: Callable[[], Memory], present: Conversion | None
+) -> Callable[[list[Memory]], Any]:
+    def run(memories: list[Memory]) -> Any:
+        memories.append(result := allocate())
+        launch(*memories)
+        return present(result) if present else result
+
+    return run
 
 
 NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")

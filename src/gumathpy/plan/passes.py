@@ -29,6 +29,11 @@ class Pipeline:
         for kernel, numbers in self._kernels:
             kernel.launch(*[arrays[number] for number in numbers])
 
+    def launcher(self) -> Callable[..., object]:
+        """The pipeline itself, or a quicker way to the same."""
+        (kernel, numbers), *others = self._kernels
+        return self if others or list(numbers) != list(range(len(self.forms))) else kernel.launch
+
     def temporary(self, form: Form) -> int:
         self._allocators.append(self.device.allocator(form.dtype, form.shape, form.strides))
         self.forms.append(form)

@@ -1,0 +1,82 @@
+"""Start-up, memory and scaling: figures of gumathpy alone."""
+
+from __future__ import annotations
+
+import statistics
+import tempfile
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import gumathpy as gm
+from tests import processes
+
+from .libraries import Library
+from .measure import seconds_each
+
+_START = """
+import time, numpy
+def timed(work):
+    start = time.perf_counter()
+    work()
+    print(time.perf_counter() - start)
+timed(lambda: __import__("gumathpy"))
+import gumathpy as gm
+x = gm.asarray(numpy.ones(1000, "float32"), device={device!r})
+for function in (gm.exp, gm.sin):
+    timed(lambda: function(x).to_numpy())
+"""
+
+
+def overheads(ours: Library) -> Iterator[tuple[str, float]]:
+    yield from _start_up(ours.device)
+    x = gm.random.default_rng(0, ours.device).random((1 << 13, 1 << 12), "float32")
+    half, fused = x.astype("float16"), gm.ufunc(lambda a, b: np.exp(a) * b + 1)
+    calls = [lambda: x + half, lambda: fused(x, half)]
+    yield "extra memory, elementwise or fused (%)", max(_extra(call, x) for call in calls)
+    calls = [partial(method, axis) for method in (x.sum, x.argmax) for axis in (None, 0, 1)]
+    yield "extra memory, reductions (%)", max(_extra(call, x) for call in calls)
+
+    def timed(size: int) -> float:
+        source = gm.random.default_rng(0, ours.device).random(size, "float32")
+        out = source.copy()
+        return seconds_each({ours: lambda: np.exp(source, out=out)})[ours.name]
+
+    yield "time for ten times the elements", timed(10 << 25) / timed(1 << 25)
+    if ours.device == "cpu":
+        threads, times = gm.get_num_threads(), []
+        for count in (1, 2):
+            gm.set_num_threads(count)
+            times.append(seconds_each({ours: lambda: np.exp(x[: 1 << 12])})[ours.name])
+        gm.set_num_threads(threads)
+        yield "speed of exp on two threads", times[0] / times[1]
+
+
+def _start_up(device: str) -> Iterator[tuple[str, float]]:
+    runs = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            run = partial(processes.run, _START.format(device=device), GUMATHPY_CACHE_DIR=folder)
+            runs.append([*map(float, run().split()), float(run().split()[-1])])
+    names = ["import", "a process's first kernel", "a later kernel", "a kernel from the disk cache"]
+    for name, times in zip(names, zip(*runs)):
+        yield f"{name} (ms)", 1000 * statistics.median(times)
+
+
+def _extra(call: Callable[[], Any], x: gm.Array) -> float:
+    """The peak of memory beyond the result, as a percentage of `x`."""
+    call()
+    if x.device == "cpu":
+        tracemalloc.start()
+        result, peak = call(), tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    else:
+        import cupy
+
+        pool = cupy.cuda.MemoryPool()
+        with cupy.cuda.using_allocator(pool.malloc):
+            result, peak = call(), pool.total_bytes()
+    return round(100 * (peak - result.nbytes) / x.nbytes, 2)
