@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import gumathpy as gm
 from gumathpy.cuda import compiler
+from tests import clusters
 
 settings.register_profile(
     "seeded",
@@ -45,3 +46,9 @@ def nvrtc():
         return compiler.nvrtc_version()
     except gm.DeviceError as error:
         pytest.skip(f"needs NVRTC: {error}")
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    with clusters.local_cluster(tmp_path_factory.mktemp("dask")) as client:
+        yield client

@@ -18,9 +18,11 @@ from .errors import DeviceError
 from .fused import gufunc, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
 from .handwritten import register
+from .import_hooks import when_imported as _when_imported
 from .products import matmul, matvec, vecmat
 
 if _TYPE_CHECKING:
+    from . import dask as dask  # not in `__all__`, from where it would hide Dask itself
     from . import nn, random
 
 __version__ = "0.1.0"
@@ -64,6 +66,12 @@ def __getattr__(name: str) -> _Any:
         import ml_dtypes  # on first use only: it takes a second
 
         return getattr(ml_dtypes, name)
-    if name in ("nn", "random"):
+    if name in ("dask", "nn", "random"):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module 'gumathpy' has no attribute {name!r}")
+
+
+_when_imported("dask", lambda: _import_module(f"{__name__}.dask.registration").with_dask())
+_when_imported(
+    "dask.array", lambda: _import_module(f"{__name__}.dask.registration").with_dask_array()
+)

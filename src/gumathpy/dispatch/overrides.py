@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from .chunked import on_dask
 from .operands import Wrapper, is_cupy, is_foreign
 
 
@@ -23,11 +25,30 @@ def defer(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, An
     for kind in sorted(kinds, key=lambda base: sum(issubclass(other, base) for other in kinds)):
         if kind.__array_ufunc__ is None:
             break
-        result = kind.__array_ufunc__(foreign[kind], ufunc, method, *inputs, **keywords)
+        result = NotImplemented
+        if kinds == [getattr(sys.modules.get("dask.array"), "Array", None)]:
+            result = on_dask(ufunc, method, inputs, keywords)
+        if result is NotImplemented:
+            shown = _Unnamed(ufunc) if is_pandas(foreign[kind]) and not ufunc._in_numpy else ufunc
+            result = kind.__array_ufunc__(foreign[kind], shown, method, *inputs, **keywords)
         if result is not NotImplemented:
             return result
     names = ", ".join(kind.__name__ for kind in kinds)
     raise TypeError(f"{ufunc.__name__} is not supported for operands of type {names}")
+
+
+class _Unnamed:
+    """A ufunc that is not NumPy's. pandas runs its own operator for one called "add" or "pow"."""
+
+    def __init__(self, ufunc: Any) -> None:
+        self._ufunc = ufunc
+        self.__name__ = f"gumathpy's {ufunc.__name__}"
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._ufunc, name)
+
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        return self._ufunc(*operands, **keywords)
 
 
 def is_pandas(x: object) -> bool:
