@@ -27,7 +27,7 @@ def local_cluster(folder):
             host="127.0.0.1",
             scheduler_port=0,
             dashboard_address=None,
-            # With no dashboard, the scheduler would still serve its health checks on every address.
+            # With no dashboard, the scheduler would still take port 8787 for its health checks.
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             local_directory=str(folder),
             memory_limit=0,

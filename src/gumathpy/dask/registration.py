@@ -73,7 +73,7 @@ def _digest(words: Any, positions: Any) -> tuple[Any, Any]:
     return mixed.sum(), _scrambled(mixed + salt).sum()
 
 
-def _reduce_function(function: FusedUfunc | FusedGufunc) -> Any:
+def _reduce_function(function: Any) -> Any:
     """Workers cannot import a notebook or a script, so its functions travel by their bodies."""
     usual = function.__reduce__()
     if isinstance(usual, str) and function.__module__ != "__main__":
