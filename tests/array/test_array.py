@@ -183,8 +183,3 @@ def test_text_is_numpys_with_the_dtype_and_device(device):
     assert repr(put(np.arange(3), device)) == f"Array([0, 1, 2], dtype=int64, device={device!r})"
     long = np.arange(6000.0).reshape(2, 100, 30)
     assert str(put(long, device)) == str(long)
-
-
-def test_a_numpy_function_that_is_not_implemented_is_refused(device):
-    with pytest.raises(TypeError, match="polyfit"):
-        np.polyfit(put(np.ones(3), device), np.ones(3), 1)

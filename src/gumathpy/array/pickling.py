@@ -26,7 +26,7 @@ def reduced(array: Wrapper, protocol: int) -> tuple[Any, ...]:
     order = tuple(form.axis_order)
     host = np.ascontiguousarray(moved(array, CPU)._memory.transpose(order))
     raw = host.reshape(-1).view(np.uint8)
-    data = pickle.PickleBuffer(raw) if protocol >= 5 else raw.tobytes()
+    data = pickle.PickleBuffer(raw.data) if protocol >= 5 else raw.tobytes()
     return restore, (type(array), form.dtype.name, form.shape, order, form.device, data)
 
 

@@ -13,7 +13,20 @@ from typing import Any
 
 from ..array import Array
 
-_FAMILIES = ("describing", "joining", "making", "ordering", "picking", "solving", "viewing")
+_FAMILIES = (
+    "arithmetic",
+    "counting",
+    "describing",
+    "differences",
+    "joining",
+    "making",
+    "ordering",
+    "picking",
+    "products",
+    "quantiles",
+    "solving",
+    "viewing",
+)
 
 
 @cache

@@ -9,8 +9,8 @@ import numpy as np
 from ..array import Array, asarray
 from ..dispatch.devices import get_device
 from ..dispatch.scalars import WEAK_TYPES
-from ..dtypes import FLOAT64, Casting, DType, as_dtype, can_cast, check_casting, common_type
-from .operands import type_of
+from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
+from .operands import inexact, type_of
 from .registry import routine
 
 
@@ -43,7 +43,7 @@ def can_be_cast(from_: Array, to: Any, casting: Casting = "safe") -> bool:
 @routine(np.common_type)
 def common_float(*arrays: Any) -> Any:
     types = map(_type, arrays)
-    return common_type(*(t if t.kind in "fc" else FLOAT64 for t in types)).numpy.type
+    return common_type(*map(inexact, types)).numpy.type
 
 
 @routine(np.iscomplexobj)
@@ -69,7 +69,7 @@ def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
 
 
 @routine(np.shares_memory)
-def shares_memory(a: Any, b: Any, /, max_work: int = -1) -> bool:
+def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     if not may_share_memory(a, b):
         return False
     a, b = asarray(a), asarray(b)

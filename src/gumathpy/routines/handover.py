@@ -10,6 +10,7 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial, reduce
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -18,24 +19,33 @@ from ..array import Array, asarray
 from ..dispatch.devices import get_device
 from ..dispatch.operands import Wrapper, is_cupy
 from ..dtypes import BFLOAT16, COMPLEX32, COMPLEX128, FLOAT64, DType, as_dtype, common_type
-from .operands import as_type, mapped, place_of, setting, shared_type, together, type_of
+from .operands import (
+    as_type,
+    deliver,
+    inexact,
+    mapped,
+    place_of,
+    setting,
+    shared_type,
+    together,
+    type_of,
+)
 
 Function = Callable[..., Any]
+
+NUMPY_DEVICES = ("cpu",)
 
 
 def uses_numpy(device: str) -> bool:
     """Whether NumPy is the library for `device`, and not CuPy."""
-    return device == "cpu"
+    return device in NUMPY_DEVICES
 
 
 @contextmanager
 def cupy_on(device: str) -> Iterator[Any]:
     """CuPy, set to run on `device` and to raise `LinAlgError` where NumPy does."""
-    with get_device(device).indexing() as cupy:
-        import cupyx
-
-        with cupyx.errstate(linalg="raise"):
-            yield cupy
+    with get_device(device).indexing() as cupy, import_module("cupyx").errstate(linalg="raise"):
+        yield cupy
 
 
 def refusal(function: Function, what: str = "") -> TypeError:
@@ -71,17 +81,22 @@ def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     return mapped(partial(_wrapped, place), result)
 
 
-def on_cpu_only(function: Function, arguments: Any, keywords: Any, *, beside: Array) -> Any:
-    """Run a function of which nothing is known. Its 16-bit operands are widened, and stay so."""
+def on_cpu_only(
+    function: Function, arguments: Any, keywords: Any, beside: Array, what: str = ""
+) -> Any:
+    """Run a function of which nothing is known. bfloat16 and complex32 are widened for good."""
     if not uses_numpy(place_of(function.__name__, beside, arguments, keywords)):
-        raise refusal(function)
+        raise refusal(function, what)
 
-    def known(x: Any) -> Any:
-        foreign = isinstance(x, Array) and type_of(x) in (BFLOAT16, COMPLEX32)
-        return x.astype(type_of(x).working) if foreign else x
+    out = keywords.get("out")
+    named = {name: value for name, value in keywords.items() if name != "out"}
+    arguments, named = mapped(_known, (arguments, named))
+    return deliver(function.__name__, hand_over(function, *arguments, **named), out)
 
-    arguments, keywords = mapped(known, (arguments, keywords))
-    return hand_over(function, *arguments, **keywords)
+
+def _known(x: Any) -> Any:
+    foreign = isinstance(x, Array) and type_of(x) in (BFLOAT16, COMPLEX32)
+    return x.astype(type_of(x).working) if foreign else x
 
 
 def moving(function: Function, operands: Sequence[Any], /, **settings: Any) -> Any:
@@ -120,7 +135,7 @@ def computing(
     """Hand over arithmetic. With `floats`, integers become float64, as in `np.linalg`."""
     arrays = together(function.__name__, *operands)
     types = set(map(type_of, arrays))
-    dtype = common_type(*(FLOAT64 if floats and t.kind not in "fc" else t for t in types))
+    dtype = common_type(*(map(inexact, types) if floats else types))
     wide = [as_type(x, dtype.working) for x in arrays]
     return narrowed(hand_over(function, *wide, **setting(settings)), dtype.working, dtype)
 

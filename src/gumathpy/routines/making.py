@@ -15,8 +15,8 @@ from .handover import Function
 from .operands import place_of
 from .registry import maker, routine
 
-for _function in (np.empty, np.zeros, np.ones, np.full, np.arange):
-    maker(_function)(getattr(creation, _function.__name__))
+for _name in ("empty", "zeros", "ones", "full", "arange"):
+    maker(getattr(np, _name))(getattr(creation, _name))
 
 
 @routine(np.empty_like)
@@ -41,9 +41,9 @@ def empty_like(
 
 
 @routine(np.full_like)
-def full_like(a: Array, fill_value: Any, *arguments: Any, **keywords: Any) -> Array:
+def full_like(a: Array, fill_value: Any, *arguments: Any, **keywords: Any) -> Any:
     result = empty_like(a, *arguments, **keywords)
-    np.copyto(result, fill_value, casting="unsafe")  # type: ignore[arg-type]
+    np.copyto(result, fill_value, casting="unsafe")
     return result
 
 

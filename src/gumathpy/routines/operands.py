@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
+from ..array.views import viewed
 from ..dispatch.devices import device_for
 from ..dispatch.operands import Wrapper, check_writeable, is_cupy
 from ..dispatch.registry import built_in
-from ..dtypes import INT64, Casting, DType, common_type
+from ..dispatch.scalars import WEAK_TYPES
+from ..dtypes import FLOAT64, INT64, Casting, DType, common_type
 
 
 def mapped(change: Callable[[Any], Any], x: Any) -> Any:
@@ -52,6 +54,20 @@ def shared_type(arrays: Iterable[Array]) -> DType:
 
 def as_type(x: Any, dtype: DType) -> Array:
     return asarray(x).astype(dtype, copy=False)
+
+
+def inexact(dtype: DType) -> DType:
+    """`dtype`, or float64 in place of bool and the integers."""
+    return dtype if dtype.kind in "fc" else FLOAT64
+
+
+def weak_or_array(x: Any) -> Any:
+    """An array, unless `x` is a Python number, which takes its type from the other operands."""
+    return x if type(x) in WEAK_TYPES else asarray(x)
+
+
+def move_axes(x: Array, source: Any, destination: Any) -> Array:
+    return viewed(x, lambda a: np.moveaxis(a, source, destination))
 
 
 def as_indices(name: str, indices: Any) -> Array:

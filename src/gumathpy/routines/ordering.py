@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ..array import Array, asarray
 from ..creation import arange, empty, ones
 from .handover import Function, comparing, computing, uses_numpy
-from .operands import as_indices, together, type_of
+from .operands import as_indices, move_axes, together, type_of
 from .registry import route, routine
 
 route(comparing, np.union1d, np.intersect1d, np.setdiff1d, np.setxor1d, operands=2)
@@ -152,7 +152,7 @@ def unique(
     if axis is None or ar.ndim == 1:
         return comparing(np.unique, [ar], equal_nan=equal_nan, **wanted)
     # CuPy would compare the slices one pair at a time, from the host.
-    slices: Any = np.moveaxis(ar, axis, 0)
+    slices = move_axes(ar, axis, 0)
     rows = slices.reshape(len(slices), math.prod(slices.shape[1:]))
     order = lexsort(rows.T[::-1]) if rows.size else arange(len(rows), device=ar.device)
     rows = rows[order]

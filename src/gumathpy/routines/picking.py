@@ -17,7 +17,7 @@ from ..dispatch.operands import check_writeable
 from ..dtypes import BOOL
 from .describing import result_type
 from .handover import hand_over
-from .operands import as_indices, as_type, deliver, place_of, setting
+from .operands import as_indices, as_type, deliver, place_of, setting, weak_or_array
 from .registry import routine
 
 
@@ -185,7 +185,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     conditions = list(map(asarray, condlist))
     if any(condition.dtype != bool for condition in conditions):
         raise TypeError("select: the conditions must be arrays of bool")
-    values = [x if type(x) in (int, float, complex) else asarray(x) for x in (*choicelist, default)]
+    values = list(map(weak_or_array, (*choicelist, default)))
     shape = np.broadcast_shapes(*map(np.shape, (*conditions, *values)))
     device = place_of("select", conditions, values)
     result = empty(shape, result_type(*values), device=device)

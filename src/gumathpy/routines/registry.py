@@ -60,4 +60,4 @@ def run(array: Array, function: Function, arguments: Any, keywords: dict[str, An
         return ours(*arguments, **keywords)
     if ours := MAKERS.get(function):
         return ours(*arguments, **keywords | {"device": keywords.get("device") or array.device})
-    return on_cpu_only(function, arguments, keywords, beside=array)
+    return on_cpu_only(function, arguments, keywords, array)

@@ -2,24 +2,41 @@
 
 from __future__ import annotations
 
-from functools import partial
+import operator
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
-from ..array import asarray
+from ..array import Array, asarray
 from ..array.conversion import check_cast
-from ..dtypes import Casting, as_dtype
-from .handover import computing, hand_over, narrowed
-from .operands import as_type, deliver, shared_type, type_of
+from ..dtypes import FLOAT64, Casting, as_dtype, common_type
+from .handover import Function, computing, hand_over, narrowed
+from .operands import as_type, deliver, setting, shared_type, type_of
 from .registry import route, routine
 
 linalg, fft = np.linalg, np.fft
 _in_floats = partial(computing, floats=True)
 
+
+def _factoring(function: Function, operands: Any, /, **settings: Any) -> Any:
+    """CuPy gives a plain tuple where NumPy's has names."""
+    factors = _in_floats(function, operands, **settings)
+    if type(factors) is tuple and settings.get("mode") != "raw":
+        return _named_tuple(function)(*factors)
+    return factors
+
+
+@cache
+def _named_tuple(function: Function) -> Any:
+    return type(function(np.eye(1)))
+
+
 route(computing, np.tensordot, np.convolve, np.correlate, operands=2)
-route(_in_floats, linalg.det, linalg.inv, linalg.eigvalsh, linalg.tensorinv)
-route(_in_floats, linalg.solve, linalg.tensorsolve, operands=2)
+route(_in_floats, linalg.cond, linalg.det, linalg.inv, linalg.pinv, linalg.matrix_rank)
+route(_in_floats, linalg.eigvals, linalg.eigvalsh, linalg.tensorinv)
+route(_in_floats, linalg.lstsq, linalg.tensorsolve, operands=2)
+route(_factoring, linalg.eig, linalg.eigh, linalg.qr, linalg.slogdet, linalg.svd)
 route(_in_floats, fft.fft, fft.ifft, fft.fft2, fft.ifft2, fft.fftn, fft.ifftn, fft.hfft, fft.ihfft)
 route(_in_floats, fft.rfft, fft.irfft, fft.rfft2, fft.irfft2, fft.rfftn, fft.irfftn)
 
@@ -43,3 +60,93 @@ def einsum(
         items[i] = as_type(as_type(x, common), common.working)
     result = narrowed(hand_over(np.einsum, *items, optimize=optimize), common.working, common)
     return deliver("einsum", result.astype(common, order, copy=False), out, casting)
+
+
+routine(linalg.svdvals)(lambda x, /: linalg.svd(x, compute_uv=False))
+routine(linalg.tensordot)(lambda x1, x2, /, *, axes=2: np.tensordot(x1, x2, axes))
+
+
+@routine(linalg.solve)
+def solve(a: Any, b: Any) -> Any:
+    a, b = asarray(a), asarray(b)
+    if min(a.ndim, b.ndim) > 1:  # CuPy does not broadcast stacks
+        stack = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+        a, b = (np.broadcast_to(x, stack + x.shape[-2:]) for x in (a, b))
+    return _in_floats(linalg.solve, [a, b])
+
+
+@routine(linalg.cholesky)
+def cholesky(a: Array, /, *, upper: bool = False) -> Any:
+    # The transpose is the conjugate, and has the upper triangle as its lower.
+    lower = _in_floats(linalg.cholesky, [a.mT if upper else a])
+    return lower.mT if upper else lower
+
+
+@routine(linalg.matrix_power)
+def matrix_power(a: Array, n: int) -> Any:
+    n = operator.index(n)
+    return computing(linalg.matrix_power, [a], floats=n < 0, n=n)
+
+
+@routine(linalg.multi_dot)
+def multi_dot(arrays: Any, *, out: Any = None) -> Any:
+    """From the left."""
+    if len(arrays) < 2:
+        raise ValueError("multi_dot takes at least two arrays")
+    return np.dot(reduce(np.dot, map(asarray, arrays[:-1])), asarray(arrays[-1]), out)
+
+
+def _in_double(*operands: Any, dtype: Any = None) -> list[Array]:
+    arrays = list(map(asarray, operands))
+    common = common_type(shared_type(arrays), FLOAT64) if dtype is None else as_dtype(dtype)
+    return [as_type(as_type(x, common), common.working) for x in arrays]
+
+
+@routine(np.interp)
+def interp(
+    x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
+) -> Any:
+    x, xp = _in_double(x, xp)
+    check_cast(type_of(x), FLOAT64, "safe")
+    ends = setting([left, right, period])
+    return hand_over(np.interp, x.reshape(-1), xp, *_in_double(fp), *ends).reshape(x.shape)
+
+
+@routine(np.cov)
+def cov(
+    m: Any,
+    y: Any = None,
+    rowvar: bool = True,
+    bias: bool = False,
+    ddof: Any = None,
+    fweights: Any = None,
+    aweights: Any = None,
+    *,
+    dtype: Any = None,
+) -> Any:
+    weights = {"fweights": fweights, "aweights": aweights}
+    given = {name: asarray(w) for name, w in weights.items() if w is not None}
+    if aweights is not None:
+        given["aweights"] = as_type(aweights, FLOAT64)
+    return _of_samples(np.cov, m, y, dtype, rowvar=rowvar, bias=bias, ddof=ddof, **given)
+
+
+@routine(np.corrcoef)
+def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
+    return _of_samples(np.corrcoef, x, y, dtype, rowvar=rowvar)
+
+
+def _of_samples(function: Function, x: Any, y: Any, dtype: Any, **settings: Any) -> Any:
+    samples = _in_double(*([x] if y is None else [x, y]), dtype=dtype)
+    result = hand_over(function, *samples, dtype=samples[0].dtype, **settings)
+    return result if dtype is None else as_type(result, as_dtype(dtype))
+
+
+@routine(np.polyfit)
+def polyfit(
+    x: Any, y: Any, deg: int, rcond: Any = None, full: bool = False, w: Any = None, cov: Any = False
+) -> Any:
+    x, y = _in_double(x, y)
+    if w is not None:
+        y, w = y.copy(), as_type(w, FLOAT64)  # CuPy weights `y` in place
+    return hand_over(np.polyfit, x, y, deg, rcond, full, w, cov)

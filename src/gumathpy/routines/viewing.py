@@ -12,13 +12,13 @@ from ..array import Array, asarray
 from ..array.views import restrided, viewed
 from ..plan.views import geometry, phantom
 from .handover import Function
-from .operands import as_indices, setting, together
+from .operands import as_indices, move_axes, setting, together
 from .registry import routine
 
 
 def _view(function: Function, first: str, *, readonly: bool = False) -> None:
     @routine(function)
-    def view(*arguments: Any, **keywords: Any) -> Array:
+    def view(*arguments: Any, **keywords: Any) -> Any:
         array, *rest = arguments or [keywords.pop(first)]
         rest, keywords = setting((rest, keywords))
         if function is np.flip and not array.ndim:  # NumPy would give a scalar
@@ -26,6 +26,7 @@ def _view(function: Function, first: str, *, readonly: bool = False) -> None:
         return viewed(array, lambda x: function(x, *rest, **keywords), readonly=readonly)
 
 
+_function: Function
 for _function in (np.expand_dims, np.moveaxis, np.rollaxis, np.squeeze, np.swapaxes):
     _view(_function, "a")
 for _function in (np.flip, np.fliplr, np.flipud, np.rot90):
@@ -67,7 +68,7 @@ def broadcast_arrays(*operands: Any, subok: bool = False) -> tuple[Any, ...]:
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
     if not x.ndim:
         raise ValueError("unstack takes an array of at least one dimension")
-    front = viewed(x, lambda a: np.moveaxis(a, axis, 0))
+    front = move_axes(x, axis, 0)
     return tuple(front[i, ...] for i in range(len(front)))
 
 

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from tests.devices import put
+
+
+@pytest.mark.parametrize("key", [np.s_[:], np.s_[:1], np.s_[:, ::2], np.s_[:0], np.s_[::-1]])
+def test_the_flags_are_numpys(key, device):
+    host = np.ones((3, 4))
+    x = put(host, device)
+    for ours, theirs in ((x[key], host[key]), (x[key].T, host[key].T)):
+        for flag in ("C", "F_CONTIGUOUS", "FORC", "WRITEABLE", "A"):
+            assert ours.flags[flag] == theirs.flags[flag]
+    with pytest.raises(KeyError, match="no flag 'Q'"):
+        x.flags["Q"]
+
+
+def test_an_array_can_be_locked_without_locking_its_source(device):
+    source = put([1, 2], device)
+    x = source.view()
+    x.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        x[:1] += 1
+    source[1] = 5
+    x.setflags(write=True)
+    x[0] = 4
+    assert source.tolist() == [4, 5]
+
+
+def test_flat_gets_and_sets_in_c_order_whatever_the_strides(device):
+    x = put([[1, 2, 3], [4, 5, 6]], device).T
+    assert x.flat[x.ravel() > 3].tolist() == [4, 5, 6]
+    x.flat = [7, 8, 9]
+    x.flat[-1] = 0
+    assert x.tolist() == [[7, 8], [9, 7], [8, 0]]
