@@ -81,10 +81,14 @@ def test_a_tensor_is_written_in_place(torch, device):
     floats.assert_same(tensor.cpu().numpy(), expected)
 
 
-def test_autograd_notices_that_a_saved_tensor_was_overwritten(torch, device):
+@pytest.mark.parametrize("randomly", [False, True])
+def test_autograd_notices_that_a_saved_tensor_was_overwritten(randomly, torch, device):
     weights, data = torch.ones(3, device=device, requires_grad=True), torch.ones(3, device=device)
     loss = (weights * data).sum()
-    gm.negative(data, out=data)
+    if randomly:
+        gm.random.default_rng(0, device).random(out=data)
+    else:
+        gm.negative(data, out=data)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
 

@@ -58,7 +58,7 @@ def _with_scalars(ufunc: Any, scalars: dict[int, Any], keywords: Any, *chunks: A
 
 
 def _foresee(
-    task: Any, arrays: Sequence[Any], cores: Sequence[str], given: str, placement: dict[str, Any]
+    task: Any, arrays: Sequence[Any], cores: Sequence[str], given: str, placement: dict[Any, Any]
 ) -> tuple[Any, dict[str, int]]:
     """The results' types and core sizes, from a call on no slices, which runs no kernel."""
     samples = []
@@ -72,7 +72,7 @@ def _foresee(
         axes = np.lib.array_utils.normalize_axis_tuple(axes, array.ndim)
         samples.append(np.empty_like(array._meta, shape=(0, *(array.shape[i] for i in axes))))
     results = task(*samples)
-    sizes = {}
+    sizes: dict[str, int] = {}
     outputs = results if isinstance(results, tuple) else (results,)
     for result, core in zip(outputs, given[1:-1].split("),(")):
         sizes.update(zip(core.split(","), result.shape[1:]))

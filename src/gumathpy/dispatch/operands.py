@@ -15,7 +15,7 @@ from ..plan.form import ALIGNMENT, IMMEDIATE, Form, shared_form
 from ..plan.shapes import Shape, Strides, dense_strides
 from .exchange import borrow, lends
 from .scalars import WEAK_TYPES
-from .tensors import borrow_tensor, is_tensor, tensor_class
+from .tensors import borrow_tensor, is_tensor, note_write, tensor_class
 
 _PYTHON_SCALARS = {kind: Form(IMMEDIATE, weak, (), ()) for kind, weak in WEAK_TYPES.items()}
 _ndarray = np.ndarray
@@ -156,6 +156,8 @@ def check_writeable(name: str, target: Any) -> None:
         raise ValueError(f"{name}: the output array is read-only")
     if form.repeats:
         raise ValueError(f"{name}: the output array is a broadcast view, so it is read-only")
+    if is_tensor(target):
+        note_write(target)
 
 
 def new_form(device: str, dtype: DType, shape: Shape, order: Sequence[int] | None = None) -> Form:
