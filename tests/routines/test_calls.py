@@ -212,7 +212,7 @@ def test_a_refusal_names_its_cause(call):
         *("np.put(np.broadcast_to(v, (2, 6)), 0, 1)", "a.diagonal().sort()", "v.mT"),
         *("np.fill_diagonal(windows(v, 2), 0)", "np.nan_to_num(gaps.diagonal(), copy=False)"),
         *("np.take(v, i[:4], out=a.diagonal())", "a.setflags(write=False), a.put(0, 1)"),
-        "np.asarray([1], copy=False, like=a)",
+        *("np.asarray([1], copy=False, like=a)", "np.fft.rfft(z)"),
     ],
 )
 def test_a_bad_call_raises_what_numpy_raises_and_writes_nothing(call, device):

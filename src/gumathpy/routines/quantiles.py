@@ -1,4 +1,4 @@
-"""Medians and quantiles: a sort, and then our kernels.
+"""Medians and quantiles: a sort or a partition, and then our kernels.
 
 CuPy's own pass over NaN, and have no forms that skip it.
 """
@@ -16,8 +16,8 @@ from ..creation import full
 from ..dispatch.scalars import WEAK_TYPES
 from ..dtypes import COMPLEX128, FLOAT64, INT64, DType, as_dtype, common_type
 from ..fused import ufunc
-from .handover import Function, on_cpu_only
-from .operands import as_type, deliver, inexact, type_of
+from .handover import Function, on_cpu_only, uses_numpy
+from .operands import as_type, deliver, inexact, place_of, type_of
 from .registry import routine
 
 _ROUNDINGS = {"lower": np.floor, "higher": np.ceil, "nearest": np.rint}
@@ -44,7 +44,7 @@ def _quantiles(
     shape, length = [a.shape[i] for i in rest], math.prod(a.shape[i] for i in axes)
     rows = a.transpose([*rest, *axes]).reshape(math.prod(shape), length)
     if length:
-        values = _of_rows(np.sort(rows), q.reshape(1, q.size), method, skips_nan)
+        values = _of_rows(rows, q.reshape(1, q.size), method, skips_nan)
     else:
         values = full((len(rows), q.size), math.nan, inexact(dtype), device=a.device)
     kept = [1 if i in axes else extent for i, extent in enumerate(a.shape)] if keepdims else shape
@@ -52,20 +52,20 @@ def _quantiles(
 
 
 def _of_rows(rows: Any, q: Any, method: str, skips_nan: bool) -> Any:
-    """A row of quantiles for each sorted row, which has its NaNs last."""
+    """A row of quantiles for each row. Putting a row in order leaves its NaNs last."""
     floats, last = type_of(rows).kind in "fc", rows.shape[1] - 1
     if floats and skips_nan:
         last = np.maximum(last - np.count_nonzero(np.isnan(rows), 1, keepdims=True), 0)
     position = asarray(q * last)
-
-    def at(rounding: Function) -> Any:
-        return np.take_along_axis(rows, as_type(rounding(position), INT64), 1)  # type: ignore[arg-type]
-
-    if method in _ROUNDINGS:
-        values = at(_ROUNDINGS[method])
+    roundings = [_ROUNDINGS[method]] if method in _ROUNDINGS else [np.floor, np.ceil]
+    ranks: list[Any] = [as_type(rounding(position), INT64) for rounding in roundings]
+    if np.ndim(last) or not uses_numpy(place_of("quantile", rows, q)):
+        rows = np.sort(rows)
     else:
-        t = 0.5 if method == "midpoint" else position - np.floor(position)
-        values = _between(at(np.floor), at(np.ceil), t)
+        rows = np.partition(rows, np.union1d(ranks, last))
+    values, *above = (np.take_along_axis(rows, rank, 1) for rank in ranks)
+    if above:
+        values = _between(values, *above, 0.5 if method == "midpoint" else position - ranks[0])
     if floats and not skips_nan:
         np.copyto(values, math.nan, where=np.isnan(rows[:, -1:]))
     return values

@@ -27,6 +27,13 @@ def _factoring(function: Function, operands: Any, /, **settings: Any) -> Any:
     return factors
 
 
+def _of_reals(function: Function, operands: Any, /, **settings: Any) -> Any:
+    """CuPy would drop an imaginary part."""
+    if type_of(x := asarray(operands[0])).kind == "c":
+        raise TypeError(f"{function.__name__} takes real numbers; got {x.dtype}")
+    return _in_floats(function, [x], **settings)
+
+
 @cache
 def _named_tuple(function: Function) -> Any:
     return type(function(np.eye(1)))
@@ -37,8 +44,9 @@ route(_in_floats, linalg.cond, linalg.det, linalg.inv, linalg.pinv, linalg.matri
 route(_in_floats, linalg.eigvals, linalg.eigvalsh, linalg.tensorinv)
 route(_in_floats, linalg.lstsq, linalg.tensorsolve, operands=2)
 route(_factoring, linalg.eig, linalg.eigh, linalg.qr, linalg.slogdet, linalg.svd)
-route(_in_floats, fft.fft, fft.ifft, fft.fft2, fft.ifft2, fft.fftn, fft.ifftn, fft.hfft, fft.ihfft)
-route(_in_floats, fft.rfft, fft.irfft, fft.rfft2, fft.irfft2, fft.rfftn, fft.irfftn)
+route(_in_floats, fft.fft, fft.ifft, fft.fft2, fft.ifft2, fft.fftn, fft.ifftn, fft.hfft)
+route(_in_floats, fft.irfft, fft.irfft2, fft.irfftn)
+route(_of_reals, fft.rfft, fft.rfft2, fft.rfftn, fft.ihfft)
 
 
 @routine(np.einsum)
