@@ -56,11 +56,13 @@ def overheads(ours: Library) -> Iterator[tuple[str, float]]:
 
 
 def _start_up(device: str) -> Iterator[tuple[str, float]]:
-    runs = []
+    runs, code = [], _START.format(device=device)
     for _ in range(3):
         with tempfile.TemporaryDirectory() as folder:
-            run = partial(processes.run, _START.format(device=device), GUMATHPY_CACHE_DIR=folder)
-            runs.append([*map(float, run().split()), float(run().split()[-1])])
+            # With bytecode, as an installed package has it.
+            run = partial(processes.run, code, GUMATHPY_CACHE_DIR=folder, PYTHONDONTWRITEBYTECODE="")
+            cold, warm = ([*map(float, run().split())] for _ in range(2))
+            runs.append([warm[0], *cold[1:], warm[-1]])
     names = ["import", "a process's first kernel", "a later kernel", "a kernel from the disk cache"]
     for name, times in zip(names, zip(*runs)):
         yield f"{name} (ms)", 1000 * statistics.median(times)

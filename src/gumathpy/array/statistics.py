@@ -7,7 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.axiswise import Operand, Work, check_out_shape, leaf_count, read_axes, read_out, run
+from ..dispatch.axiswise import (
+    Operand,
+    Work,
+    check_out_shape,
+    leaf_count,
+    read_axes,
+    read_out,
+    repeat_key,
+    repeats,
+    run,
+)
+from ..dispatch.devices import get_device
 from ..dispatch.methods import ABSENT, read_mask
 from ..dispatch.operands import as_memory
 from ..dispatch.registry import built_in
@@ -107,6 +118,9 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
     @like_numpy(theirs)
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Any:
         """As NumPy's: the first index wins a tie, and the first NaN beats every number."""
+        key = repeat_key(name, a, axis, keepdims) if out is None and not skips_nan else None
+        if again := repeats.get(key):
+            return again(a)
         _, form = operand = as_memory(a)
         axes = read_axes(axis if axis is None else operator.index(axis), len(form.shape))
         out, target = read_out(name, out)
@@ -121,7 +135,7 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
             form.dtype, index, stored, greatest=greatest, skips_nan=checked, terms=len(terms)
         )
         work = Work(name, reducer, axes, bool(keepdims), in_index_order=not terms)
-        result = run(work, [operand, *terms], None if checked else out)
+        result = run(work, [operand, *terms], None if checked else out, None if terms else key)
         if not checked:
             return result
         check_out_shape(name, target, result.shape)
@@ -141,7 +155,8 @@ def _flat_index_terms(form: Form, index: DType) -> list[Operand]:
     if long == sorted(long):
         return []
     steps, ndim = dense_strides(form.shape, 1), len(form.shape)
-    vectors = {i: np.arange(form.shape[i], dtype=index.numpy) * steps[i] for i in long}
+    with get_device(form.device).indexing() as xp:
+        vectors = {i: xp.arange(form.shape[i], dtype=index.numpy) * steps[i] for i in long}
     return [as_memory(v.reshape(-1, *[1] * (ndim - 1 - i))) for i, v in vectors.items()]
 
 

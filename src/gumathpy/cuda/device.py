@@ -23,6 +23,7 @@ from ..plan.slices import Slices
 from . import compiler, driver, reduction
 from .blas import Cublas
 from .elementwise import elementwise
+from .exchange import is_capturing
 from .fold import fold
 from .handwritten import handwritten
 from .launch import Hardware, Launch
@@ -81,6 +82,7 @@ class Gpu:
         return self._cupy.ndarray(shape, dtype.numpy, start, strides)
 
     def upload(self, host: NDArray[Any], memory: Memory) -> None:
+        self._refuse_capture()
         # From pageable memory, the driver takes the bytes before it returns and need not wait for
         # the stream. From pinned memory it would read them later, when they may have changed.
         runtime = self._cupy.cuda.runtime
@@ -89,6 +91,7 @@ class Gpu:
         self._here(memory.data.copy_from_host_async)(host.ctypes.data, host.nbytes)
 
     def download(self, memory: Memory, host: NDArray[Any]) -> None:
+        self._refuse_capture()
         stream = self._here(self._cupy.cuda.get_current_stream)()
         self._here(memory.data.copy_to_host_async)(host.ctypes.data, host.nbytes, stream)
         stream.synchronize()
@@ -149,6 +152,13 @@ class Gpu:
         self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool
     ) -> Kernel:
         return self._bind(picked(forms, axes, grain, gathers=gathers), forms)
+
+    def _refuse_capture(self) -> None:
+        if is_capturing(self._here(self._cupy.cuda.get_current_stream)()):
+            raise DeviceError(
+                "a copy between the host and the GPU cannot be captured in a CUDA graph: "
+                "move operands with to_device() first"
+            )
 
     def _bind(self, launch: Launch, forms: Sequence[Form]) -> Kernel:
         immediate = [form.device == IMMEDIATE for form in forms] + [False] * launch.tables

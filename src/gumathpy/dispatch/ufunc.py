@@ -15,7 +15,7 @@ from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
 from .keywords import fixed_types, gather_out, read_options, read_where
 from .methods import Methods
-from .operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
+from .operands import ByteSwapped, Foreign, Wrapper, check_writeable, describe, is_writeable
 from .overrides import as_subclass, check_unmasked, defer, is_subclassed
 from .scalars import WEAK_TYPES
 from .standins import with_standins
@@ -111,9 +111,16 @@ class Ufunc(Methods):
 
         A call that has been planned, and has no keyword or only `out=`, takes a short way.
         """
+        forms: tuple[Form, ...]
         try:
             if not keywords:
-                memories, forms = describe(operands)
+                match operands:  # the commonest calls, with no loop
+                    case (x,) if isinstance(x, Wrapper):
+                        memories, forms = [x._memory], (x._form,)
+                    case (x, y) if isinstance(x, Wrapper) and isinstance(y, Wrapper):
+                        memories, forms = [x._memory, y._memory], (x._form, y._form)
+                    case _:
+                        memories, forms = describe(operands)
                 if call := self._plans.get(forms):
                     return call.run(memories)
             elif len(keywords) == 1 and (out := keywords.get("out")) is not None:
