@@ -57,6 +57,11 @@ def test_assignment_casts_once_and_saturates(device):
     assert (x.tolist(), y.tolist()) == ([127, 0, 0], [3.015625] * 2)
 
 
+def test_a_list_of_0_d_arrays_is_an_index(device):
+    x = put([5, 9, 2], device)
+    assert x[[x.argmin(), x.argmax()]].tolist() == [2, 9]
+
+
 def test_the_values_may_overlap_the_array(device):
     x = gm.arange(5000, device=device)
     x[gm.arange(4999, -1, -1, device=device)] = x

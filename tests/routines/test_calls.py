@@ -262,3 +262,8 @@ def test_a_like_array_has_numpys_order_in_memory(order, device):
         made = np.zeros_like(put(x, device), "int8", order)
         assert made.strides == np.zeros_like(x, "int8", order).strides
     assert np.ones_like(put(x, device), device="cpu").device == "cpu"
+
+
+def test_a_gradient_on_even_coordinates_steps_over_a_nan(device):
+    f, x = np.array([1, 2, np.nan, 8, 16, 17]), np.arange(6) * 0.5
+    np.testing.assert_array_equal(get(np.gradient(put(f, device), x)), np.gradient(f, x))

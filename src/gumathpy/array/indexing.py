@@ -9,6 +9,7 @@ from ..dispatch.indices import is_advanced
 from ..dispatch.operands import Wrapper, check_writeable
 from ..dtypes import BOOL
 from .conversion import assign, cast, converted
+from .literals import holds_arrays, types_in
 from .views import indexed, viewed
 
 
@@ -17,7 +18,7 @@ class Indexing(Wrapper):
 
     def __getitem__(self, key: Any) -> Self:
         if is_advanced(key):
-            return self._of(*gather((self._memory, self._form), key))
+            return self._of(*gather((self._memory, self._form), self._stacked(key)))
         view = indexed(self, key)
         # NumPy gives a scalar here, which keeps its value when the array changes.
         items = key if isinstance(key, tuple) else (key,)
@@ -38,4 +39,13 @@ class Indexing(Wrapper):
         if is_mask and key._form.shape == form.shape and not values._form.shape:
             assign(self, values, where=key)  # this need not wait for a GPU to count
         else:
-            put((self._memory, form), key, (values._memory, values._form))
+            put((self._memory, form), self._stacked(key), (values._memory, values._form))
+
+    def _stacked(self, key: Any) -> Any:
+        """`key`, with each list of arrays as one array, made where they are."""
+
+        def stacked(item: Any) -> Any:
+            is_nested = isinstance(item, list | tuple) and holds_arrays(types_in(item))
+            return converted(type(self), item, None, None) if is_nested else item
+
+        return tuple(map(stacked, key)) if isinstance(key, tuple) else stacked(key)

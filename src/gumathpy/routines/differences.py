@@ -99,8 +99,10 @@ def _derivative(values: Array, axis: int, spacing: Any, edge_order: int) -> Arra
         if spacing.shape != (length,):
             raise ValueError(f"gradient needs {length} coordinates; got shape {spacing.shape}")
         h = diff(as_type(spacing, inexact(type_of(spacing))))
-        samples = f[..., :-2], f[..., 1:-1], f[..., 2:]
-        _parabola_slope(*samples, h[:-1], h[1:], h[:-1], out=out[..., 1:-1])
+        samples, inner = (f[..., :-2], f[..., 1:-1], f[..., 2:]), out[..., 1:-1]
+        _parabola_slope(*samples, h[:-1], h[1:], h[:-1], out=inner)
+        # With even steps the middle sample has no weight, so a NaN there does not spread.
+        _slope(samples[2], samples[0], 2.0 * h[0], out=inner, where=(h == h[0]).all())
     else:
         h = [spacing] * 2
         _slope(f[..., 2:], f[..., :-2], 2.0 * spacing, out=out[..., 1:-1])
