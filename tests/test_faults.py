@@ -122,10 +122,12 @@ def test_calls_with_changing_shapes_leave_memory_flat(device):
         for call in range(100_000):
             part = x[: 1 + call % 20_011]
             part.sum() if call % 10 == 0 else part + part
-            if call in (29_999, 99_999):
+            if call % 1000 == 0:
                 print(*used())
     """
-    early, late = np.array(processes.run(code).split(), int).reshape(2, 3)
+    # The tables of plans fill and are emptied, so it is the peaks that must not grow.
+    samples = np.array(processes.run(code).split(), int).reshape(100, 3)
+    early, late = samples[:40].max(0), samples[60:].max(0)
     assert (late <= 1.05 * early).all()
 
 

@@ -139,6 +139,7 @@ CLOSE = _lines("""
     np.interp(v, up, w, left=-1, right=9) ; np.histogram(k, 5, (0, 4), density=True)
     np.histogram(v, up, weights=w) ; np.histogram_bin_edges(k, 3) ; np.histogram2d(i, k[0], (3, 2))
     np.histogramdd(k.T[:, :2], 2, density=True) ; np.cov(a) ; np.cov(v, w, aweights=w)
+    np.cov(a.T, rowvar=False, fweights=np.arange(a.shape[1]), ddof=2)
     np.corrcoef(a, b) ; np.polyfit(up, v, 2) ; np.polyfit(i * 1.0, k[0] * 1.0, 1, w=w)
     np.einsum("ij,kj->ik", a, b) ; np.einsum("ij,j", h, v, optimize=True) ; np.einsum("ij->", k)
     np.einsum(t, [0, 1, 2], a, [2, 3], [3, 0]) ; np.einsum("...j,j->...", a, v, dtype="float64")
@@ -148,7 +149,8 @@ CLOSE = _lines("""
     np.linalg.det(s) ; np.linalg.slogdet(s) ; np.linalg.cholesky(s) ; np.linalg.cond(s)
     np.linalg.cholesky(np.triu(s), upper=True) ; np.linalg.eigvalsh(s)
     np.linalg.eigh(s).eigenvalues
-    np.sort(np.linalg.eigvals(s).real) ; np.linalg.svd(a, full_matrices=False).S
+    np.sort(np.linalg.eigvals(s).real).astype(s.dtype)
+    np.linalg.svd(a, full_matrices=False).S
     np.linalg.svdvals(a)
     abs(np.linalg.qr(s).R) ; np.linalg.pinv(a) ; np.linalg.matrix_rank(s)
     np.linalg.lstsq(a.T, v)[0]

@@ -132,11 +132,36 @@ def cov(
     *,
     dtype: Any = None,
 ) -> Any:
-    weights = {"fweights": fweights, "aweights": aweights}
-    given = {name: asarray(w) for name, w in weights.items() if w is not None}
-    if aweights is not None:
-        given["aweights"] = as_type(aweights, FLOAT64)
-    return _of_samples(np.cov, m, y, dtype, rowvar=rowvar, bias=bias, ddof=ddof, **given)
+    if fweights is None and aweights is None:
+        return _of_samples(np.cov, m, y, dtype, rowvar=rowvar, bias=bias, ddof=ddof)
+    # CuPy would take the samples about their unweighted mean.
+    samples = _in_double(*([m] if y is None else [m, y]), dtype=dtype)
+    if any(x.ndim > 2 for x in samples):
+        raise ValueError("cov takes arrays of at most 2 dimensions")
+    rows: Any = np.concatenate([np.atleast_2d(x if rowvar else x.T) for x in samples])
+    counts, trust = (
+        _weights(name, given, rows.shape[1])
+        for name, given in (("fweights", fweights), ("aweights", aweights))
+    )
+    if fweights is not None and (counts != counts.round()).any():
+        raise TypeError("cov: fweights must be whole numbers")
+    weights, lost = counts * trust, int(not bias) if ddof is None else ddof
+    total = weights.sum()
+    freedom = np.maximum(total - lost * (weights * trust).sum() / total, 0)
+    rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
+    result = (rows @ (rows * weights).T.conj() / freedom).squeeze()
+    return result if dtype is None else as_type(result, as_dtype(dtype))
+
+
+def _weights(name: str, given: Any, count: int) -> Any:
+    if given is None:
+        return 1.0
+    weights = as_type(given, FLOAT64)
+    if weights.shape != (count,):
+        raise RuntimeError(f"cov: {count} samples need as many {name}; got shape {weights.shape}")
+    if (weights < 0).any():
+        raise ValueError(f"cov: {name} cannot be negative")
+    return weights
 
 
 @routine(np.corrcoef)

@@ -110,9 +110,15 @@ inline f32 from_float16(u16 x) {
 }
 
 inline u16 to_float16(f32 x) {
+#if __CUDA_ARCH__ >= 800
+    // CUDA 13.0 merges two single conversions into this one, and can then lose a mask of a result.
+    u32 y;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(y) : "f"(0.0f), "f"(x));
+#else
     u16 y;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y) : "f"(x));
-    return y;
+#endif
+    return u16(y);
 }
 
 inline f32 from_bfloat16(u16 x) { return bitcast<f32>(u32(x) << 16); }
