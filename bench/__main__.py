@@ -11,10 +11,11 @@ from pathlib import Path
 import gumathpy as gm
 
 from . import report, targets
-from .cases import SUITES, SWEEPS, USUAL
+from .cases import SUITES, USUAL
 from .libraries import PEERS, installed
 from .measure import copy_bandwidth, measure
 from .overheads import overheads
+from .schedule import Schedule, rehearse
 
 NAMES = (*SUITES, "overheads")
 
@@ -43,6 +44,7 @@ def main() -> None:
     parser.add_argument("--peers", nargs="*", choices=PEERS, help="by default, all that suit")
     parser.add_argument("--match", default="", help="only cases whose name has this pattern")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=0, help="processes to check and compile in")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also save the measurements")
     options = parser.parse_args()
     if unknown := {*options.suites} - {*NAMES, "all"}:
@@ -52,6 +54,11 @@ def main() -> None:
     except gm.DeviceError as error:
         parser.exit(1, f"{error}\n")
     gm.set_num_threads(options.threads)
+    suites = NAMES if "all" in options.suites else tuple(options.suites) or USUAL
+    peers = None if options.peers is None else tuple(options.peers)
+    schedule = Schedule(device, suites, options.match, peers)
+    if options.jobs:
+        rehearse(schedule, options.jobs)
     libraries = installed(device, options.peers)
     run: report.Run = {
         "device": device,
@@ -62,17 +69,16 @@ def main() -> None:
         "overheads": {},
     }
     print(report.heading(run))
-    for suite in NAMES if "all" in options.suites else options.suites or USUAL:
-        if suite == "overheads":
-            run["overheads"] = dict(overheads(libraries[0]))
-        # On a GPU these are judged by bandwidth alone, and the peers would compile for minutes.
-        alone = device != "cpu" and suite in SWEEPS and options.peers is None
-        for case in SUITES[suite](device) if suite in SUITES else ():
-            if re.search(options.match, case.name):
-                run["rows"].append(
-                    measure(case, libraries[:1] if alone else libraries) | {"suite": suite}
-                )
-                print(report.summary(run, case.name, run["rows"][-1:]), flush=True)
+    try:
+        for suite, case, with_peers in schedule:
+            row = measure(
+                case, libraries if with_peers else libraries[:1], checked=options.jobs > 0
+            )
+            run["rows"].append(row | {"suite": suite})
+            print(report.summary(run, case.name, [row]), flush=True)
+        if "overheads" in suites:
+            run["overheads"].update(overheads(libraries[0]))
+    finally:
         if options.json:
             options.json.write_text(json.dumps(run, indent=1) + "\n")
     print(report.means(run))

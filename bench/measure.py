@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
@@ -22,13 +23,17 @@ _BLOCK = 1 << 20
 _SAMPLE = 1 << 14
 
 
+@lru_cache(maxsize=64)
+def _block(dtype: str, size: int, low: float, high: float, seed: int) -> np.ndarray:
+    return samples.ordinary(np.random.default_rng(seed), dtype, size, low, high)
+
+
 @lru_cache(maxsize=12)
 def _array(library: Library, spec: Input, seed: int) -> Any:
     size = math.prod(spec.shape)
     while size > _BLOCK and size % 2 == 0:
         size //= 2
-    block = samples.ordinary(np.random.default_rng(seed), spec.dtype, size, spec.low, spec.high)
-    return library.tiled(block, spec.shape)
+    return library.tiled(_block(spec.dtype, size, spec.low, spec.high, seed), spec.shape)
 
 
 def bound(library: Library, case: Case) -> tuple[Callable[[], Any], list[Any]]:
@@ -80,13 +85,16 @@ def seconds_each(calls: dict[Library, Callable[[], Any]]) -> dict[str, float]:
     return {lib.name: statistics.median(row[lib] for row in times) for lib in calls}
 
 
-def measure(case: Case, libraries: Sequence[Library]) -> dict[str, Any]:
-    """Seconds for each library that can do the case, and the bytes that it must move."""
+def prepared(
+    case: Case, libraries: Sequence[Library], *, checked: bool = False
+) -> tuple[dict[Library, Callable[[], Any]], int]:
+    """A warm call for each library that can do the case, and the bytes that it must move."""
     ours, *peers = libraries
     call, arrays = bound(ours, case)
     results = call()
     results = results if isinstance(results, tuple) else [results]
-    check(case, arrays, results)
+    if not checked:
+        check(case, arrays, results)
     moved = sum(x.nbytes for x in (*arrays, *results))
     del results
     calls = {ours: call}
@@ -105,12 +113,21 @@ def measure(case: Case, libraries: Sequence[Library]) -> dict[str, Any]:
             ):
                 continue  # it lacks the function or the dtype
             calls[peer] = call
-        return {
-            "group": case.group,
-            "name": case.name,
-            "bytes": moved,
-            "seconds": seconds_each(calls),
-        }
+    return calls, moved
+
+
+def measure(case: Case, libraries: Sequence[Library], *, checked: bool = False) -> dict[str, Any]:
+    """A row of the report."""
+    calls, moved = prepared(case, libraries, checked=checked)
+    with np.errstate(all="ignore"):
+        seconds = seconds_each(calls)
+    return {"group": case.group, "name": case.name, "bytes": moved, "seconds": seconds}
+
+
+def forget_arrays() -> None:
+    _array.cache_clear()
+    if cupy := sys.modules.get("cupy"):
+        cupy.get_default_memory_pool().free_all_blocks()
 
 
 def copy_bandwidth(ours: Library) -> float:

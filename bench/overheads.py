@@ -60,7 +60,9 @@ def _start_up(device: str) -> Iterator[tuple[str, float]]:
     for _ in range(3):
         with tempfile.TemporaryDirectory() as folder:
             # With bytecode, as an installed package has it.
-            run = partial(processes.run, code, GUMATHPY_CACHE_DIR=folder, PYTHONDONTWRITEBYTECODE="")
+            run = partial(
+                processes.run, code, GUMATHPY_CACHE_DIR=folder, PYTHONDONTWRITEBYTECODE=""
+            )
             cold, warm = ([*map(float, run().split())] for _ in range(2))
             runs.append([warm[0], *cold[1:], warm[-1]])
     names = ["import", "a process's first kernel", "a later kernel", "a kernel from the disk cache"]
