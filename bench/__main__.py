@@ -57,8 +57,7 @@ def main() -> None:
     suites = NAMES if "all" in options.suites else tuple(options.suites) or USUAL
     peers = None if options.peers is None else tuple(options.peers)
     schedule = Schedule(device, suites, options.match, peers)
-    if options.jobs:
-        rehearse(schedule, options.jobs)
+    passed = rehearse(schedule, options.jobs) if options.jobs else set()
     libraries = installed(device, options.peers)
     run: report.Run = {
         "device": device,
@@ -72,7 +71,7 @@ def main() -> None:
     try:
         for suite, case, with_peers in schedule:
             row = measure(
-                case, libraries if with_peers else libraries[:1], checked=options.jobs > 0
+                case, libraries if with_peers else libraries[:1], checked=case.name in passed
             )
             run["rows"].append(row | {"suite": suite})
             print(report.summary(run, case.name, [row]), flush=True)

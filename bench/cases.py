@@ -158,7 +158,7 @@ def _along(group: str, name: str, dtype: str, shape: tuple[int, int], axis: int 
         group,
         f"{name}({'' if axis is None else axis}) {shape[0]}x{shape[1]} {dtype}",
         lambda xp, a: getattr(xp, name)(a) if axis is None else getattr(xp, name)(a, axis),
-        (Input(dtype, shape),),
+        (Input(dtype, shape, -0.1, 0.1),),  # small, so that a float16 sum is finite
         sample_axis=None if axis is None else 1 - axis,
     )
 

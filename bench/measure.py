@@ -103,15 +103,8 @@ def prepared(
             try:
                 call, _ = bound(peer, case)
                 peer.wait(call())
-            except (
-                AttributeError,
-                KeyError,
-                NotImplementedError,
-                RuntimeError,
-                TypeError,
-                ValueError,
-            ):
-                continue  # it lacks the function or the dtype
+            except Exception:
+                continue  # it lacks the function or the dtype, which each says in its own way
             calls[peer] = call
     return calls, moved
 

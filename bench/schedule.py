@@ -34,12 +34,14 @@ class Schedule:
                     yield suite, case, with_peers
 
 
-def rehearse(schedule: Schedule, jobs: int) -> None:
-    """Check every case. What is compiled on the way stays in the libraries' caches on disk."""
+def rehearse(schedule: Schedule, jobs: int) -> set[str]:
+    """The names of the cases that pass their checks. What is compiled stays in caches on disk."""
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(kernel_cache.directory() / "jax"))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(partial(_rehearse, schedule), range(len(_cases(schedule)))))
+        names = [case.name for _, case, _ in _cases(schedule)]
+        errors = list(pool.map(partial(_rehearse, schedule), range(len(names))))
+    return set(names) - {name for name, error in zip(names, errors) if error}
 
 
 @cache
@@ -55,7 +57,13 @@ def _libraries(schedule: Schedule) -> list[Library]:
     return installed(schedule.device, [name for name in compiling if name in asked])
 
 
-def _rehearse(schedule: Schedule, number: int) -> None:
+def _rehearse(schedule: Schedule, number: int) -> bool:
+    """Whether the case failed. The timed run then checks it again, and reports why."""
     _, case, with_peers = _cases(schedule)[number]
-    prepared(case, _libraries(schedule)[: None if with_peers else 1])
-    forget_arrays()
+    try:
+        prepared(case, _libraries(schedule)[: None if with_peers else 1])
+    except (AssertionError, MemoryError):
+        return True
+    finally:
+        forget_arrays()
+    return False

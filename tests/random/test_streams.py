@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from mpmath import mp
 
 import gumathpy as gm
+from gumathpy.cpu.device import CPU
 from gumathpy.cuda import compiler
 from gumathpy.cuda.elementwise import elementwise
 from gumathpy.dispatch.ufunc import Ufunc
@@ -187,12 +188,11 @@ def test_an_empty_output_needs_no_launch():
 
 def test_a_block_number_goes_past_32_bits():
     *_, last = filling.pieces(laws.RANDOM, (), Form("cpu", FLOAT32, (2**40 + 3,), (4,)))
-    assert last.numbers == [2**40]
-    layout = type(last.layout)(last.layout.axes, (0,) * len(last.forms))
+    layout = type(last.layout)(last.layout.axes, (*last.layout.offsets[:-1], 0))
     key = [k.tobytes() for k in np.random.SeedSequence(1).generate_state(2)]
-    out, trips = np.zeros(3, np.float32), np.arange(3, dtype=np.uint32)
-    launch = filling.CPU.elementwise(last.program, last.forms, layout).launch
-    launch(*key, filling.word(0), filling.word(2**40), trips, out)
+    out = np.zeros(3, np.float32)
+    launch = CPU.elementwise(last.program, last.forms, layout).launch
+    launch(*key, filling.word(0), filling.word(0), out)
     np.testing.assert_array_equal(out, reference.fractions(1, 0, 3, "float32", start=2**40))
 
 
@@ -205,7 +205,7 @@ def test_a_gpu_stores_whole_blocks_of_a_dense_output(nvrtc, law, name, parameter
     target = Form("cuda:0", dtype, (2**24 + 1,), (dtype.itemsize,))
     whole, tail = filling.pieces(law, scalars, target)
     assert (whole.layout.size * 16, tail.layout.size) == (2**24 * dtype.itemsize, 1)
-    for program, forms, layout, _ in (whole, tail):
+    for program, forms, layout in (whole, tail):
         source = elementwise(program, forms, layout, HOPPER).code.source()
         assert compiler.cubin(source, HOPPER.architecture).startswith(b"\x7fELF")
 

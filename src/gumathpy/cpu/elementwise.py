@@ -32,7 +32,9 @@ def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kern
     """See `Device.elementwise`."""
     inner, segment, outer = _segments(layout)
     accesses = tuple(
-        Access.of(form.dtype, stride, inner.extent, read=position < len(program.inputs))
+        Access.COUNTING
+        if form.counts
+        else Access.of(form.dtype, stride, inner.extent, read=position < len(program.inputs))
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
     )
     source = partial(elementwise_source, program, accesses, host())
@@ -74,7 +76,10 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
         width = min(width, _STRIDED_WIDTH)
     lanes, count = Lanes(builder, target, width), len(accesses)
     extent, segment = words[0], words[1]
-    origins = [operands[i] + words[2 + i] for i in range(count)]
+    starts = [
+        operands[i][0] if a is Access.COUNTING else operands[i] for i, a in enumerate(accesses)
+    ]
+    origins = [first + words[2 + i] for i, first in enumerate(starts)]
     strides = [words[2 + count + i] for i in range(count)]
     table = words + 8 * (2 + 2 * count)
     with walk(builder, table, [*origins, builder.word(0)], start, stop) as (*addresses, position):

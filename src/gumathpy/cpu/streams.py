@@ -21,6 +21,7 @@ class Access(Enum):
     CONTIGUOUS = "contiguous"
     REPEATED = "repeated"
     STRIDED = "strided"
+    COUNTING = "counting"
 
     @classmethod
     def of(cls, dtype: DType, stride: int, extent: int, *, read: bool = True) -> Access:
@@ -43,18 +44,20 @@ class Stream:
 
 
 class Counting(Stream):
-    """The integers from `first`."""
+    """The integers from `first`, `step` apart."""
 
-    def __init__(self, lanes: Lanes, dtype: DType, first: Word) -> None:
-        self._lanes, self._dtype = lanes, dtype
+    def __init__(self, lanes: Lanes, dtype: DType, first: Word, step: Word | int = 1) -> None:
+        self._lanes, self._dtype, self._step = lanes, dtype, lanes.builder.word(step)
         self._next = Counter(lanes.builder, first)
+        ramp = ", ".join(f"{scalar_type(dtype)} {lane}" for lane in range(lanes.width))
+        steps = lanes.splat_word(self._step, dtype)
+        self._ramp = lanes.builder.let(f"mul {lanes.type(dtype)} {steps}, <{ramp}>")
 
     def read(self) -> Parts:
-        lanes, scalar = self._lanes, scalar_type(self._dtype)
+        lanes = self._lanes
         first = lanes.splat_word(self._next.get(), self._dtype)
-        self._next.advance(lanes.width)
-        ramp = ", ".join(f"{scalar} {lane}" for lane in range(lanes.width))
-        return [lanes.builder.let(f"add {lanes.vector(scalar)} {first}, <{ramp}>")]
+        self._next.advance(self._step * lanes.width)
+        return [lanes.builder.let(f"add {lanes.type(self._dtype)} {first}, {self._ramp}")]
 
 
 class Padded(Stream):
@@ -126,12 +129,15 @@ def reading(
     strides: Sequence[Word],
 ) -> list[Stream]:
     """A stream for each of `types`, from the first operands."""
-    return [
-        Stream(access.load_repeated(lanes, dtype, address))
-        if kind is Access.REPEATED
-        else Operand(lanes, dtype, kind, address, stride)
-        for dtype, kind, address, stride in zip(types, accesses, addresses, strides)
-    ]
+
+    def stream(dtype: DType, kind: Access, address: Word, stride: Word) -> Stream:
+        if kind is Access.REPEATED:
+            return Stream(access.load_repeated(lanes, dtype, address))
+        if kind is Access.COUNTING:
+            return Counting(lanes, dtype, address, stride)
+        return Operand(lanes, dtype, kind, address, stride)
+
+    return list(map(stream, types, accesses, addresses, strides))
 
 
 def writing(

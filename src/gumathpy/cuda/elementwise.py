@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from ..expr import Program
-from ..plan.form import ALIGNMENT, Form
+from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
 from .launch import THREADS, Code, Hardware, Launch
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
@@ -16,6 +16,9 @@ BYTES_IN_FLIGHT = 32
 """What each thread should move, reads and writes together, to hide the memory's latency."""
 MOST_INSTRUCTIONS = 1200
 """Elements are taken together only while the straight-line code stays about this short."""
+MANY_SCALARS = 4
+SCALARS_UNROLL = 4
+"""Work on scalars alone, such as a key schedule, is done once a thread. More items share it."""
 
 TABLE_BYTES = 2 << 16
 TABLE_THREADS = 1024
@@ -67,7 +70,8 @@ def elementwise(
 
 def _moving_sizes(forms: Sequence[Form], layout: Layout) -> list[int]:
     steps = layout.axes[-1].strides
-    return [form.dtype.itemsize for form, step in zip(forms, steps) if step] or [ALIGNMENT]
+    sizes = [form.dtype.itemsize for form, step in zip(forms, steps) if step and not form.counts]
+    return sizes or [ALIGNMENT]
 
 
 def _lanes(program: Program, forms: Sequence[Form], layout: Layout) -> int:
@@ -87,7 +91,10 @@ def _lanes(program: Program, forms: Sequence[Form], layout: Layout) -> int:
 def _unroll(program: Program, forms: Sequence[Form], layout: Layout, lanes: int) -> int:
     moved = lanes * sum(_moving_sizes(forms, layout))
     wanted = -(-BYTES_IN_FLIGHT // max(moved, 4))
-    return max(min(wanted, MOST_INSTRUCTIONS // (lanes * max(program.cost, 1))), 1)
+    most = MOST_INSTRUCTIONS
+    if sum(form.device == IMMEDIATE for form in forms) >= MANY_SCALARS:
+        wanted, most = max(wanted, SCALARS_UNROLL), 2 * most
+    return max(min(wanted, most // (lanes * max(program.cost, 1))), 1)
 
 
 def _suits_table(program: Program, layout: Layout, hardware: Hardware) -> bool:

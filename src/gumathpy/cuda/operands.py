@@ -32,7 +32,7 @@ def accesses_for(
         start = form.misalignment + (origins[position] if origins else 0)
         grain = math.gcd(start, *(axis.strides[position] for axis in others if axis.extent > 1))
         if form.device == IMMEDIATE:
-            return "immediate"
+            return "counting" if form.counts else "immediate"
         if math.gcd(grain, step, *form.strides_for(len(form.shape))) % size:
             return "unaligned"
         if lanes > 1 and step == 0:

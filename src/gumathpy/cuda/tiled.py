@@ -27,6 +27,7 @@ def tiled(program: Program, forms: Sequence[Form], layout: Layout) -> Launch | N
         return None
     down, inputs = outer.pop(crossing), range(len(program.inputs))
     crossed = [i for i in inputs if 0 < abs(down.strides[i]) < abs(inner.strides[i])]
+    crossed = [i for i in crossed if not forms[i].counts]
     crossed_bytes = sum(forms[i].dtype.itemsize for i in crossed)
     if not 0 < crossed_bytes <= MOST_CROSSED_BYTES:
         return None

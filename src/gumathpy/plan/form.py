@@ -31,6 +31,9 @@ class Form:
     """The class of the user's array, which decides the class of the results."""
     readonly: bool = False
     """Kept here for a `gumathpy.Array`, because CuPy's arrays have no such flag."""
+    counts: bool = False
+    """For an `IMMEDIATE` uint64 in an elementwise loop: whether an element is that value plus its
+    own offset. Its strides are then steps in the count."""
 
     @cached_property
     def size(self) -> int:

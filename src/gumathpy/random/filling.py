@@ -1,21 +1,12 @@
-"""Plans how the elementwise loop fills an array with a distribution.
-
-That loop tells a program nothing of where it is. So each of its loops gets an operand that reads
-0, 1, 2, ... from one short vector, and a loop that is longer than the vector is cut in two.
-"""
+"""Plans how the elementwise loop fills an array with a distribution."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from ..cpu.device import CPU
 from ..dispatch.devices import get_device
-from ..dispatch.operands import as_memory, new_form
-from ..dispatch.transfers import transfer
 from ..dtypes import UINT32, UINT64
 from ..expr import Program
 from ..plan.device import Memory
@@ -25,9 +16,6 @@ from ..plan.shapes import dense_strides
 from .laws import Law
 from .programs import by_blocks, by_elements, per_block
 
-_MOST_TRIPS = 1 << 16
-_CUT = 1 << 12
-"""The inner part of a long loop. Its trip numbers stay in the nearest cache."""
 _LEAST_FOR_TAIL = 1 << 10
 """Below this size, one launch by elements is quicker than one by blocks and one for the tail."""
 
@@ -45,8 +33,6 @@ class Piece(NamedTuple):
     program: Program
     forms: list[Form]
     layout: Layout
-    numbers: list[int]
-    """The first index, then the step in the index of each loop but the innermost."""
 
 
 def word(number: int) -> bytes:
@@ -57,18 +43,12 @@ def word(number: int) -> bytes:
 @lru_cache(maxsize=1024)
 def filler(law: Law, parameters: tuple[Form, ...], target: Form) -> Filler:
     """Fills arrays of the form `target`. Parameters are immediate, or on its device."""
-    device, trips = get_device(target.device), _trip_numbers(target.device)
-    launches = [
-        (
-            device.elementwise(piece.program, piece.forms, piece.layout).launch,
-            [operand for number in piece.numbers for operand in (word(number), trips)],
-        )
-        for piece in pieces(law, parameters, target)
-    ]
+    device, zero = get_device(target.device), word(0)
+    launches = [device.elementwise(*piece).launch for piece in pieces(law, parameters, target)]
 
     def fill(key: Key, position: bytes, given: Sequence[Memory], out: Memory) -> None:
-        for launch, index in launches:
-            launch(*key, position, *index, *given, out)
+        for launch in launches:
+            launch(*key, position, zero, *given, out)
 
     return fill
 
@@ -79,65 +59,33 @@ def pieces(law: Law, parameters: tuple[Form, ...], target: Form) -> Iterator[Pie
         return
     dtype, types = target.dtype, tuple(form.dtype for form in parameters)
     count, ndim, done = per_block(law, dtype), len(target.shape), 0
-    # The last stride of each loop is its step in the index.
-    strides = [form.strides_for(ndim) for form in (*parameters, target)]
-    loops = merged(
-        axes_of(target.shape, [*strides, dense_strides(target.shape, 1)]), len(types) + 2
-    )
+    index = Form(IMMEDIATE, UINT64, (target.size,), (1,), counts=True)
+    strides = [
+        dense_strides(target.shape, 1),
+        *(f.strides_for(ndim) for f in (*parameters, target)),
+    ]
+    loops = merged(axes_of(target.shape, strides), len(strides))
     still, width = (0,) * len(types), count * dtype.itemsize
     if (
-        loops == (Axis(target.size, (*still, dtype.itemsize, 1)),)
+        loops == (Axis(target.size, (1, *still, dtype.itemsize)),)
         and target.misalignment % width == 0
         and (target.size % count == 0 or target.size >= _LEAST_FOR_TAIL)
     ):
-        blocks = target.size // count
-        for axes, origins in _cut_up([Axis(blocks, (*still, width, 1))], (*still, 0, 0)):
-            program = by_blocks(law, dtype, types, len(axes))
-            packed = Form(
-                target.device, program.outputs[0], (blocks,), (width,), target.misalignment
-            )
-            yield _piece(program, [*parameters, packed], axes, origins)
+        blocks, program = target.size // count, by_blocks(law, dtype, types)
+        packed = Form(target.device, program.outputs[0], (blocks,), (width,), target.misalignment)
+        whole = [Axis(blocks, (1, *still, width))]
+        yield _piece(program, [index, *parameters, packed], whole, (0, *still, 0))
         done = blocks * count
         loops = (Axis(target.size - done, loops[0].strides),)
     if done < target.size:
-        for axes, origins in _cut_up(loops, (*still, done * dtype.itemsize, done)):
-            program = by_elements(law, dtype, types, len(axes))
-            yield _piece(program, [*parameters, target], axes, origins)
-
-
-def _cut_up(
-    loops: Sequence[Axis], origins: Sequence[int]
-) -> Iterator[tuple[Sequence[Axis], Sequence[int]]]:
-    """Nests of short loops, each with where it starts, that together cover `loops`."""
-    for i, (extent, strides) in enumerate(loops):
-        if extent > _MOST_TRIPS:
-            before, after, (rows, rest) = loops[:i], loops[i + 1 :], divmod(extent, _CUT)
-            halves = Axis(rows, tuple(_CUT * step for step in strides)), Axis(_CUT, strides)
-            yield from _cut_up([*before, *halves, *after], origins)
-            if rest:
-                moved = [start + rows * _CUT * step for start, step in zip(origins, strides)]
-                yield from _cut_up([*before, Axis(rest, strides), *after], moved)
-            return
-    yield loops, origins
+        program, origins = by_elements(law, dtype, types), (done, *still, done * dtype.itemsize)
+        yield _piece(program, [index, *parameters, target], loops, origins)
 
 
 def _piece(
-    program: Program, arrays: Sequence[Form], loops: Sequence[Axis], origins: Sequence[int]
+    program: Program, forms: Sequence[Form], loops: Sequence[Axis], origins: Sequence[int]
 ) -> Piece:
-    rank, (*offsets, first) = len(loops), origins
-    *own, steps = zip(*(loop.strides for loop in loops))
-    trips, still = new_form(arrays[-1].device, UINT32, (_MOST_TRIPS,)), (0,) * rank
-    forms, strides = [_KEY, _KEY, _WORD], [still] * 3
-    for axis in reversed(range(rank)):
-        forms += [_WORD, trips]
-        strides += [still, tuple(UINT32.itemsize * (i == axis) for i in range(rank))]
-    layout = elementwise_layout(tuple(loop.extent for loop in loops), [*strides, *own])
-    starts = tuple(a + b for a, b in zip(layout.offsets, [0] * len(forms) + offsets))
-    return Piece(program, [*forms, *arrays], Layout(layout.axes, starts), [first, *steps[-2::-1]])
-
-
-@cache
-def _trip_numbers(device: str) -> Memory:
-    memory, form = transfer(*as_memory(np.arange(_MOST_TRIPS, dtype=np.uint32)), get_device(device))
-    transfer(memory, form, CPU)  # waits for the upload, after which any stream may read it
-    return memory
+    strides = zip(*((0, 0, 0, *loop.strides) for loop in loops))
+    layout = elementwise_layout(tuple(loop.extent for loop in loops), list(strides))
+    starts = tuple(a + b for a, b in zip(layout.offsets, (0, 0, 0, *origins)))
+    return Piece(program, [_KEY, _KEY, _WORD, *forms], Layout(layout.axes, starts))

@@ -1,6 +1,7 @@
 """A distribution as a program for the elementwise loop, by blocks or by elements.
 
-The inputs are the two key words, the position, the terms of `_index`, then the parameters.
+The inputs are the two key words, the position, the block's or the element's number, then
+the parameters.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ def per_block(law: Law, dtype: DType) -> int:
 
 
 @lru_cache(maxsize=1024)
-def by_blocks(law: Law, dtype: DType, parameters: Types, rank: int) -> Program:
+def by_blocks(law: Law, dtype: DType, parameters: Types) -> Program:
     """From a block's number to all of its values, packed into one element for one store."""
 
     def body(key: Words, position: Value, block: Value, *given: Value) -> Element:
@@ -32,11 +33,11 @@ def by_blocks(law: Law, dtype: DType, parameters: Types, rank: int) -> Program:
         starts = range(0, per_block(law, dtype), law.together)
         return _packed([y for i in starts for y in law.body(partial(draw, i), dtype, *given)])
 
-    return _traced(body, parameters, rank)
+    return _traced(body, parameters)
 
 
 @lru_cache(maxsize=1024)
-def by_elements(law: Law, dtype: DType, parameters: Types, rank: int) -> Program:
+def by_elements(law: Law, dtype: DType, parameters: Types) -> Program:
     """From an element's index to its value. The rest of its block is thrown away."""
     count, together = per_block(law, dtype), law.together
 
@@ -49,21 +50,13 @@ def by_elements(law: Law, dtype: DType, parameters: Types, rank: int) -> Program
 
         return _chosen(law.body(draw, dtype, *given), lane, 1)[0]
 
-    return _traced(body, parameters, rank)
+    return _traced(body, parameters)
 
 
-def _traced(body: Callable[..., Element], parameters: Types, rank: int) -> Program:
+def _traced(body: Callable[..., Element], parameters: Types) -> Program:
     # Were the key one uint64, NVRTC would do all of Philox in 64 bits, at more cost.
-    def whole(k0: Value, k1: Value, position: Value, *rest: Value) -> list[Element]:
-        return [body((k0, k1), position, _index(*rest[: 2 * rank]), *rest[2 * rank :])]
-
-    return trace(whole, [UINT32, UINT32, UINT64, *(UINT64, UINT32) * rank, *parameters])
-
-
-def _index(first: Value, innermost: Value, *outer: Value) -> Value:
-    """first + innermost + the sum of step * trip, where `outer` has each step and then its trip."""
-    products = (step * trip.to(UINT64) for step, trip in zip(outer[::2], outer[1::2]))
-    return sum(products, first) + innermost.to(UINT64)
+    types = [UINT32, UINT32, UINT64, UINT64, *parameters]
+    return trace(lambda k0, k1, *rest: [body((k0, k1), *rest)], types)
 
 
 def _chosen(values: Words, lane: Value, length: int) -> Words:

@@ -35,6 +35,7 @@ enum class Access {
     unaligned,  // one by one, byte by byte
     repeated,   // all one element
     immediate,  // one element, passed in place of the pointer
+    counting,   // that, plus the offset
 };
 
 struct alignas(16) Slot {
@@ -61,6 +62,7 @@ template <int Position, int Number, class T, Access How> struct Operand {
 #pragma unroll
             for (int i = 0; i < N; ++i) {
                 if constexpr (How == Access::immediate) found.lanes[i] = bitcast<T>(slot);
+                else if constexpr (How == Access::counting) found.lanes[i] = bitcast<T>(slot) + T(offset + i * step);
                 else if constexpr (How == Access::unaligned) memcpy(&found.lanes[i], address + i * step, sizeof(T));
                 else found.lanes[i] = *reinterpret_cast<const T*>(address + (How == Access::repeated ? 0 : i * step));
             }
