@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 import statistics
 import sys
 import time
@@ -74,14 +75,18 @@ def seconds_each(calls: dict[Library, Callable[[], Any]]) -> dict[str, float]:
     """The median time of each call. Libraries take turns, so that noise falls on all alike."""
 
     def batch(library: Library, count: int) -> float:
-        call, start = calls[library], time.perf_counter()
+        call = calls[library]
+        if count > 2:  # so that it does not pay for the caches that another library has emptied
+            library.wait(call())
+        start = time.perf_counter()
         for _ in range(count - 1):
             call()
         library.wait(call())
         return (time.perf_counter() - start) / count
 
     counts = {library: math.ceil(BATCH_SECONDS / batch(library, 2)) for library in calls}
-    times = [{lib: batch(lib, count) for lib, count in counts.items()} for _ in range(REPEATS)]
+    orders = (random.Random(repeat).sample(list(calls), len(calls)) for repeat in range(REPEATS))
+    times = [{lib: batch(lib, counts[lib]) for lib in order} for order in orders]
     return {lib.name: statistics.median(row[lib] for row in times) for lib in calls}
 
 

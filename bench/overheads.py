@@ -59,9 +59,13 @@ def _start_up(device: str) -> Iterator[tuple[str, float]]:
     runs, code = [], _START.format(device=device)
     for _ in range(3):
         with tempfile.TemporaryDirectory() as folder:
-            # With bytecode, as an installed package has it.
+            # With bytecode, as an installed package has it, and without NVRTC's own cache.
             run = partial(
-                processes.run, code, GUMATHPY_CACHE_DIR=folder, PYTHONDONTWRITEBYTECODE=""
+                processes.run,
+                code,
+                GUMATHPY_CACHE_DIR=folder,
+                PYTHONDONTWRITEBYTECODE="",
+                CUDA_CACHE_DISABLE=1,
             )
             cold, warm = ([*map(float, run().split())] for _ in range(2))
             runs.append([warm[0], *cold[1:], warm[-1]])

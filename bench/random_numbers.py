@@ -22,12 +22,8 @@ def _drawer(xp: Any, law: str) -> Callable[[int], Any]:
         return partial(function, dtype=xp.module.float32, device=xp.device)
     if xp.name == "gumathpy":
         return partial(getattr(gm.random.default_rng(0, xp.device), METHODS[law]), dtype="float32")
-    if xp.name == "numpy":
-        return partial(getattr(np.random.default_rng(0), METHODS[law]), dtype=np.float32)
-    if xp.name == "cupy":  # cuRAND's bulk calls
-        state = xp.module.random.RandomState(0)
-        method = state.random_sample if law == "uniform" else state.standard_normal
-        return partial(method, dtype=np.float32)
+    if xp.name in ("numpy", "cupy"):
+        return partial(getattr(xp.module.random.default_rng(0), METHODS[law]), dtype=np.float32)
     raise NotImplementedError
 
 

@@ -19,9 +19,12 @@ ROW_UNROLL = 4
 COLUMN_UNROLL = 8
 MOST_STATE_BYTES = 64
 """For the neighbouring reductions that one thread carries."""
+ONE_TURN_BYTES = 256
 LONG_JOIN = 24
 """A join that costs more is a call, not a copy in each of the many places where it is used."""
 COLUMN_SPAN = 256
+LINE_BYTES = 128
+"""What a block takes of each row, when it goes down columns."""
 LISTED_SPAN = 256
 BLOCKS_A_MULTIPROCESSOR = 8
 """A scan with fewer independent blocks than a quarter of this is cut up, and reads twice."""
@@ -43,6 +46,10 @@ def joining_type(combine: Program, name: str) -> str:
     return f"Joining<{name}, {int(combine.cost > LONG_JOIN or combine.has_branches)}>"
 
 
+def _state_bytes(reducer: Reducer) -> int:
+    return sum(dtype.itemsize for dtype in reducer.state)
+
+
 def _row_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
     # If nothing moves, the inputs decide: the outputs differ from pass to pass.
     moving = [form for form, step in zip(forms, layout.reduced[-1].strides) if step]
@@ -53,16 +60,16 @@ def _row_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout)
 def _column_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
     if not layout.across:
         return 1
-    state_bytes = sum(dtype.itemsize for dtype in reducer.state)
-    lanes = _row_lanes(reducer, forms, layout)
+    lanes, state_bytes = _row_lanes(reducer, forms, layout), _state_bytes(reducer)
     while lanes > 1 and (layout.outer[-1].extent % lanes or lanes * state_bytes > MOST_STATE_BYTES):
         lanes //= 2
     return lanes
 
 
-def _column_group(layout: ReductionLayout, lanes: int) -> int:
-    """The most threads that share a piece: those left once a warp, at most, spans a row."""
-    return THREADS // min(power_of_two_above(layout.outer[-1].extent // lanes), 32)
+def _column_group(first: Form, layout: ReductionLayout, lanes: int) -> int:
+    """The most threads that share a piece: those left once a warp, at most, spans a line."""
+    width = min(max(LINE_BYTES // (lanes * first.dtype.itemsize), 1), 32)
+    return THREADS // min(power_of_two_above(layout.outer[-1].extent // lanes), width)
 
 
 def reduction_span(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
@@ -70,8 +77,9 @@ def reduction_span(reducer: Reducer, forms: Sequence[Form], layout: ReductionLay
     if not layout.across:
         return THREADS * ROW_UNROLL * _row_lanes(reducer, forms, layout)
     # Long enough that the partial results take under 2% of the input's memory.
-    growth = sum(dtype.itemsize for dtype in reducer.state) / forms[0].dtype.itemsize
-    in_one_turn = COLUMN_UNROLL * _column_group(layout, _column_lanes(reducer, forms, layout))
+    growth = _state_bytes(reducer) / forms[0].dtype.itemsize
+    lanes = _column_lanes(reducer, forms, layout)
+    in_one_turn = COLUMN_UNROLL * _column_group(forms[0], layout, lanes)
     return max(COLUMN_SPAN, power_of_two_above(math.ceil(128 * growth)), in_one_turn)
 
 
@@ -81,7 +89,12 @@ def reduction(
     """See `Device.reduce`."""
     if layout.across or pieces.listed:
         lanes, unroll = _column_lanes(reducer, forms, layout), min(COLUMN_UNROLL, pieces.span)
-        group = 1 if pieces.listed else min(_column_group(layout, lanes), pieces.span // unroll)
+        most = 1 if pieces.listed else _column_group(forms[0], layout, lanes)
+        group = min(most, pieces.span // unroll)
+        # One turn needs no stack, which lives in memory and costs a tenth of the speed.
+        leaves = pieces.span // group
+        if lanes * leaves * _state_bytes(reducer) <= ONE_TURN_BYTES and reducer.leaf.cost < 8:
+            unroll = leaves if leaves <= 32 else unroll
         share = Share(False, lanes, unroll, group, pieces.span // (unroll * group))
     else:
         lanes = min(_row_lanes(reducer, forms, layout), pieces.span)

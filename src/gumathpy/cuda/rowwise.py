@@ -42,6 +42,8 @@ def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> L
         lanes = padded
     else:
         lanes = min(ALIGNMENT // widest, padded)
+        if row.extent % (2 * lanes) == 0 and padded <= 2 * lanes * WARP:
+            lanes *= 2  # half as many lanes to join
     group = padded // lanes
     if group > WARP:
         unroll = min(LONG_ROW_BYTES // (widest * lanes), group // WARP)

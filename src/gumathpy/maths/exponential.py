@@ -87,7 +87,10 @@ _RANGES = [(-10, 10), (-104, 89), (-746, 710)]
 def exp(x: Value) -> Value:
     """The exponential, e**x."""
     p, k = reduce_exp(x)
-    return rare(~is_moderate(x), scale_to_extremes(p, k, x), add_to_exponent(p.total, k))
+    # Masks and the tails of densities make 0 a common result, so it takes no branch.
+    vanishes = x < -_vanishing_point(x.dtype, math.e)
+    usual = select(vanishes, 0, add_to_exponent(p.total, k))
+    return rare(~(is_moderate(x) | vanishes), scale_to_extremes(p, k, x), usual)
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10), (-151, 129), (-1076, 1025)])
