@@ -40,6 +40,11 @@ def _ellipse(z):
     return mp.sqrt(past_x * (a + x)), mp.log1p(past_one + mp.sqrt(past_one * (a + 1)))
 
 
+def _arccosh(z):
+    """C17 gives 0 + NaN i the imaginary part pi / 2. Builds of NumPy on C99's rule give NaN."""
+    return np.where((z.real == 0) & np.isnan(z.imag), complex(np.nan, np.pi / 2), np.arccosh(z))
+
+
 def _with_sign(size, sign):
     return -size if np.signbit(sign) else size
 
@@ -96,7 +101,7 @@ reference(
 reference(
     "arccosh",
     "c",
-    np.arccosh,
+    _arccosh,
     lambda z: _true_arccos(z) * _with_sign(1j, z.imag),
     hard=_near_branch_points,
     either_sign=lambda z: (neither(z), (z.real == 0) & np.isnan(z.imag)),

@@ -59,7 +59,7 @@ class Cpu:
         self, memory: NDArray[Any], dtype: DType, shape: Shape, strides: Strides, offset: int = 0
     ) -> NDArray[Any]:
         data = (address(memory) + offset, not memory.flags.writeable)
-        typestr = f"|V{dtype.itemsize}"
+        typestr = "=c16" if dtype.itemsize == 16 else f"=u{dtype.itemsize}"  # any of that width
         window = _Window(memory, data=data, shape=shape, strides=strides, typestr=typestr)
         return np.asarray(window).view(dtype.numpy)
 

@@ -143,9 +143,9 @@ def _fenced(lanes: Lanes, dtype: DType, vector: str) -> str:
 def _library(codegen: Any, source: str) -> Any:
     """A library that holds one function, of its own name."""
     name = f"gumathpy_scalar_{kernel_cache.key_of(source)}"
-    module = llvm.parse_assembly(source.replace(f"@{ENTRY}(", f"@{name}("))
+    source = source.replace(f"@{ENTRY}(", f"@{name}(").replace("#0 = {", "#0 = { alwaysinline")
+    module = llvm.parse_assembly(source)
     module.triple = codegen.magic_tuple()[0]
-    module.get_function(name).add_function_attribute("alwaysinline")
     library = codegen.create_library(name)
     library.add_llvm_module(module)
     return library
