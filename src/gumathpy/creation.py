@@ -33,7 +33,7 @@ def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None
     form = new_form(get_device(device or "cpu").name, as_dtype(dtype), extents, axes)
     if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
         raise ValueError(f"an array of shape {extents} is too big")
-    return Array._of(allocate(form), form)
+    return Array._of(allocate(form), form)._as_variable()
 
 
 def full(

@@ -220,3 +220,7 @@ def test_the_manual_runs():
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+def test_no_integers_may_be_drawn_from_an_empty_range(device):
+    assert gm.random.default_rng(0, device).integers(0, size=0).shape == (0,)

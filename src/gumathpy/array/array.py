@@ -113,6 +113,15 @@ class Array(
     def __contains__(self, value: Any) -> bool:
         return bool(np.any(self == value))
 
+    def __hash__(self) -> int:
+        if not self._is_scalar:
+            raise TypeError("unhashable type: 'Array'")
+        value = self.item()
+        return hash(value) if value == value else id(self)
+
+    def __trunc__(self) -> int:
+        return int(self)
+
     def __round__(self, ndigits: int | None = None) -> Any:
         if self.shape:
             raise TypeError(f"round() takes a 0-d array; got shape {self.shape}: use np.round")
@@ -128,7 +137,12 @@ class Array(
         return cast(self, self._form.dtype, read_order(order, "C"))
 
     def astype(
-        self, dtype: Any, order: str = "K", casting: Casting = "unsafe", *, copy: bool = True
+        self,
+        dtype: Any,
+        order: str = "K",
+        casting: Casting = "unsafe",
+        subok: bool = True,
+        copy: bool = True,
     ) -> Self:
         """The values as `dtype`, rounded once. A float to an integer saturates; NaN gives 0."""
         form, target, order = self._form, as_dtype(dtype), read_order(order)

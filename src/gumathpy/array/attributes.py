@@ -100,6 +100,24 @@ class Flat:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.array(self.base.ravel(), dtype, copy=copy)
 
+    def __eq__(self, other: object) -> Any:
+        return self.base.ravel() == other
+
+    def __ne__(self, other: object) -> Any:
+        return self.base.ravel() != other
+
+    def __lt__(self, other: Any) -> Any:
+        return self.base.ravel() < other
+
+    def __le__(self, other: Any) -> Any:
+        return self.base.ravel() <= other
+
+    def __gt__(self, other: Any) -> Any:
+        return self.base.ravel() > other
+
+    def __ge__(self, other: Any) -> Any:
+        return self.base.ravel() >= other
+
     def copy(self) -> Any:
         return self.base.flatten()
 

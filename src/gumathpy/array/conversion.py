@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..dispatch.devices import get_device
 from ..dispatch.operands import Wrapper, as_memory, new_form
 from ..dispatch.overrides import is_masked
@@ -25,7 +27,8 @@ def wrapped(cls: type[A], data: Any) -> A:
     memory, form = as_memory(data)
     if form.device == "cpu":
         memory = memory.view()  # ours alone: a user may set the shape or dtype of theirs
-    return cls._of(memory, form, readonly=form.readonly)
+    array = cls._of(memory, form, readonly=form.readonly)
+    return array._as_variable(not isinstance(data, np.generic))
 
 
 def converted(cls: type[A], data: Any, dtype: Any, device: str | None) -> A:
@@ -64,13 +67,17 @@ def _from_python(cls: type[A], data: Any, dtype: DType | None, device: str | Non
 def moved(array: A, device: Device) -> A:
     if array._form.device == device.name:
         return array
-    return array._of(*transfer(array._memory, array._form, device))
+    return _in_role(array._of(*transfer(array._memory, array._form, device)), array)
 
 
 def cast(array: A, dtype: DType, order: str = "K") -> A:
     """A new array of `dtype`, whatever the cast may lose."""
     result: A = built_in["copy"](array, dtype=dtype, order=order)
-    return result
+    return _in_role(result, array)
+
+
+def _in_role(copy: A, original: Wrapper) -> A:
+    return copy if copy._form.shape else copy._as_variable(not original._is_scalar)
 
 
 def check_cast(source: DType, target: DType, casting: Casting) -> None:

@@ -23,7 +23,7 @@ class Indexing(Wrapper):
         # NumPy gives a scalar here, which keeps its value when the array changes.
         items = key if isinstance(key, tuple) else (key,)
         is_view = view._form.shape or any(item is ... for item in items)
-        return view if is_view else cast(view, view._form.dtype)
+        return view if is_view else cast(view, view._form.dtype)._as_variable(False)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if not is_advanced(key):

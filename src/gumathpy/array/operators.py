@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.operands import Wrapper, is_cupy
+from ..dispatch.operands import Wrapper, is_cupy, is_lender
 from ..dispatch.registry import built_in
 from ..dtypes import DType
 
 Binary = Callable[[Any, Any], Any]
+
+_SEQUENCES = frozenset({list, tuple, str})
 
 
 def power_shortcut(dtype: DType, exponent: Any) -> str | None:
@@ -31,7 +33,22 @@ def _unary(name: str) -> Callable[[Any], Any]:
 
 
 def _forward(name: str) -> Binary:
-    return lambda self, other: built_in[name]._call((self, other), {})
+    def forward(self: Any, other: Any) -> Any:
+        try:
+            return built_in[name]._call((self, other), {})
+        except TypeError:
+            if _wants_its_turn(other):
+                return NotImplemented
+            raise
+
+    return forward
+
+
+def _wants_its_turn(other: Any) -> bool:
+    """Whether `other` asks for its own operator by priority alone, as a sparse matrix does."""
+    kind = type(other)
+    by_priority = hasattr(kind, "__array_priority__") and not hasattr(kind, "__array_ufunc__")
+    return by_priority and not isinstance(other, np.generic) and not is_lender(other)
 
 
 def _reflected(name: str) -> Binary:
@@ -40,9 +57,22 @@ def _reflected(name: str) -> Binary:
 
 def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
     def in_place(self: Any, other: Any) -> Any:
+        if self._is_scalar:
+            return NotImplemented  # Python then computes a new value
         return built_in[name](self, other, out=self)
 
     return _forward(name), _reflected(name), in_place
+
+
+def _unless_repeating(multiply: Binary) -> Binary:
+    """A list, tuple or string times an integer scalar is Python's repetition."""
+
+    def method(self: Any, other: Any) -> Any:
+        if type(other) in _SEQUENCES and self._is_scalar and self._form.dtype.is_integer:
+            return other * self.item()
+        return multiply(self, other)
+
+    return method
 
 
 def _equality(name: str, unlike: bool) -> Binary:
@@ -89,6 +119,7 @@ class Operators(Wrapper):
     __add__, __radd__, __iadd__ = _arithmetic("add")
     __sub__, __rsub__, __isub__ = _arithmetic("subtract")
     __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __mul__, __rmul__ = _unless_repeating(__mul__), _unless_repeating(__rmul__)
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
     __mod__, __rmod__, __imod__ = _arithmetic("remainder")
@@ -120,6 +151,6 @@ class Operators(Wrapper):
         return self._power(other)
 
     def __ipow__(self, other: Any) -> Any:
-        if name := power_shortcut(self._form.dtype, other):
+        if not self._is_scalar and (name := power_shortcut(self._form.dtype, other)):
             return built_in[name](self, out=self)
         return self._power_in_place(other)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..dispatch.devices import get_device
 from ..dispatch.operands import Wrapper
 from ..dtypes import DType
+from ..plan.device import Memory
 from ..plan.form import ALIGNMENT, Form
 from ..plan.shapes import Shape, Strides
 from ..plan.views import geometry
@@ -26,7 +27,7 @@ def viewed(
     if form.device == "cpu":
         view = operation(array._memory)
         new = Form("cpu", form.dtype, view.shape, view.strides)
-        return array._of(view, new, readonly=readonly or form.readonly)
+        return _view_of(array, view, new, readonly)
     return restrided(array, *geometry(form, operation), readonly=readonly)
 
 
@@ -45,7 +46,12 @@ def restrided(
     view = get_device(form.device).view(array._memory, dtype, shape, strides, offset)
     misalignment = 0 if form.device == "cpu" else (form.misalignment + offset) % ALIGNMENT
     new = Form(form.device, dtype, shape, strides, misalignment)
-    return array._of(view, new, readonly=readonly or form.readonly)
+    return _view_of(array, view, new, readonly)
+
+
+def _view_of(array: A, memory: Memory, form: Form, readonly: bool) -> A:
+    view = array._of(memory, form, readonly=readonly or array._form.readonly)
+    return view if form.shape else view._as_variable(not array._is_scalar)
 
 
 def indexed(array: A, key: Any) -> A:

@@ -25,10 +25,12 @@ _PLAIN = (_ndarray, np.generic, list, tuple, int, float, complex)
 class Wrapper:
     """Memory on a device, with its form: the part of `gumathpy.Array` that calls rely on."""
 
-    __slots__ = ("__weakref__", "_form", "_memory")
+    __slots__ = ("__weakref__", "_form", "_is_variable", "_memory")
 
     _form: Form
     _memory: Memory
+    _is_variable: bool
+    """Set on a 0-d array that would be an array in NumPy too. Results leave it unset, for speed."""
 
     _public: ClassVar[type[Wrapper]]
     """`gumathpy.Array`, which a call gives for the arrays of libraries that it does not know."""
@@ -41,6 +43,15 @@ class Wrapper:
         self._form = shared_form(
             form.device, form.dtype, form.shape, form.strides, form.misalignment, cls, readonly
         )
+        return self
+
+    @property
+    def _is_scalar(self) -> bool:
+        """Whether this stands for a NumPy scalar, which `+=` replaces and does not change."""
+        return not self._form.shape and not getattr(self, "_is_variable", False)
+
+    def _as_variable(self, is_variable: bool = True) -> Self:
+        self._is_variable = is_variable
         return self
 
 

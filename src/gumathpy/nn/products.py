@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from ..dispatch.operands import as_memory
 from ..dispatch.scalars import WEAK_TYPES
 from ..dtypes import as_dtype
@@ -32,7 +30,7 @@ def gemm(a: Any, b: Any, out: Any = None, alpha: complex = 1, beta: complex = 0)
 
 
 def _number(what: str, value: Any) -> complex:
-    number: complex = value.item() if isinstance(value, np.generic) else value
+    number: complex = value.item() if getattr(value, "shape", None) == () else value
     if type(number) not in WEAK_TYPES:
         raise TypeError(f"gemm: {what} must be a number; got {type(value).__name__}")
     return number

@@ -226,7 +226,8 @@ class Generator:
         shape = result_shape(name, size, target, limits)
         check_within(name, f"for {result}, low", limits[0], result.min, result.max)
         check_within(name, f"for {result}, high", limits[1], result.min, result.max + 1 - closed)
-        check_ordered(name, *limits, strictly=not closed)
+        if all(shape):
+            check_ordered(name, *limits, strictly=not closed)
         given = [x % 2**64 if isinstance(x, int) else x for x in (*limits, closed)]
         return self._draw(laws.INTEGERS, result, shape, out, given, UINT64)
 
@@ -236,6 +237,8 @@ class Generator:
             check_within("permutation", "an integer x", int(x), 0, math.inf)
             return self._shuffled(int(x), lambda order: order)
         array = read_array("permutation", "x", x, self.device)
+        if not array.ndim and array.dtype.kind in "iu":
+            return self.permutation(int(array))
         axis = normalize_axis_index(axis, array.ndim, "permutation")
         array, before = array.to_device(self.device), (slice(None),) * axis
         return self._shuffled(array.shape[axis], lambda order: array[(*before, order)])
@@ -302,6 +305,8 @@ def _new_array(
 
 def _seed_sequence(seed: Any) -> np.random.SeedSequence:
     """A sequence of our own, made of Python integers alone so that its pickle needs no NumPy."""
+    if isinstance(seed, Array):
+        seed = seed.tolist()
     try:
         seeds = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
     except (TypeError, ValueError) as error:

@@ -80,7 +80,7 @@ def nan_to_num(
     _finite(x.real, *values, out=result.real)
     if dtype.kind == "c":
         _finite(x.imag, *values, out=result.imag)
-    return asarray(result)
+    return asarray(result)._as_variable(False) if copy else x
 
 
 def _is_infinity(theirs: Any, infinity: float) -> None:

@@ -176,7 +176,7 @@ def _wrapped(place: str, x: Any) -> Any:
         as_dtype(x.dtype)
     except TypeError:
         return x
-    return asarray(x, device=place)
+    return asarray(x, device=place)._as_variable(False)  # CuPy has no scalars
 
 
 @cache

@@ -93,7 +93,7 @@ def setting(x: Any) -> Any:
 def deliver(name: str, result: Any, out: Any, casting: Casting = "same_kind") -> Any:
     """`result`, or `out` with the result in it."""
     if out is None:
-        return result
+        return result._as_variable(False) if isinstance(result, Array) else result
     check_writeable(name, out)
     device_for(name, [result._form], [asarray(out)._form])
     if out.shape != result.shape:

@@ -117,7 +117,8 @@ def interp(
     x, xp = _in_double(x, xp)
     check_cast(type_of(x), FLOAT64, "safe")
     ends = setting([left, right, period])
-    return hand_over(np.interp, x.reshape(-1), xp, *_in_double(fp), *ends).reshape(x.shape)
+    values = hand_over(np.interp, x.reshape(-1), xp, *_in_double(fp), *ends)
+    return values.reshape(x.shape) if x.ndim else values[0]
 
 
 @routine(np.cov)
