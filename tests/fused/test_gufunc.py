@@ -128,3 +128,23 @@ def test_bad_calls_are_refused_with_nothing_written(call, error, message):
     with pytest.raises(error, match=message):
         call(x)
     floats.assert_same(x, normal(3, 4))
+
+
+def test_axis_none_is_refused_and_not_taken_for_the_last(device):
+    with pytest.raises(TypeError, match="axis= cannot be None"):
+        gm.softmax(put(np.ones((2, 3)), device), axis=None)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (lambda x: x @ x, r"matmul: write np.sum\(a \* b\)"),
+        (lambda x: np.linalg.norm(x), r"np.linalg.norm: write np.sqrt"),
+        (lambda x: np.float32(x).sum(), r"x.astype\(dtype\)"),
+        (lambda x: x.__setitem__(x < 0, 0), r"write x = np.where"),
+        (lambda x: [x.sum()], "a tuple of values"),
+    ],
+)
+def test_a_refusal_says_what_to_write(body, words):
+    with pytest.raises(TypeError, match=words):
+        gm.gufunc("(n)->()")(body)(np.ones(3))

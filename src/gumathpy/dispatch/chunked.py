@@ -26,6 +26,7 @@ def on_dask(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, 
         return NotImplemented
     if "out" in keywords or "where" in keywords:
         raise TypeError(f"{ufunc.__name__} takes no out= or where= on Dask arrays")
+    ufunc._read_options(dict(keywords))  # Dask would let some bad keywords pass
     signature = ufunc.signature or "->".join(",".join(["()"] * n) for n in (ufunc.nin, ufunc.nout))
     # Dask would make arrays of Python scalars, and they would no longer be weak.
     scalars = {i: x for i, x in enumerate(inputs) if type(x) in WEAK_TYPES}

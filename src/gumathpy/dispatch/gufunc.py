@@ -63,6 +63,11 @@ class Gufunc(Ufunc):
         rest = dict(keywords)
         if "where" in rest:
             raise TypeError(f"{self.__name__} has core dimensions, so it takes no where=")
+        if rest.get("axis", 0) is None:
+            raise TypeError(
+                f"{self.__name__} works along one axis, so axis= cannot be None: "
+                "leave it out for the last, or pass the array's ravel()"
+            )
         given = rest.pop("axis", None), rest.pop("axes", None), rest.pop("keepdims", False)
         options = read_options(self._function, rest)
         if given == (None, None, False):

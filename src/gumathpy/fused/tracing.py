@@ -101,7 +101,7 @@ class TracedFunction(Function):
         arguments = [traced(recorder, term) for term in terms]
         returned = self.body(*arguments)
         results = returned if isinstance(returned, tuple) else (returned,)
-        if not results or any(result is None for result in results):
+        if not results or any(x is None or isinstance(x, list) for x in results):
             raise TypeError(f"{self.name} must return a value, or a tuple of values")
         if self.nout not in (0, len(results)):
             raise TypeError(f"{self.name} must return {self.nout} value(s); got {len(results)}")

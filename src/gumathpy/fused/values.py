@@ -24,6 +24,17 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {}
 METHODS: dict[str, Callable[..., Any]] = {}
 """Those of them that are array methods too."""
 
+_OF_VECTORS = {
+    **dict.fromkeys(("matmul", "np.dot", "np.inner"), "np.sum(a * b)"),
+    "np.vdot": "np.vecdot(a, b)",
+    "np.linalg.norm": "np.sqrt(np.sum(abs(x) ** 2))",
+    "np.ptp": "x.max() - x.min()",
+    "np.count_nonzero": "np.sum(x != 0)",
+    "np.nansum": "np.sum(np.where(np.isnan(x), 0, x))",
+    "np.average": "x.mean(), or np.sum(x * weights) / np.sum(weights)",
+}
+"""What a gufunc's body can write in place of a function that is not traced."""
+
 
 class Traced(NDArrayOperatorsMixin):
     """An element of an array, or in a gufunc a whole core slice."""
@@ -60,20 +71,21 @@ class Traced(NDArrayOperatorsMixin):
             options = read_options(ours._function, keywords)
             results = self.recorder.call(ours._function, terms, options.fixed, options.casting)
         else:
-            raise untraceable(
-                ufunc.__name__, "it has kernels of its own; call it outside the fused function"
-            )
+            raise self._unsupported(ufunc.__name__, "it has kernels of its own; call it")
         if target is not None:
             return _assigned(target, results)
         return self.like(results[0]) if len(results) == 1 else tuple(map(self.like, results))
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function not in FUNCTIONS:
-            raise untraceable(
-                f"np.{function.__name__}",
-                "write it with ufuncs, np.where and np.clip, or call it outside the fused function",
-            )
+            name = f"{function.__module__.replace('numpy', 'np', 1)}.{function.__name__}"
+            raise self._unsupported(name, "write it with ufuncs, np.where and np.clip, or call it")
         return FUNCTIONS[function](*arguments, **keywords)
+
+    def _unsupported(self, name: str, advice: str) -> TypeError:
+        if self.recorder.sizes and name in _OF_VECTORS:
+            return untraceable(name, f"write {_OF_VECTORS[name]}")
+        return untraceable(name, f"{advice} outside the fused function")
 
     def __getattr__(self, name: str) -> Any:
         if name not in METHODS:
@@ -116,12 +128,21 @@ class Traced(NDArrayOperatorsMixin):
 
     def _as_sequence(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise untraceable(
-            "indexing, len, iteration or np.asarray",
+            "indexing, len or iteration",
             "work on the whole value; in a gufunc use .size and reductions such as np.sum",
         )
 
+    def __setitem__(self, key: Any, value: Any) -> NoReturn:
+        raise untraceable("assignment by indexing", "write x = np.where(mask, value, x)")
+
+    def __array__(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise untraceable(
+            "a conversion such as np.asarray(x), np.float32(x) or np.max([x, y])",
+            "use x as it is, x.astype(dtype), or a ufunc such as np.maximum(x, y)",
+        )
+
     __float__ = __int__ = __complex__ = __index__ = __round__ = _as_number
-    __getitem__ = __setitem__ = __len__ = __iter__ = __array__ = _as_sequence
+    __getitem__ = __len__ = __iter__ = _as_sequence
 
     def __repr__(self) -> str:
         return f"<traced {self.term.dtype}>"
