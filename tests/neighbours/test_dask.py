@@ -171,3 +171,15 @@ def test_bad_arguments_are_refused_before_any_task():
         gm.dask.random(rng, "normal", [0, 1], size=2)
     with pytest.raises(TypeError, match="takes a Dask array"):
         gm.dask.to_device(GRID, "cpu")
+
+
+def test_a_gufunc_refuses_axis_none_on_chunks_too():
+    with pytest.raises(TypeError, match="axis= cannot be None"):
+        gm.softmax(da.from_array(gm.asarray(GRID), (2, 8)), axis=None)
+
+
+def test_percentiles_of_chunks_are_those_of_numpy_chunks(monkeypatch):
+    monkeypatch.undo()  # Dask merges the chunks' percentiles on the host
+    ours, theirs = (da.from_array(x.ravel(), 12) for x in (gm.asarray(GRID), GRID))
+    result = da.percentile(ours, [10, 50]).compute(scheduler="sync")
+    assert result.tolist() == da.percentile(theirs, [10, 50]).compute(scheduler="sync").tolist()

@@ -2,6 +2,7 @@
 
 import operator
 
+import awkward as ak
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,3 +122,21 @@ def test_scipy_itself_takes_complex_numbers_on_the_cpu(name, device):
     else:
         with pytest.raises(TypeError, match=f"no kernel for {name}"):
             function(put(host, device))
+
+
+@pytest.mark.parametrize("keywords", [{}, {"axis": 0}])
+def test_a_gufunc_sees_a_data_frame_as_one_matrix(keywords):
+    frame = pd.DataFrame({"a": [0.0, 1.0, 2.0], "b": [1, 1, 5]}, index=list("xyz"))
+    result = gm.softmax(frame, **keywords)
+    expected = scipy.special.softmax(frame.to_numpy(), keywords.get("axis", -1))
+    pd.testing.assert_frame_equal(result, pd.DataFrame(expected, frame.index, frame.columns))
+
+
+def test_a_gufunc_that_drops_an_axis_gives_a_data_frames_rows():
+    frame = pd.DataFrame({"a": [1.0, -np.inf, 3.0], "b": [-np.inf, 2.0, -np.inf]})
+    assert gm.logsumexp(frame).tolist() == [1, 2, 3]
+
+
+def test_a_gufunc_refuses_ragged_lists():
+    with pytest.raises(TypeError, match="flattened lists"):
+        gm.softmax(ak.Array([[1.0, 2.0], [3.0]]))

@@ -31,8 +31,10 @@ def with_dask() -> None:
 
 def with_dask_array() -> None:
     from dask.array.chunk_types import register_chunk_type
+    from dask.array.dispatch import percentile_lookup
 
     register_chunk_type(Array)
+    percentile_lookup.register(Array, percentile_lookup.dispatch(np.ndarray))
 
 
 def _bytes_held(x: Array) -> int:

@@ -29,12 +29,27 @@ def defer(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, An
         if kinds == [getattr(sys.modules.get("dask.array"), "Array", None)]:
             result = on_dask(ufunc, method, inputs, keywords)
         if result is NotImplemented:
+            if ufunc.signature:
+                keywords = _for_whole_slices(ufunc, foreign[kind], keywords)
             shown = _Unnamed(ufunc) if is_pandas(foreign[kind]) and not ufunc._in_numpy else ufunc
             result = kind.__array_ufunc__(foreign[kind], shown, method, *inputs, **keywords)
         if result is not NotImplemented:
             return result
     names = ", ".join(kind.__name__ for kind in kinds)
     raise TypeError(f"{ufunc.__name__} is not supported for operands of type {names}")
+
+
+def _for_whole_slices(ufunc: Any, x: Any, keywords: dict[str, Any]) -> dict[str, Any]:
+    """The keywords for a gufunc of `x`, whose library may take any ufunc for elementwise."""
+    if any(kind.__module__.startswith("awkward.") for kind in type(x).__mro__):
+        raise TypeError(
+            f"{ufunc.__name__} is {ufunc.signature}, and Awkward would run it on flattened lists: "
+            "pass the array's to_numpy()"
+        )
+    if not is_pandas(x) or x.ndim < 2 or ufunc._in_numpy is np.matmul:
+        return keywords
+    # With no keyword, pandas would pass each block of columns by itself, transposed.
+    return {"casting": "same_kind"} | keywords
 
 
 class _Unnamed:

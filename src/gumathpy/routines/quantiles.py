@@ -62,7 +62,7 @@ def _of_rows(rows: Any, q: Any, method: str, skips_nan: bool) -> Any:
     if np.ndim(last) or not uses_numpy(place_of("quantile", rows, q)):
         rows = np.sort(rows)
     else:
-        rows = np.partition(rows, np.union1d(ranks, last))
+        rows = np.partition(rows, np.union1d([rank.to_numpy() for rank in ranks], last))
     values, *above = (np.take_along_axis(rows, rank, 1) for rank in ranks)
     if above:
         values = _between(values, *above, 0.5 if method == "midpoint" else position - ranks[0])
