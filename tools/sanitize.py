@@ -31,6 +31,7 @@ WORK: list[Callable[[Any], Any]] = [
     lambda x: gm.softmax(x),
     lambda x: gm.logsumexp(x, axis=0),
     lambda x: x[[-1, 0]],
+    lambda x: gm.random.default_rng(0, x.device).standard_normal(x.shape, x.dtype),
 ]
 
 

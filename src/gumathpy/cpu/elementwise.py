@@ -20,6 +20,8 @@ from .walk import walk, walk_table
 _SEGMENT = 16384
 _TILE = 256
 """The length of a segment when the next segments will use the same cache lines."""
+_ALIASING, _ALIASED_TILE = 2048, 32
+"""At multiples of this stride, lines fall in few sets of the cache, and fewer of them stay."""
 _SHORT = 12
 """An inner loop below this length costs more to start than it saves."""
 _STRIDED_WIDTH = 16
@@ -61,6 +63,8 @@ def _segments(layout: Layout) -> tuple[Axis, int, tuple[Axis, ...]]:
     elif (crossing := layout.crossing_axis()) is not None:
         tiled = [outer.pop(crossing)]
     segment = _TILE if tiled else _SEGMENT
+    if tiled and any(stride and stride % _ALIASING == 0 for stride in inner.strides):
+        segment = _ALIASED_TILE
     blocks = Axis(-(-inner.extent // segment), tuple(segment * s for s in (*inner.strides, 1)))
     before, after = ([Axis(n, (*strides, 0)) for n, strides in axes] for axes in (outer, tiled))
     return inner, segment, merged([*before, blocks, *after], len(blocks.strides))
