@@ -69,14 +69,14 @@ def main() -> None:
     }
     print(report.heading(run))
     try:
+        if "overheads" in suites:
+            run["overheads"].update(overheads(libraries[0]))
         for suite, case, with_peers in schedule:
             row = measure(
                 case, libraries if with_peers else libraries[:1], checked=case.name in passed
             )
             run["rows"].append(row | {"suite": suite})
             print(report.summary(run, case.name, [row]), flush=True)
-        if "overheads" in suites:
-            run["overheads"].update(overheads(libraries[0]))
     finally:
         if options.json:
             options.json.write_text(json.dumps(run, indent=1) + "\n")

@@ -62,6 +62,15 @@ def test_a_result_too_large_for_memory_is_refused_and_the_next_call_works(device
     assert (x + 1).tolist() == [2]
 
 
+def test_a_full_gpu_is_a_memory_error_and_the_next_call_works(gpu):
+    import cupy
+
+    x = put(np.ones(1, "uint8"), gpu)
+    with pytest.raises(MemoryError, match="Out of memory"):
+        np.broadcast_to(x, cupy.cuda.Device().mem_info[1] - 2**20) + 1  # the context has more
+    assert (x + 1).tolist() == [2]
+
+
 def test_a_kernel_that_cannot_allocate_its_buffers_raises_on_any_thread():
     code = """
         import numpy as np, gumathpy as gm

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from numpy.typing import NDArray
 
@@ -58,6 +58,7 @@ class Gpu:
             attributes["MultiProcessorCount"],
             attributes["MaxSharedMemoryPerBlockOptin"],
         )
+        self._most_bytes = self._cupy.cuda.runtime.getDeviceProperties(index)["totalGlobalMem"]
         self._runner = self._here(Runner)(self.hardware)
 
     @contextmanager
@@ -67,9 +68,11 @@ class Gpu:
 
     def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
         ndarray, allocate = self._cupy.ndarray, self._cupy.cuda.alloc
+        size = math.prod(shape) * dtype.itemsize
+        if size > self._most_bytes:
+            return partial(self._refuse, size)
         if strides == dense_strides(shape, dtype.itemsize) and dtype is not COMPLEX32:
             return self._here(partial(ndarray, shape, dtype.numpy))
-        size = math.prod(shape) * dtype.itemsize
         return self._here(lambda: ndarray(shape, dtype.numpy, allocate(size), strides))
 
     def distance(self, first: Memory, second: Memory) -> int:
@@ -152,6 +155,10 @@ class Gpu:
         self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool
     ) -> Kernel:
         return self._bind(picked(forms, axes, grain, gathers=gathers), forms)
+
+    def _refuse(self, size: int) -> NoReturn:
+        """Asked for petabytes, the allocator can take minutes to fail."""
+        raise MemoryError(f"{size:,} bytes are more than {self.name} has, {self._most_bytes:,}")
 
     def _refuse_capture(self) -> None:
         if is_capturing(self._here(self._cupy.cuda.get_current_stream)()):
