@@ -20,6 +20,8 @@ from .libraries import Library
 
 REPEATS = 7
 BATCH_SECONDS = 0.004
+SLOW_SECONDS = 0.5
+"""A GPU call that takes longer is timed only once."""
 _BLOCK = 1 << 20
 _SAMPLE = 1 << 14
 
@@ -84,10 +86,13 @@ def seconds_each(calls: dict[Library, Callable[[], Any]]) -> dict[str, float]:
         library.wait(call())
         return (time.perf_counter() - start) / count
 
-    counts = {library: math.ceil(BATCH_SECONDS / batch(library, 2)) for library in calls}
-    orders = (random.Random(repeat).sample(list(calls), len(calls)) for repeat in range(REPEATS))
-    times = [{lib: batch(lib, counts[lib]) for lib in order} for order in orders]
-    return {lib.name: statistics.median(row[lib] for row in times) for lib in calls}
+    first = {library: batch(library, 2) for library in calls}
+    times: dict[Library, list[float]] = {library: [] for library in calls}
+    for repeat in range(REPEATS):
+        for library in random.Random(repeat).sample(list(calls), len(calls)):
+            if library.device == "cpu" or first[library] < SLOW_SECONDS:
+                times[library].append(batch(library, math.ceil(BATCH_SECONDS / first[library])))
+    return {lib.name: statistics.median(times[lib] or [first[lib]]) for lib in calls}
 
 
 def prepared(
