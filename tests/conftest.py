@@ -27,6 +27,12 @@ def pytest_configure(config):
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
+def pytest_itemcollected(item):
+    """So that `-k cuda` selects every test that needs a GPU."""
+    if "gpu" in item.fixturenames:
+        item.extra_keyword_matches.add("cuda")
+
+
 @pytest.fixture(scope="session")
 def gpu():
     try:
