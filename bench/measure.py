@@ -18,7 +18,7 @@ from tests import floats, samples
 from .cases import GPU_OPERAND_BYTES, Case, Input
 from .libraries import Library
 
-REPEATS = 7
+REPEATS = {"cpu": 13, "cuda": 7}
 BATCH_SECONDS = 0.004
 SLOW_SECONDS = 0.5
 """A GPU call that takes longer is timed only once."""
@@ -88,7 +88,7 @@ def seconds_each(calls: dict[Library, Callable[[], Any]]) -> dict[str, float]:
 
     first = {library: batch(library, 2) for library in calls}
     times: dict[Library, list[float]] = {library: [] for library in calls}
-    for repeat in range(REPEATS):
+    for repeat in range(REPEATS["cpu" if next(iter(calls)).device == "cpu" else "cuda"]):
         for library in random.Random(repeat).sample(list(calls), len(calls)):
             if library.device == "cpu" or first[library] < SLOW_SECONDS:
                 times[library].append(batch(library, math.ceil(BATCH_SECONDS / first[library])))

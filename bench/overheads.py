@@ -40,19 +40,28 @@ def overheads(ours: Library) -> Iterator[tuple[str, float]]:
     calls = [partial(method, axis) for method in (x.sum, x.argmax) for axis in (None, 0, 1)]
     yield "extra memory, reductions (%)", max(_extra(call, x) for call in calls)
 
-    def timed(size: int) -> float:
+    def exp_of(size: int) -> Callable[[], Any]:
         source = gm.random.default_rng(0, ours.device).random(size, "float32")
-        out = source.copy()
-        return seconds_each({ours: lambda: np.exp(source, out=out)})[ours.name]
+        return partial(np.exp, source, out=source.copy())
 
-    yield "time for ten times the elements", timed(10 << 25) / timed(1 << 25)
+    def on_threads(count: int) -> Any:
+        gm.set_num_threads(count)
+        return np.exp(x[: 1 << 12])
+
+    yield "time for ten times the elements", _ratio(ours, exp_of(10 << 25), exp_of(1 << 25))
     if ours.device == "cpu":
-        threads, times = gm.get_num_threads(), []
-        for count in (1, 2):
-            gm.set_num_threads(count)
-            times.append(seconds_each({ours: lambda: np.exp(x[: 1 << 12])})[ours.name])
+        threads = gm.get_num_threads()
+        speed = _ratio(ours, partial(on_threads, 1), partial(on_threads, 2))
         gm.set_num_threads(threads)
-        yield "speed of exp on two threads", times[0] / times[1]
+        yield "speed of exp on two threads", speed
+
+
+def _ratio(ours: Library, first: Callable[[], Any], second: Callable[[], Any]) -> float:
+    """Of two calls' times. They take turns, as two libraries would."""
+    twin = type(ours)(ours.device)
+    twin.name = "twin"
+    seconds = seconds_each({ours: first, twin: second})
+    return seconds[ours.name] / seconds[twin.name]
 
 
 def _start_up(device: str) -> Iterator[tuple[str, float]]:

@@ -11,6 +11,7 @@ import re
 from pathlib import Path
 
 from tests.processes import ROOT
+from tools.functions import markdown_table
 
 from . import report, targets
 
@@ -21,7 +22,21 @@ _COLOURS = {"gumathpy": "#0b62a4", "cupy": "#e69f00", "torch": "#cc79a7", "jax":
 def section(run: report.Run) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in run["libraries"].items())
     bandwidth = f"Copy bandwidth: {run['copy_bandwidth'] / 1e9:,.0f} GB/s."
-    return f"## {run['hardware']}\n\n{versions}. {bandwidth}\n\n{targets.table(run)}\n"
+    parts = [f"## {run['hardware']}", f"{versions}. {bandwidth}", targets.table(run), losses(run)]
+    return "\n\n".join(parts) + "\n"
+
+
+def losses(run: report.Run) -> str:
+    """Each row that a peer does at least a tenth faster."""
+    lines = {}
+    for row in run["rows"]:
+        seconds = row["seconds"]
+        best = min(seconds, key=seconds.get)
+        if (ratio := seconds["gumathpy"] / seconds[best]) >= 1.1:
+            lines[row["name"]] = [f"`{row['name']}`", best, f"{ratio:.2f}"]
+    table = markdown_table(["row", "fastest", "times as fast"], lines.values())
+    summary = f"The {len(lines)} rows where a peer is a tenth faster, or more"
+    return f"<details><summary>{summary}</summary>\n\n{table}\n\n</details>"
 
 
 def draw(run: report.Run) -> None:

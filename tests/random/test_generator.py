@@ -194,11 +194,15 @@ def test_a_stored_pickle_resumes():
     assert rng.spawn(1)[0].key == tuple(np.random.SeedSequence(7).spawn(3)[2].generate_state(2))
 
 
-def test_a_pickle_of_a_later_format_or_an_absent_gpu_is_refused():
+def test_a_pickle_of_a_later_format_is_refused():
     with pytest.raises(ValueError, match="stored in format 9"):
         pickle.loads(STORED.replace(b"K\x01", b"K\x09"))
-    with pytest.raises(gm.DeviceError):
-        pickle.loads(STORED.replace(b"\x03\x00\x00\x00cpu", b"\x07\x00\x00\x00cuda:99"))
+
+
+def test_a_pickle_from_an_absent_gpu_resumes_elsewhere():
+    with pytest.warns(UserWarning, match="pickled on cuda:99"):
+        rng = pickle.loads(STORED.replace(b"\x03\x00\x00\x00cpu", b"\x07\x00\x00\x00cuda:99"))
+    floats.assert_same(get(rng.random(6)), reference.fractions(7, 3, 6, "float64"))
 
 
 def test_threads_that_share_a_generator_each_get_their_own_draws(device):

@@ -7,13 +7,12 @@ another format needs another function.
 from __future__ import annotations
 
 import pickle
-import warnings
 from typing import Any
 
 import numpy as np
 
 from ..cpu.device import CPU
-from ..dispatch.devices import devices, get_device
+from ..dispatch.devices import get_device, nearest_device
 from ..dispatch.operands import Wrapper
 from ..dtypes import as_dtype
 from ..plan.shapes import Shape
@@ -38,8 +37,5 @@ def restore(cls: type[A], dtype: str, shape: Shape, order: Shape, device: str, d
     raw = np.frombuffer(data, np.uint8)
     raw = raw if raw.flags.writeable else raw.copy()
     host = raw.view(as_dtype(dtype).numpy).reshape([shape[axis] for axis in order])
-    place = get_device(device if device == "cpu" or device in devices() else "auto")
-    if place.name != device:
-        message = f"the array was pickled on {device}, which is not here: it is on {place.name}"
-        warnings.warn(message, stacklevel=2)
+    place = get_device(nearest_device(device, "array"))
     return moved(wrapped(cls, host.transpose(np.argsort(order))), place)

@@ -19,17 +19,9 @@ from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
-from ..plan.views import address
+from ..plan.views import address, host_array
 from .blas import NumPyBlas
 from .blocks import in_blocks
-
-
-class _Window:
-    """Shows NumPy some bytes of another array, which it keeps alive."""
-
-    def __init__(self, base: NDArray[Any], **interface: Any) -> None:
-        self.base = base
-        self.__array_interface__ = {"version": 3, **interface}
 
 
 class Cpu:
@@ -58,10 +50,8 @@ class Cpu:
     def view(
         self, memory: NDArray[Any], dtype: DType, shape: Shape, strides: Strides, offset: int = 0
     ) -> NDArray[Any]:
-        data = (address(memory) + offset, not memory.flags.writeable)
-        typestr = "=c16" if dtype.itemsize == 16 else f"=u{dtype.itemsize}"  # any of that width
-        window = _Window(memory, data=data, shape=shape, strides=strides, typestr=typestr)
-        return np.asarray(window).view(dtype.numpy)
+        start, readonly = address(memory) + offset, not memory.flags.writeable
+        return host_array(start, dtype, shape, strides, readonly, memory)
 
     def upload(self, host: NDArray[Any], memory: NDArray[Any]) -> None:
         memory[...] = host

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Iterable
 
 from ..cpu.device import CPU
@@ -37,6 +38,15 @@ def get_device(name: str) -> Device:
 
     gpu = device.open_gpu(None if match[1] is None else int(match[1]))
     return _opened.setdefault(gpu.name, gpu)
+
+
+def nearest_device(name: str, what: str) -> str:
+    """Where to open a `what` that was pickled on `name`: there, another GPU, or else the CPU."""
+    found = get_device(name if name == "cpu" or name in devices() else "auto").name
+    if found != name:
+        message = f"the {what} was pickled on {name}, which is not here: it is on {found}"
+        warnings.warn(message, stacklevel=3)
+    return found
 
 
 def _forget_gpus() -> None:

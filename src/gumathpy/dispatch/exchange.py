@@ -9,26 +9,13 @@ import numpy as np
 from ..dtypes import as_dtype
 from ..plan.device import Memory
 from ..plan.shapes import dense_strides
+from ..plan.views import host_array
 from . import dlpack
 from .devices import get_device
 from .dlpack import Buffer
 
 _IMMUTABLE = ("jax", "jaxlib")
 """Libraries whose arrays may never be written to, whatever their capsules say."""
-
-
-class _HostWindow:
-    """Shows NumPy a buffer, and keeps its owner alive."""
-
-    def __init__(self, buffer: Buffer, owner: object) -> None:
-        self.owner = owner
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (buffer.address, buffer.readonly),
-            "typestr": f"|V{buffer.dtype.itemsize}",
-            "shape": buffer.shape,
-            "strides": buffer.strides,
-        }
 
 
 def memory_at(buffer: Buffer, gpu: int | None, owner: object) -> Memory:
@@ -38,7 +25,7 @@ def memory_at(buffer: Buffer, gpu: int | None, owner: object) -> Memory:
         device = get_device("cpu" if gpu is None else f"cuda:{gpu}")
         return device.allocator(dtype, shape, dense_strides(shape, dtype.itemsize))()
     if gpu is None:
-        return np.asarray(_HostWindow(buffer, owner)).view(dtype.numpy)
+        return host_array(*buffer, owner)
     from ..cuda import exchange as cuda
 
     return cuda.array_at(gpu, address, dtype, shape, strides, owner)

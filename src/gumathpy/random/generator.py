@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array
-from ..dispatch.devices import get_device
+from ..dispatch.devices import get_device, nearest_device
 from ..dispatch.operands import as_memory, new_form, presenter
 from ..dispatch.scalars import WEAK_TYPES, packer
 from ..dispatch.transfers import readable
@@ -131,7 +131,7 @@ class Generator:
             pool_size=state["pool_size"],
             n_children_spawned=state["children"],
         )
-        Generator.__init__(self, seeds, state["device"])
+        Generator.__init__(self, seeds, nearest_device(state["device"], "generator"))
         self.position = state["position"]
 
     def spawn(self, n_children: int) -> list[Generator]:

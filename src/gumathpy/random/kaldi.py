@@ -92,7 +92,7 @@ class HybridTaus:
         return f"<gumathpy.random.HybridTaus of shape {self.shape} on {self.device}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (*(z.to_numpy() for z in self.state), self.device)
+        return type(self), tuple(self.state)
 
     @property
     def device(self) -> str:
