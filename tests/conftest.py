@@ -1,6 +1,7 @@
 import os
 import shutil
 import tempfile
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -25,6 +26,13 @@ def pytest_configure(config):
     if "GUMATHPY_CACHE_DIR" not in os.environ:
         folder = os.environ["GUMATHPY_CACHE_DIR"] = tempfile.mkdtemp(prefix="gumathpy-tests-")
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Each reason for skipping, once."""
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.items():
+        terminalreporter.write_line(f"{count} x {reason}")
 
 
 def pytest_itemcollected(item):
