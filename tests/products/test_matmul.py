@@ -127,7 +127,6 @@ def test_matvec_and_vecmat_which_conjugates(dtype, device):
         assert_equal(get(gm.vecmat(put(x, device), put(a, device))), expected)
 
 
-@pytest.mark.skipif(not hasattr(np, "matvec"), reason="needs NumPy 2.2")
 def test_numpys_matvec_and_vecmat_are_ours(device):
     a, x = whole(4, 4), whole(6, 4)
     assert_equal(get(np.matvec(put(a, device), x)), np.matvec(a, x))
