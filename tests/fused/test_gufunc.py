@@ -1,4 +1,3 @@
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -6,6 +5,7 @@ import pytest
 import gumathpy as gm
 from tests import floats, trees
 from tests.devices import get, put
+from tests.memory import peak_bytes
 
 
 @gm.gufunc("(n),(n)->()")
@@ -97,12 +97,7 @@ def test_it_calls_other_gufuncs(device):
 def test_no_temporary_has_the_size_of_the_input(shape):
     x = normal(*shape)
     out = np.empty_like(x)
-    gm.softmax(x, out=out)
-    tracemalloc.start()
-    gm.softmax(x, out=out)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < x.nbytes / 4
+    assert peak_bytes(lambda: gm.softmax(x, out=out)) < x.nbytes / 4
 
 
 @pytest.mark.parametrize(

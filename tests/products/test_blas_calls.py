@@ -1,4 +1,3 @@
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,6 +7,7 @@ from gumathpy.cuda.blas import Cublas
 from gumathpy.dtypes import BFLOAT16, FLOAT32
 from gumathpy.plan.products import as_matrix
 from gumathpy.plan.views import address
+from tests.memory import peak_bytes
 from tests.products.operands import whole
 
 
@@ -62,9 +62,4 @@ def test_bfloat16_is_widened_for_cards_before_ampere():
 
 def test_the_cpu_copies_no_transposed_view():
     a, out = whole(400, 300), np.zeros((300, 300), "float32")
-    gm.matmul(a.T, a, out=out.T)
-    tracemalloc.start()
-    gm.matmul(a.T, a, out=out.T)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < out.nbytes / 10
+    assert peak_bytes(lambda: gm.matmul(a.T, a, out=out.T)) < out.nbytes / 10
