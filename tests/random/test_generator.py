@@ -179,6 +179,16 @@ def test_a_copy_resumes_the_stream_and_the_children(device):
         assert twin.spawn(1)[0].key == child.key
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_copy_goes_to_the_device_that_is_named_or_nowhere():
+    rng = default_rng(1, "cpu")
+    assert rng.to_device("auto").device == default_rng(1, "auto").device
+    with pytest.raises(gm.DeviceError):
+        rng.to_device("cuda:99")
+    with pytest.raises(ValueError, match="gpu"):
+        rng.to_device("gpu")
+
+
 # default_rng(7), after three draws and two children. Every release must open it.
 STORED = (
     b"\x80\x02cgumathpy.random\nGenerator\nq\x00)\x81q\x01}q\x02(X\x07\x00\x00\x00versionq\x03"

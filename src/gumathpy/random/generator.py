@@ -103,7 +103,7 @@ class Generator:
     def to_device(self, device: str) -> Generator:
         """A copy at the same position, which goes on to give the same numbers on `device`."""
         twin = object.__new__(type(self))
-        twin.__setstate__(self.__getstate__() | {"device": device})
+        twin.__setstate__(self.__getstate__() | {"device": get_device(device).name})
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
