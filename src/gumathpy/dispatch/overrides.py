@@ -81,7 +81,7 @@ def beside_pandas(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict
     ours = [x for x in operands if isinstance(x, Wrapper)]
     if not (ours and foreign and all(map(is_pandas, foreign))):
         return NotImplemented
-    written = inputs[:1] if method == "at" else operands[len(inputs) : -1]
+    written = written_in(method, inputs, keywords)
     fills_pandas = any(map(is_pandas, written))
     on_cpu = all(x._form.device == "cpu" for x in ours) and not any(map(is_cupy, operands))
     if fills_pandas and not on_cpu:
@@ -94,10 +94,26 @@ def beside_pandas(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict
     if "where" in keywords:  # pandas would hand its own mask back to itself for ever
         keywords = keywords | {"where": without_labels(keywords["where"])}
     replace = _as_numpy if gives_pandas else without_labels
-    return getattr(ufunc, method)(
-        *_mapped(replace, tuple(inputs)),
-        **{name: _mapped(replace, value) for name, value in keywords.items()},
-    )
+    return call_with(replace, getattr(ufunc, method), inputs, keywords)
+
+
+def written_in(method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Sequence[Any]:
+    """The operands that a call writes to."""
+    return inputs[:1] if method == "at" else operands_in(inputs, keywords)[len(inputs) : -1]
+
+
+def call_with(
+    replace: Callable[[Any], Any],
+    function: Callable[..., Any],
+    inputs: Sequence[Any],
+    keywords: dict[str, Any],
+) -> Any:
+    """Call `function` with `replace(x)` for each argument, and each item of a tuple."""
+
+    def mapped(x: Any) -> Any:
+        return tuple(map(mapped, x)) if isinstance(x, tuple) else replace(x)
+
+    return function(*map(mapped, inputs), **{key: mapped(x) for key, x in keywords.items()})
 
 
 def without_labels(x: Any) -> Any:
@@ -107,10 +123,6 @@ def without_labels(x: Any) -> Any:
 
 def _as_numpy(x: Any) -> Any:
     return np.asarray(x) if isinstance(x, Wrapper) else x
-
-
-def _mapped(replace: Callable[[Any], Any], x: Any) -> Any:
-    return tuple(_mapped(replace, item) for item in x) if isinstance(x, tuple) else replace(x)
 
 
 def is_masked(x: object) -> bool:

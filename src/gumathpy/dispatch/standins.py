@@ -10,7 +10,7 @@ import numpy as np
 
 from . import tensors
 from .operands import Wrapper, as_array, is_cupy, is_foreign, is_lender
-from .overrides import beside_pandas, is_masked, operands_in
+from .overrides import beside_pandas, call_with, is_masked, operands_in, written_in
 
 
 def with_standins(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
@@ -19,16 +19,14 @@ def with_standins(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict
     if any(map(is_foreign, operands)):
         return beside_pandas(ufunc, method, inputs, keywords)
     name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
-    written = inputs[:1] if method == "at" else operands[len(inputs) : -1]
+    written = written_in(method, inputs, keywords)
 
     def call(standins: dict[int, Any], present: Callable[[Any], Any]) -> Any:
         def replace(x: Any) -> Any:
-            return tuple(map(replace, x)) if type(x) is tuple else standins.get(id(x), x)
+            return standins.get(id(x), x)
 
         originals = {id(replace(x)): x for x in written}
-        results = getattr(ufunc, method)(
-            *map(replace, inputs), **{key: replace(value) for key, value in keywords.items()}
-        )
+        results = call_with(replace, getattr(ufunc, method), inputs, keywords)
 
         def restore(y: Any) -> Any:
             return originals[id(y)] if id(y) in originals else present(y)
