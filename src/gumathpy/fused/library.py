@@ -1,39 +1,42 @@
-"""The built-in gufuncs, which are written as a user's would be."""
+"""The built-in gufuncs, which are traced as a user's would be."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..dispatch.registry import adopt
 from ..dtypes import as_dtype
-from ..typetable import TABLE
+from ..expr import Value
+from ..maths.softmax import share, weight
 from .decorators import gufunc
+from .promotion import as_floats
 
 
-def _widened(x: Any) -> tuple[Any, Any]:
-    """`x` in the type to compute in, and the type of the result: that of `exp(x)`."""
-    (result,) = TABLE["exp"].resolve((as_dtype(x.dtype),)).output_types
-    if result.kind == "c":
-        raise TypeError(f"softmax, log_softmax and logsumexp take real numbers; got {x.dtype}")
-    return x.astype(result.working), result
+def _step(body: Callable[..., Value], x: Any, *others: Any) -> Any:
+    """`body`, which is written in primitives, of traced values of one type."""
+    terms = x.terms([x, *others])
+    return x.like(x.recorder.record(lambda *values: [body(*values)], terms, x.term.dtype)[0])
 
 
 @adopt
 @gufunc("(n)->(n)")
 def softmax(x: Any) -> Any:
     """exp(x) / sum(exp(x)) along `axis`, the last by default. A row of only -inf gives NaN."""
-    x, dtype = _widened(x)
-    weights = np.exp(x - x.max(initial=-np.inf))
-    return (weights * (1 / weights.sum())).astype(dtype)
+    dtype, x = as_floats("softmax", x)
+    peak = x.max(initial=-np.inf)
+    weights = _step(weight, x, peak)
+    return _step(partial(share, narrow=dtype.is_narrow), weights, weights.sum(), peak).astype(dtype)
 
 
 @adopt
 @gufunc("(n)->(n)")
 def log_softmax(x: Any) -> Any:
     """The logarithm of `softmax`, which stays finite where that underflows."""
-    x, dtype = _widened(x)
+    dtype, x = as_floats("log_softmax", x)
     shifted = x - x.max(initial=-np.inf)
     return (shifted - np.log(np.exp(shifted).sum())).astype(dtype)
 
@@ -42,7 +45,7 @@ def log_softmax(x: Any) -> Any:
 @gufunc("(n)->()")
 def logsumexp(x: Any) -> Any:
     """log(sum(exp(x))) along `axis`, the last by default, with no overflow on the way."""
-    x, dtype = _widened(x)
+    dtype, x = as_floats("logsumexp", x)
     peak = x.max(initial=-np.inf)
     peak = np.where(np.isfinite(peak), peak, 0)
     return (peak + np.log(np.exp(x - peak).sum())).astype(dtype)

@@ -69,7 +69,8 @@ def is_moderate(x: Value, base: float = math.e) -> Value:
     return abs(x) < math.floor((-x.dtype.min_exponent - 1) * math.log(2, base))
 
 
-def _vanishing_point(dtype: DType, base: float) -> int:
+def vanishing_point(dtype: DType, base: float = math.e) -> int:
+    """The x beyond which base**-x rounds to 0."""
     return math.ceil((dtype.precision - dtype.min_exponent + 1) * math.log(2, base))
 
 
@@ -77,7 +78,7 @@ def scale_to_extremes(p: Pair, k: Value, x: Value, base: float = math.e) -> Valu
     """2**k * p, from the reduction of base**x, for any x. It may be subnormal or infinite."""
     # Near the ends 2**k itself is out of range, so it is applied in two halves.
     scaled = p.total * power_of_two(k >> 1, x.dtype) * power_of_two(k - (k >> 1), x.dtype)
-    return select(abs(x) < _vanishing_point(x.dtype, base), scaled, select(x < 0, 0, x + math.inf))
+    return select(abs(x) < vanishing_point(x.dtype, base), scaled, select(x < 0, 0, x + math.inf))
 
 
 _RANGES = [(-10, 10), (-104, 89), (-746, 710)]
@@ -88,7 +89,7 @@ def exp(x: Value) -> Value:
     """The exponential, e**x."""
     p, k = reduce_exp(x)
     # Masks and the tails of densities make 0 a common result, so it takes no branch.
-    vanishes = x < -_vanishing_point(x.dtype, math.e)
+    vanishes = x < -vanishing_point(x.dtype)
     usual = select(vanishes, 0, add_to_exponent(p.total, k))
     return rare(~(is_moderate(x) | vanishes), scale_to_extremes(p, k, x), usual)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..dtypes import FLOAT32
 from ..fused import ufunc
-from .arguments import as_floats, converted, widened
+from ..fused.promotion import as_floats, converted, widened
 
 
 @ufunc

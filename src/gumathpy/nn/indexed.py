@@ -16,8 +16,9 @@ from ..dispatch.operands import check_writeable
 from ..dispatch.registry import built_in
 from ..dtypes import as_dtype, can_cast
 from ..fused import ufunc
+from ..fused.promotion import widened
 from ..plan.shapes import broadcast_shape
-from .arguments import at_least, like, widened
+from .arguments import at_least, like
 
 
 def one_hot(labels: Any, classes: int, dtype: Any = None) -> Any:

@@ -9,8 +9,9 @@ import numpy as np
 from ..array import asarray
 from ..dispatch.scalars import WEAK_TYPES
 from ..fused import gufunc
+from ..fused.promotion import as_floats
 from ..plan.shapes import broadcast_shape
-from .arguments import as_floats, like
+from .arguments import like
 
 
 @gufunc("(n)->(),()")
