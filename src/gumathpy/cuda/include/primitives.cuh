@@ -121,7 +121,11 @@ inline u16 to_float16(f32 x) {
     return u16(y);
 }
 
-inline f32 from_bfloat16(u16 x) { return bitcast<f32>(u32(x) << 16); }
+inline f32 from_bfloat16(u16 x) {
+    f32 y;  // a shift would take two instructions for the upper half of a register
+    asm("mov.b32 %0, {0, %1};" : "=f"(y) : "h"(x));
+    return y;
+}
 
 inline u16 to_bfloat16(f32 x) {
 #if __CUDA_ARCH__ >= 800
