@@ -1,5 +1,6 @@
 """Which row a call takes, where NumPy has no say: bfloat16, complex32 and `casting="exact"`."""
 
+import dataclasses
 import itertools
 import operator
 
@@ -8,7 +9,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy.dtypes import as_dtype, can_cast
-from gumathpy.typetable import TABLE, Function
+from gumathpy.typetable import TABLE
 from tests import floats, samples
 from tests.devices import get, put
 
@@ -68,7 +69,7 @@ def test_every_row_for_float32_or_complex64_has_a_16_bit_counterpart(name):
 @pytest.mark.parametrize("name", ["add", "less", "ldexp", "absolute", "sin"])
 def test_the_order_of_rows_carries_no_meaning(name):
     function = TABLE[name]
-    backwards = Function(**{**vars(function), "rows": function.rows[::-1]})
+    backwards = dataclasses.replace(function, rows=function.rows[::-1])
     for types in itertools.product(map(as_dtype, floats.ALL), repeat=function.nin):
         try:
             row = function.resolve(types)

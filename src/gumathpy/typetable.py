@@ -6,7 +6,7 @@ safely, which is the row that NumPy takes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,8 @@ from .expr import Element, cast, dtype_of
 
 Types = tuple[DType, ...]
 Promoter = Callable[[Types], Types]
+
+_MOST_RESOLVED = 1024
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,9 @@ class Function:
     sums_wide: bool = False
     """Whether reductions of bools and integers are done in 64 bits by default."""
 
+    def __post_init__(self) -> None:
+        self._resolved: dict[Hashable, Row] = {}
+
     def resolve(
         self,
         types: Types,
@@ -109,6 +114,14 @@ class Function:
         casting: Casting = "same_kind",
     ) -> Row:
         """The row for inputs of `types`. `fixed` may pin any of the row's inputs and outputs."""
+        key = types, tuple(fixed or ()), casting, len(self.rows)  # rows are only ever added
+        if (row := self._resolved.get(key)) is None:
+            if len(self._resolved) >= _MOST_RESOLVED:
+                self._resolved.clear()
+            row = self._resolved[key] = self._search(types, fixed, casting)
+        return row
+
+    def _search(self, types: Types, fixed: Sequence[DType | None] | None, casting: Casting) -> Row:
         promote = self.promote_exactly if casting == "exact" else None
         promoted = (promote or self.promote)(types)
         sources = tuple(BOOL if new is BOOL else old for old, new in zip(types, promoted))

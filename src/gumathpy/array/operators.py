@@ -34,8 +34,11 @@ def _unary(name: str) -> Callable[[Any], Any]:
 
 def _forward(name: str) -> Binary:
     def forward(self: Any, other: Any) -> Any:
+        function = built_in[name]
+        if type(other) is type(self) and (call := function._plans.get((self._form, other._form))):
+            return call.run(self._memory, other._memory)  # as `_call` would, a third sooner
         try:
-            return built_in[name]._call((self, other), {})
+            return function._call((self, other), {})
         except TypeError:
             if _wants_its_turn(other):
                 return NotImplemented

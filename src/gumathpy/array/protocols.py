@@ -39,10 +39,14 @@ class NumPyProtocols(Wrapper):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         ours = twins.get(ufunc)
-        if ours and len(inputs) == 1 and not keywords and method == "__call__":
-            call = ours._plans.get((self._form,))  # as `_call` would, a tenth sooner
-            if call:
-                return call.run([self._memory])
+        if ours and not keywords and method == "__call__":  # as `_call` would, a third sooner
+            if len(inputs) == 1:
+                if call := ours._plans.get((self._form,)):
+                    return call.run(self._memory)
+            elif len(inputs) == 2:
+                x, y = inputs
+                if type(x) is type(y) and (call := ours._plans.get((x._form, y._form))):
+                    return call.run(x._memory, y._memory)
         if ours is None and not any(map(_is_complex, inputs)):  # SciPy's twins have real rows only
             ours = twin_of(ufunc)
         if ours is not None and method == "__call__":

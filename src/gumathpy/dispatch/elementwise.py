@@ -83,20 +83,14 @@ class ElementwiseCall:
         ]
         self._kernels: dict[tuple[Form, ...], Kernel] = {}
         self._launch = self._kernel(self._sources).launch
-        self.run: Callable[[list[Memory]], Any] = self._run
-        """Run the call with no `out=`."""
-        if not self._conversions and len(targets) == 1:
-            self.run = _plain(self._launch, self._allocators[0], self._presenters[0])
+        self.run: Callable[..., Any] = self._run_for_several
+        """Run the call on the sources' memories, with no `out=`."""
+        if len(targets) == 1:
+            steps = [step for step, _ in converted]
+            self.run = _runner(steps, self._launch, self._allocators[0], self._presenters[0])
 
-    def _run(self, memories: list[Memory]) -> Any:
-        for position, convert in self._conversions:
-            memories[position] = convert(memories[position])
-        if len(self._allocators) > 1:
-            return tuple(self._finish(self._launch, memories, [None] * len(self._allocators)))
-        result = self._allocators[0]()
-        self._launch(*memories, result)
-        present = self._presenters[0]
-        return present(result) if present else result
+    def _run_for_several(self, *memories: Memory) -> Any:
+        return tuple(self.run_into(list(memories), [None] * len(self._allocators)))
 
     def run_into(self, memories: list[Memory], outputs: Sequence[Memory | None]) -> list[Any]:
         """Run the call. Returns the results that it had to allocate, and None for the others."""
@@ -166,15 +160,29 @@ class ElementwiseCall:
         return self._kernels[key]
 
 
-def _plain(
-    launch: Callable[..., object], allocate: Callable[[], Memory], present: Conversion | None
-) -> Callable[[list[Memory]], Any]:
-    def run(memories: list[Memory]) -> Any:
-        memories.append(result := allocate())
-        launch(*memories)
+def _runner(
+    conversions: Sequence[Conversion | None],
+    launch: Callable[..., object],
+    allocate: Callable[[], Memory],
+    present: Conversion | None,
+) -> Callable[..., Any]:
+    """A call with one result. The commonest have no loop, which would be a third of their time."""
+    first, last = conversions[0], conversions[-1]
+
+    def unary(x: Memory) -> Any:
+        launch(first(x) if first else x, result := allocate())
         return present(result) if present else result
 
-    return run
+    def binary(x: Memory, y: Memory) -> Any:
+        launch(first(x) if first else x, last(y) if last else y, result := allocate())
+        return present(result) if present else result
+
+    def general(*memories: Memory) -> Any:
+        converted = [step(x) if step else x for step, x in zip(conversions, memories)]
+        launch(*converted, result := allocate())
+        return present(result) if present else result
+
+    return unary if len(conversions) == 1 else binary if len(conversions) == 2 else general
 
 
 NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")
@@ -218,6 +226,8 @@ def _result_shape(name: str, sources: Sequence[Form], given: Sequence[Form]) -> 
 
 
 def _result_order(order: str, operands: Sequence[Form], ndim: int) -> Sequence[int]:
+    if ndim < 2:
+        return range(ndim)
     if order == "K":
         return memory_order([form.strides_for(ndim) for form in operands], ndim)
     if order == "A":

@@ -120,8 +120,8 @@ class CoreCall:
         )
         self._kernels = {tuple(self._binding.forms): self._bind(self._binding)}
 
-    def run(self, memories: list[Memory]) -> Any:
-        results = self.run_into(memories, [None] * len(self._allocators))
+    def run(self, *memories: Memory) -> Any:
+        results = self.run_into(list(memories), [None] * len(self._allocators))
         return results[0] if len(results) == 1 else tuple(results)
 
     def run_into(self, memories: list[Memory], outputs: Sequence[Memory | None]) -> list[Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..typetable import Function
 from .elementwise import Options
 
 _KEYWORDS = ("out", "where", "dtype", "signature", "casting", "order", "subok")
+_NAMING = frozenset({"dtype", "signature", "casting", "order"})
 
 
 def gather_out(
@@ -54,6 +55,21 @@ def read_options(function: Function, keywords: dict[str, Any]) -> Options:
     check_casting(casting)
     fixed = fixed_types(function, keywords.get("dtype"), keywords.get("signature"))
     return Options(fixed, casting, read_order(keywords.get("order")))
+
+
+def plain_settings(keywords: dict[str, Any]) -> Hashable:
+    """The keywords but `out=`, as a key that equals only those of the same meaning; or None."""
+    settings = []
+    for name, value in keywords.items():
+        if name in _NAMING or (name == "axis" and type(value) is int):
+            settings.append((name, value))
+        elif name != "out" and not (name == "where" and value is True):
+            return None
+    try:
+        hash(key := tuple(settings))
+    except TypeError:
+        return None
+    return key
 
 
 def read_where(where: Any) -> Any:

@@ -13,9 +13,9 @@ from ..plan.device import Memory
 from ..plan.form import Form
 from ..typetable import Function, Row
 from .elementwise import ElementwiseCall, Options
-from .keywords import fixed_types, gather_out, read_options, read_where
+from .keywords import fixed_types, gather_out, plain_settings, read_options, read_where
 from .methods import Methods
-from .operands import ByteSwapped, Foreign, Wrapper, check_writeable, describe, is_writeable
+from .operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
 from .overrides import as_subclass, check_unmasked, defer, is_subclassed
 from .scalars import WEAK_TYPES
 from .standins import with_standins
@@ -109,28 +109,25 @@ class Ufunc(Methods):
     def _call(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
         """The call, or NotImplemented if an operand is foreign.
 
-        A call that has been planned, and has no keyword or only `out=`, takes a short way.
+        A call that has been planned takes a short way, if it has one `out=` at most and its other
+        keywords are `plain_settings`.
         """
-        forms: tuple[Form, ...]
         try:
             if not keywords:
-                match operands:  # the commonest calls, with no loop
-                    case (x,) if isinstance(x, Wrapper):
-                        memories, forms = [x._memory], (x._form,)
-                    case (x, y) if isinstance(x, Wrapper) and isinstance(y, Wrapper):
-                        memories, forms = [x._memory, y._memory], (x._form, y._form)
-                    case _:
-                        memories, forms = describe(operands)
+                memories, forms = describe(operands)
                 if call := self._plans.get(forms):
-                    return call.run(memories)
-            elif len(keywords) == 1 and (out := keywords.get("out")) is not None:
-                target = out[0] if type(out) is tuple and len(out) == 1 else out
-                if is_writeable(target):
-                    memories, forms = describe((*operands, target))
-                    if call := self._plans.get((forms, "out")):
-                        output = memories.pop()
-                        call.run_into(memories, (output,))
-                        return target
+                    return call.run(*memories)
+            elif (out := keywords.get("out")) is None:
+                memories, forms = describe(operands)
+                if call := self._plans.get(_short_key(forms, plain_settings(keywords))):
+                    return call.run(*memories)
+            elif is_writeable(target := out[0] if type(out) is tuple and len(out) == 1 else out):
+                memories, forms = describe((*operands, target))
+                settings = () if len(keywords) == 1 else plain_settings(keywords)
+                if call := self._plans.get((forms, settings, "out")):
+                    output = memories.pop()
+                    call.run_into(memories, (output,))
+                    return target
         except (Foreign, OverflowError, TypeError):
             pass  # the long way handles these, or words the error
         return self._call_in_full(*gather_out(self._function, operands, keywords))
@@ -186,11 +183,11 @@ class Ufunc(Methods):
         key: Hashable = (forms[:count], targets, options)
         if any(map(is_subclassed, operands)):
             check_unmasked(self.__name__, operands)
-        elif mask is True and options == Options():  # the keys that the short ways look up
+        elif (settings := plain_settings(keywords)) is not None:  # as the short ways look it up
             if not any(targets):
-                key = forms
-            elif self.nout == 1 and targets[0]:
-                key = (forms, "out")
+                key = _short_key(forms, settings)
+            elif self.nout == 1:
+                key = (forms, settings, "out")
         call = self._plan(key, lambda: self._new_call(forms[:count], targets, options))
         return call, memories[:count], list(outputs)
 
@@ -209,6 +206,10 @@ class Ufunc(Methods):
                 self._plans.clear()
             plan = self._plans[key] = make()
         return plan
+
+
+def _short_key(forms: tuple[Form, ...], settings: Hashable) -> Hashable:
+    return forms if settings == () else (forms, settings)
 
 
 def comparable(inputs: Sequence[Any]) -> list[Any]:

@@ -110,8 +110,8 @@ class _WithScalars:
         self._prepare, self._nin = tape.with_parameters, nin
         self.explain = self._call.explain
 
-    def run(self, memories: list[Memory]) -> Any:
-        return self._call.run(self._prepare(memories))
+    def run(self, *memories: Memory) -> Any:
+        return self._call.run(*self._prepare(memories))
 
     def run_into(self, memories: list[Memory], outputs: Sequence[Memory | None]) -> list[Any]:
         return self._call.run_into(

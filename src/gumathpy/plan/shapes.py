@@ -11,6 +11,8 @@ Strides = tuple[int, ...]
 
 def broadcast_shape(shapes: Sequence[Shape]) -> Shape | None:
     """The shape that `shapes` broadcast to, or None if they do not."""
+    if len(distinct := set(shapes) - {()}) == 1:
+        return distinct.pop()
     result = [1] * max(map(len, shapes))
     for shape in shapes:
         for axis, extent in enumerate(shape, len(result) - len(shape)):
@@ -23,6 +25,8 @@ def broadcast_shape(shapes: Sequence[Shape]) -> Shape | None:
 
 def broadcast_strides(shape: Shape, strides: Strides, ndim: int) -> Strides:
     """`strides` for `ndim` axes, with 0 for each axis along which the array repeats."""
+    if len(shape) == ndim and 1 not in shape:
+        return strides
     own = (0 if extent == 1 else stride for extent, stride in zip(shape, strides))
     return (0,) * (ndim - len(shape)) + tuple(own)
 
