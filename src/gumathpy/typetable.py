@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -101,6 +101,8 @@ class Function:
     """Whether a reduction may combine neighbours in a tree: NumPy's "reorderable"."""
     any_order: str = ""
     """The kinds of type for which no arrangement of a reduction's leaves changes its result."""
+    keeps: Literal["greater", "lesser"] | None = None
+    """Which of its two operands the function gives, NaNs and the signs of zeros aside."""
     sums_wide: bool = False
     """Whether reductions of bools and integers are done in 64 bits by default."""
 

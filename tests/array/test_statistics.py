@@ -125,3 +125,13 @@ def test_types_that_numpy_lacks_are_computed_wide_and_rounded_once(dtype, device
         floats.assert_same(result, floats.narrow(getattr(np, name)(wide), result.dtype.name))
     assert int(x.argmin()) == wide.argmin()
     assert gm.asarray(x).var().dtype.name == floats.PARTS.get(dtype, dtype)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.parametrize("name", ["argmax", "argmin", "max", "min"])
+def test_ties_and_nans_at_every_place_of_a_row(name, dtype, device):
+    rng, size = np.random.default_rng(0), 333
+    for special in (np.nan, 9, -9, np.inf):
+        a = rng.integers(1, 4, (size, size)).astype(dtype)
+        a[range(size), range(size)] = a[range(size), rng.integers(size, size=size)] = special
+        floats.assert_same(get(getattr(put(a, device), name)(1)), getattr(a, name)(1))

@@ -246,3 +246,22 @@ def test_scipys_ufuncs_reach_our_rows(theirs, ours, device):
 
     x = floats.narrow(np.linspace(0.1, 4, 50), "bfloat16")
     floats.assert_same(get(getattr(scipy.special, theirs)(put(x, device))), gm.apply(ours, x))
+
+
+def test_a_repeated_call_heeds_each_keyword(device):
+    x, mask = put(np.ones((2, 3), "int8"), device), np.array([True, False, True])
+    out = put(np.zeros((2, 3), "float32"), device)
+    for _ in range(2):
+        assert gm.add(x, x).dtype == "int8"
+        assert gm.add(x, x, dtype="float32").dtype == "float32"
+        assert gm.add(x, x, dtype="float32", order="F").strides == (4, 8)
+        assert gm.add(x, x, signature=["int16"] * 3).dtype == "int16"
+        assert gm.add(x, 127, out=out)[0].tolist() == [-128] * 3
+        assert gm.add(x, 127, out=out, dtype="int16")[0].tolist() == [128] * 3
+        assert gm.add(x, 1, out=out, dtype="int16", where=mask)[0].tolist() == [2, 128, 2]
+        with pytest.raises(TypeError, match="cannot cast"):
+            gm.add(x, 127, out=out, casting="no")
+        assert gm.softmax(out, axis=0)[0].tolist() == [0.5] * 3
+        assert gm.softmax(out, axis=1)[0].tolist() == [0, 1, 0]
+        with pytest.raises(TypeError):
+            gm.softmax(out, axis=1.0)

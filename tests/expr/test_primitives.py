@@ -129,3 +129,15 @@ def test_a_chain_longer_than_the_recursion_limit_is_traced():
 def test_primitives_never_promote():
     with pytest.raises(TypeError, match="one type"):
         expr.trace(lambda a, b: [a + b], [FLOAT32, FLOAT64])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("target", INTEGERS, ids=str)
+def test_a_lone_float_at_an_integer_limit_saturates_among_ordinary_ones(target, dtype, device):
+    edges = np.array([2.0**bits for bits in (7, 8, 15, 16, 31, 32, 63, 64)], dtype)
+    sizes = np.concatenate([edges, np.nextafter(edges, 0), np.nextafter(edges, np.inf), [np.inf]])
+    x = np.full((2 * sizes.size + 1, 257), -2.75, dtype)
+    x[:, 100] = [*sizes, *-sizes, np.nan]
+    clipped = [[min(max(v, target.min), target.max) for v in row] for row in x.tolist()]
+    expected = np.array([[int(v) if v == v else 0 for v in row] for row in clipped], target.numpy)
+    floats.assert_same(get(put(x, device).astype(target.numpy)), expected)

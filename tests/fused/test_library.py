@@ -1,5 +1,6 @@
 from math import inf, nan
 
+import mpmath
 import numpy as np
 import pytest
 import scipy.special
@@ -19,9 +20,33 @@ def test_the_softmax_family_agrees_with_scipy(name, dtype, device):
         result = get(gm.apply(name, put(x, device), axis=axis))
         truth = getattr(scipy.special, name)(floats.widen(x), axis=axis)
         assert result.dtype == x.dtype
-        # 16-bit types round once. Otherwise x - max rounds, which exp magnifies up to 8 times.
+        # 16-bit types round once. In SciPy x - max rounds, which exp magnifies up to 8 times.
         bound = 0.501 if x.itemsize == 2 else 16
         assert (abs(floats.widen(result) - truth) <= bound * floats.last_place(truth, dtype)).all()
+
+
+@pytest.mark.parametrize("dtype", floats.FLOATS)
+@pytest.mark.parametrize("peak", [0.3, -213, 213, 215, 1490, -1500, 3e4])
+def test_softmax_is_as_accurate_in_its_tail_as_at_its_peak(peak, dtype, device):
+    depth = 760 if dtype == "float64" else 110  # past the subnormals
+    x = samples.ordinary(np.random.default_rng(0), dtype, (2, 500), peak - depth, peak)
+    with mpmath.workprec(100):
+        weights = [[mpmath.exp(value) for value in row] for row in floats.widen(x).tolist()]
+        truth = np.array([np.array(row) / mpmath.fsum(row) for row in weights]).astype(float)
+    result = get(gm.softmax(put(x, device)))
+    bound = 0.501 if x.itemsize == 2 else 5
+    assert (abs(floats.widen(result) - truth) <= bound * floats.last_place(truth, dtype)).all()
+    floats.assert_same(result, gm.softmax(x))
+
+
+@pytest.mark.parametrize("dtype", floats.FLOATS)
+def test_softmax_of_equal_and_masked_elements_is_exact(dtype, device):
+    peaks = samples.ordinary(np.random.default_rng(0), dtype, (500, 1), -300, 300)
+    for kept in (1, 2, 8):
+        x = np.where(np.arange(9) < kept, floats.widen(peaks), -inf)
+        expected = np.broadcast_to((np.arange(9) < kept) / kept, x.shape)
+        result = gm.softmax(put(floats.narrow(x, dtype), device))
+        floats.assert_same(get(result), floats.narrow(expected, dtype))
 
 
 def test_infinities_and_huge_values(device):

@@ -8,6 +8,8 @@ from ..dtypes import BOOL, DType
 from .ir import Word
 from .lower import Lanes, scalar_type
 
+RUN = 4
+
 
 def stored_type(dtype: DType) -> str:
     """The LLVM type of one real part in memory."""
@@ -23,7 +25,8 @@ def load(lanes: Lanes, dtype: DType, address: Word, stride: Word | None = None) 
     stored = address.load(kind)
     if parts == 1:
         return [_from_stored(lanes, dtype, stored)]
-    return [lanes.shuffle(kind, stored, "poison", range(i, 2 * lanes.width, 2)) for i in (0, 1)]
+    order = _complex_order(lanes, dtype)
+    return [lanes.shuffle(kind, stored, "poison", [2 * e + i for e in order]) for i in (0, 1)]
 
 
 def load_each(lanes: Lanes, dtype: DType, addresses: Sequence[Word]) -> list[str]:
@@ -44,6 +47,44 @@ def load_repeated(lanes: Lanes, dtype: DType, address: Word) -> list[str]:
     ]
 
 
+def load_reversed(lanes: Lanes, dtype: DType, address: Word) -> list[str]:
+    """`load`, of elements that lie side by side going down from `address`."""
+    kind, picks = lanes.type(dtype.part), range(lanes.width)[::-1]
+    parts = load(lanes, dtype, address - (lanes.width - 1) * dtype.itemsize)
+    return [lanes.shuffle(kind, part, "poison", picks) for part in parts]
+
+
+def load_alternate(lanes: Lanes, dtype: DType, address: Word) -> list[str]:
+    """`load`, of every other element. Its two halves overlap, so as to end on the last one."""
+    width = lanes.width
+    halves = (load(lanes, dtype, address + start * dtype.itemsize) for start in (0, width - 1))
+    picks = [place + (place >= width) for place in range(0, 2 * width, 2)]
+    return [lanes.shuffle(lanes.type(dtype.part), a, b, picks) for a, b in zip(*halves)]
+
+
+def load_runs(lanes: Lanes, dtype: DType, address: Word, stride: Word) -> list[str]:
+    """`RUN` real elements side by side for each lane: a vector of the first, of the second, ..."""
+    scalar, width = stored_type(dtype), lanes.width
+    runs = [a.load(f"<{RUN} x {scalar}>") for a in _addresses(address, stride, width)]
+    size = RUN
+    while len(runs) > RUN:  # vector i gets runs i, i + 4, i + 8, ...
+        pairs = [(i, i + RUN) for i in range(len(runs)) if not i & RUN]
+        kind, size = f"<{size} x {scalar}>", 2 * size
+        runs = [lanes.shuffle(kind, runs[i], runs[j], range(size)) for i, j in pairs]
+
+    def woven(a: str, b: str, pattern: Sequence[int]) -> str:
+        picks = (at + i % RUN + i // RUN * width for at in range(0, width, RUN) for i in pattern)
+        return lanes.shuffle(lanes.vector(scalar), a, b, picks)
+
+    # Each square of 4 by 4 is transposed where it is, which no instruction set finds hard.
+    return [
+        _from_stored(lanes, dtype, woven(front, back, second))
+        for first in ((0, 4, 1, 5), (2, 6, 3, 7))
+        for front, back in [(woven(runs[0], runs[1], first), woven(runs[2], runs[3], first))]
+        for second in ((0, 1, 4, 5), (2, 3, 6, 7))
+    ]
+
+
 def store(
     lanes: Lanes, dtype: DType, parts: Sequence[str], address: Word, stride: Word | None = None
 ) -> None:
@@ -58,14 +99,23 @@ def store(
     elif len(parts) == 1:
         address.store(lanes.vector(scalar), parts[0])
     else:
-        picks = [lane + half for lane in range(width) for half in (0, width)]
+        order = _complex_order(lanes, dtype)
+        picks = [order.index(element) + half for element in range(width) for half in (0, width)]
         woven = lanes.shuffle(lanes.vector(scalar), parts[0], parts[1], picks)
         address.store(f"<{2 * width} x {scalar}>", woven)
 
 
-def copy_element(dtype: DType, source: Word, target: Word) -> None:
-    kind = f"i{dtype.bits}"
+def copy_bytes(size: int, source: Word, target: Word) -> None:
+    kind = f"i{8 * size}"
     target.store(kind, source.load(kind))
+
+
+def _complex_order(lanes: Lanes, dtype: DType) -> list[int]:
+    """The element in each lane. Parting two registers is cheapest within each 16 bytes of them."""
+    if lanes.in_order:
+        return list(range(lanes.width))
+    group, held = 16 // dtype.itemsize, lanes.target.register_bytes // dtype.itemsize
+    return sorted(range(lanes.width), key=lambda e: (e // (2 * held), e % held // group))
 
 
 def _addresses(first: Word, stride: Word, count: int) -> list[Word]:

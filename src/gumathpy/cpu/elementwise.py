@@ -25,6 +25,7 @@ _ALIASING, _ALIASED_TILE = 2048, 32
 _SHORT = 12
 """An inner loop below this length costs more to start than it saves."""
 _STRIDED_WIDTH = 16
+_TRIVIAL = 4
 _LINE = 64
 _WORTH_ALIGNING = 16384
 """Bytes of an inner loop. Below this, two partial vectors cost more than split stores."""
@@ -70,15 +71,25 @@ def _segments(layout: Layout) -> tuple[Axis, int, tuple[Axis, ...]]:
     return inner, segment, merged([*before, blocks, *after], len(blocks.strides))
 
 
+def _width(program: Program, accesses: Sequence[Access], target: Target) -> int:
+    """Two registers to a value, so that two chains of arithmetic are in flight."""
+    width = 2 * target.register_bytes // program.widest
+    if Access.STRIDED in accesses:
+        return min(width, _STRIDED_WIDTH)
+    if program.cost <= _TRIVIAL:  # narrowing is cheapest when it fills a register
+        width = max(width, min(target.register_bytes // program.outputs[-1].itemsize, 4 * width))
+    return width
+
+
 def elementwise_source(program: Program, accesses: Sequence[Access], target: Target) -> str:
     """The kernel's LLVM IR."""
     builder = Builder(*launcher.PARAMETERS)
     operands, words, start, stop, _ = builder.arguments
-    # Two registers to a value, so that two chains of arithmetic are in flight.
-    width = 2 * target.register_bytes // program.widest
-    if Access.STRIDED in accesses:
-        width = min(width, _STRIDED_WIDTH)
-    lanes, count = Lanes(builder, target, width), len(accesses)
+    width, count = _width(program, accesses, target), len(accesses)
+    operand_kinds = zip(program.inputs + program.outputs, accesses)
+    moving = {(dtype, kind) for dtype, kind in operand_kinds if kind is not Access.REPEATED}
+    alike = moving == {(program.outputs[-1], Access.CONTIGUOUS)}
+    lanes = Lanes(builder, target, width, in_order=not alike)
     extent, segment = words[0], words[1]
     starts = [
         operands[i][0] if a is Access.COUNTING else operands[i] for i, a in enumerate(accesses)

@@ -8,7 +8,7 @@ from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
 from ..encoding import encode
 from ..expr.graph import Op
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
-from ..expr.software import software_conversion, software_extremum
+from ..expr.software import beyond_integer, software_conversion, software_extremum
 from .ir import Builder, Counter, Variable, Word
 from .target import Target
 
@@ -38,6 +38,7 @@ _INTRINSICS = {
     Op.COUNT_ONES: "ctpop",
     Op.LEADING_ZEROS: "ctlz",
 }
+_ROUNDINGS = (Op.RINT, Op.FLOOR, Op.TRUNC)
 
 
 def scalar_type(dtype: DType) -> str:
@@ -48,7 +49,11 @@ def scalar_type(dtype: DType) -> str:
 class Lanes:
     """Emits instructions on vectors of `width` elements. Values are named by their LLVM text."""
 
-    def __init__(self, builder: Builder, target: Target, width: int) -> None:
+    def __init__(
+        self, builder: Builder, target: Target, width: int, *, in_order: bool = True
+    ) -> None:
+        self.in_order = in_order
+        """If not, complex elements take whichever lanes are cheapest, the same in every operand."""
         self.builder = builder
         self.target = target
         self.width = width
@@ -187,15 +192,20 @@ class Lanes:
         if op is Op.DIVIDE and dtype.is_integer:
             return self._quotient(arguments[0], arguments[1], dtype)
         if op in _INTRINSICS:
-            typed = [(self.type(dtype), argument) for argument in arguments]
-            if op is Op.LEADING_ZEROS:
-                typed.append(("i1", "false"))  # 0 is a valid argument
-            suffix = f"v{self.width}{'f' if dtype.kind == 'f' else 'i'}{dtype.bits}"
-            return self.builder.call(f"llvm.{_INTRINSICS[op]}.{suffix}", self.type(dtype), *typed)
+            if op in _ROUNDINGS:
+                # LLVM would round a widened float16 as one, and do that a lane at a time.
+                arguments = [self._intrinsic("arithmetic.fence", dtype, arguments)]
+            flags = ["false"] if op is Op.LEADING_ZEROS else []  # 0 is a valid argument
+            return self._intrinsic(_INTRINSICS[op], dtype, arguments, *flags)
         if op in (Op.SHIFT_LEFT, Op.SHIFT_RIGHT):
             width = self.constant(dtype.bits - 1, dtype)
             arguments[1] = self._plain(Op.AND, dtype, arguments[1], width)
         return self._plain(op, source, *arguments)
+
+    def _intrinsic(self, name: str, dtype: DType, arguments: Sequence[str], *flags: str) -> str:
+        typed = [*((self.type(dtype), x) for x in arguments), *(("i1", flag) for flag in flags)]
+        suffix = f"v{self.width}{'f' if dtype.kind == 'f' else 'i'}{dtype.bits}"
+        return self.builder.call(f"llvm.{name}.{suffix}", self.type(dtype), *typed)
 
     def _plain(self, op: Op, dtype: DType, *arguments: str) -> str:
         instruction = _INSTRUCTIONS[op][{"f": 0, "i": 1}.get(dtype.kind, 2)]
@@ -227,6 +237,21 @@ class Lanes:
 
     def _saturate(self, x: str, source: DType, target: DType) -> str:
         # LLVM's own saturating conversion is not vectorised on x86.
+        if target.kind == "u":
+            return self._clamped(x, source, target)
+        wide = INT32 if target.bits < 32 else target
+        plain = self.change("fptosi", x, scalar_type(source), scalar_type(wide))
+        result = Variable(self.builder, self.type(wide), plain)
+        (unfit,) = self.run(beyond_integer(source, wide), [x])
+        with self.builder.when(self._any(unfit), seldom=True):
+            result.set(self._clamped(x, source, wide))
+        whole = result.read()
+        for name, end in (("smax", target.min), ("smin", target.max)):
+            whole = self._intrinsic(name, wide, [whole, self.constant(end, wide)])
+        return self.change("trunc", whole, scalar_type(wide), scalar_type(target))
+
+    def _clamped(self, x: str, source: DType, target: DType) -> str:
+        """`_saturate`, with no branch."""
         wide = INT32 if target.bits < 32 else target
         instruction = "fptosi" if wide.kind == "i" else "fptoui"
         least, beyond = (self.constant(end, source) for end in (target.min, target.max + 1))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from ..expr import Program
 from ..expr.reducer import Reducer
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.reduction import Pieces, ReductionLayout
 from . import launcher
+from .access import RUN
 from .ir import Builder, Counter, Variable, Word
 from .lower import Lanes
 from .streams import (
@@ -19,6 +21,7 @@ from .streams import (
     Stream,
     read_all,
     reading,
+    reading_runs,
     run_streams,
     write_all,
     writing,
@@ -34,6 +37,7 @@ _BLOCK = 4096
 """Leaves that are staged at once along a row."""
 _LEVELS_IN_REGISTERS = 3
 _ROWS_AT_ONCE = 4
+_VECTORS_AT_ONCE = 4
 _CHEAP = 32
 
 
@@ -94,33 +98,40 @@ def _reduce_across(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> No
     stack = States(builder, reducer.state, TILE * SPAN.bit_length())
     height, done, length = Counter(builder, 0), Counter(builder, 0), task.stop - task.start
     carries = Counter(builder, 0)
+    sizes = [*[2 * RUN] * loop.runs, _ROWS_AT_ONCE, 1] if _is_cheap(reducer) else [1]
 
     def push(rows: int, first: Word, number: Word) -> None:
-        inputs: list[Stream] = []
-        for leaf in (task.start + first + row for row in range(rows)):
+        in_runs = loop.runs and rows % RUN == 0 and lanes.width % RUN == 0
+        firsts: list[Stream] = []
+        others: list[Stream] = []
+        for row in range(rows):
+            leaf = task.start + first + row
             addresses = at_leaf(builder, loop, task, leaf)
-            inputs += reading(lanes, reducer.inputs, loop.accesses, addresses, task.strides)
+            streams = reading(lanes, reducer.inputs, loop.accesses, addresses, task.strides)
+            if not in_runs:
+                firsts.append(streams[0])
+            elif row % RUN == 0:
+                firsts.append(reading_runs(lanes, reducer.inputs[0], addresses[0], task.strides[0]))
+            others += streams[1:]
             if reducer.indexed:
-                inputs.append(Stream([lanes.splat_word(leaf, reducer.leaf.inputs[-1])]))
+                others.append(Stream([lanes.splat_word(leaf, reducer.leaf.inputs[-1])]))
 
-        def tree(parts: Parts) -> Parts:
-            size = len(reducer.leaf.parameters)
-            if len(parts) == size:
-                return lanes.run(reducer.leaf, parts)
-            half = len(parts) // 2
-            return lanes.run(reducer.combine, tree(parts[:half]) + tree(parts[half:]))
+        def total(parts: Parts) -> Parts:
+            split = rows * len(reducer.inputs[0].parts)
+            each = zip(_shared_out(parts[:split], rows), _shared_out(parts[split:], rows))
+            states = [lanes.run(reducer.leaf, own + rest) for own, rest in each]
+            return _tree(lanes, reducer.combine, states)
 
-        run_streams(lanes, tree, inputs, stack.streams(lanes, height.get() * TILE), task.tile)
+        outputs = stack.streams(lanes, height.get() * TILE)
+        run_streams(lanes, total, [*firsts, *others], outputs, task.tile)
         done.set(first + rows)
         carries.set(number.trailing_ones())
 
     with builder.as_long_as(lambda: done.get() < length):
         first = done.get()
-        if _is_cheap(reducer):
-            with builder.when(length - first > _ROWS_AT_ONCE - 1):
-                push(_ROWS_AT_ONCE, first, first // _ROWS_AT_ONCE)
-        with builder.when(done.get().equals(first)):
-            push(1, first, first)
+        for rows in sizes:
+            with builder.when(done.get().equals(first)), builder.when(length - first > rows - 1):
+                push(rows, first, first // rows)
         with builder.counting(builder.choose(done.get() < length, carries.get(), height.get())):
             height.advance(-1)
             below, top = height.get() * TILE, (height.get() + 1) * TILE
@@ -129,6 +140,34 @@ def _reduce_across(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> No
             run_streams(lanes, join, both, stack.streams(lanes, below), task.tile)
         height.advance(1)
     _finish(lanes, reducer, loop, task, stack.streams(lanes, builder.word(0)), task.tile)
+
+
+def _tree(lanes: Lanes, combine: Program, states: Sequence[Parts]) -> Parts:
+    """The total of a power of two of states."""
+    while len(states) > 1:
+        states = [lanes.run(combine, a + b) for a, b in zip(states[::2], states[1::2])]
+    return states[0]
+
+
+def _shared_out(parts: Parts, count: int) -> list[Parts]:
+    size = len(parts) // count
+    return [parts[i * size : (i + 1) * size] for i in range(count)]
+
+
+def _join_pairs(
+    lanes: Lanes, join: Program, state: Parts, width: int, *, halves: bool = False
+) -> Parts:
+    """Join neighbouring lanes, or else `halves`, level by level, until `width` are left."""
+    while lanes.width > width:
+        every, half = range(lanes.width), lanes.width // 2
+        sides = [
+            lanes.shuffle(lanes.type(part.dtype), vector, "poison", picks)
+            for picks in ((every[:half], every[half:]) if halves else (every[::2], every[1::2]))
+            for part, vector in zip(join.results, state)
+        ]
+        lanes = lanes.of_width(half)
+        state = lanes.run(join, sides)
+    return state
 
 
 class _Along:
@@ -204,40 +243,39 @@ class _Along:
         vectors = count // wide.width
         with self.builder.counting(vectors):
             state = wide.run(self.reducer.leaf, read_all(inputs))
-            write_all(outputs, self._join_pairs(wide, state, self.lanes.width))
+            write_all(outputs, _join_pairs(wide, self.join, state, self.lanes.width))
         return vectors * wide.width, vectors * self.lanes.width
 
     def _accumulate(self, start: Word, count: Word) -> tuple[Word, Word]:
         """Each lane gathers its own leaves. Returns leaves taken and nodes made."""
-        builder, reducer = self.builder, self.reducer
-        wide = self.lanes.of_width(4 * self.lanes.width)
-        vectors, nodes = count // wide.width, Counter(builder, 0)
-        with builder.when(vectors > 0):
-            inputs = self._leaves(wide, start)
-            first = wide.run(reducer.leaf, read_all(inputs))
-            totals = [Variable(builder, wide.type(t), x) for t, x in zip(self.staged.parts, first)]
-            with builder.counting(vectors, start=1):
-                state = [total.read() for total in totals] + wide.run(
-                    reducer.leaf, read_all(inputs)
-                )
-                for total, value in zip(totals, wide.run(reducer.combine, state)):
-                    total.set(value)
-            state = self._join_pairs(wide, [total.read() for total in totals], 1)
-            self.staged.store(wide.of_width(1), builder.word(0), state)
+        builder, one, hasty = self.builder, self.lanes.of_width(1), self.reducer.hasty
+        rounds, nodes = count // (_VECTORS_AT_ONCE * self.lanes.width), Counter(builder, 0)
+        with builder.when(rounds > 0):
             nodes.set(1)
-        return vectors * wide.width, nodes.get()
+            in_doubt = "true"
+            if hasty:
+                *state, doubt = one.run(hasty.finish, self._total(hasty, start, rounds))
+                self.staged.store(one, builder.word(0), state)
+                in_doubt = one.lane("i1", doubt, 0)
+            with builder.when(in_doubt):
+                self.staged.store(one, builder.word(0), self._total(self.reducer, start, rounds))
+        return rounds * (_VECTORS_AT_ONCE * self.lanes.width), nodes.get()
 
-    def _join_pairs(self, lanes: Lanes, state: Parts, width: int) -> Parts:
-        """Join neighbouring lanes, level by level, until `width` are left."""
-        while lanes.width > width:
-            sides = [
-                lanes.shuffle(lanes.type(part), vector, "poison", range(side, lanes.width, 2))
-                for side in (0, 1)
-                for part, vector in zip(self.staged.parts, state)
-            ]
-            lanes = lanes.of_width(lanes.width // 2)
-            state = lanes.run(self.join, sides)
-        return state
+    def _total(self, reducer: Reducer, start: Word, rounds: Word) -> Parts:
+        builder, lanes, inputs = self.builder, self.lanes, self._leaves(self.lanes, start)
+
+        def next_round() -> Parts:
+            states = [lanes.run(reducer.leaf, read_all(inputs)) for _ in range(_VECTORS_AT_ONCE)]
+            return _tree(lanes, reducer.combine, states)
+
+        first = zip(reducer.leaf.results, next_round())
+        totals = [Variable(builder, lanes.type(part.dtype), x) for part, x in first]
+        with builder.counting(rounds, start=1):
+            state = [total.read() for total in totals] + next_round()
+            for total, value in zip(totals, lanes.run(reducer.combine, state)):
+                total.set(value)
+        assert reducer.merge
+        return _join_pairs(lanes, reducer.merge, [x.read() for x in totals], 1, halves=True)
 
     def _halve(self, states: States, first: Word, count: Word, levels: int = 64) -> Word:
         """Climb the tree over `count` states, in place, by at most `levels`; returns the count."""
@@ -254,7 +292,7 @@ class _Along:
             last, pairs = states.load(one, first + size - 1), size >> 1
             inputs, outputs = states.streams(double, first), states.streams(lanes, first)
             with builder.counting((pairs + (lanes.width - 1)) // lanes.width):
-                write_all(outputs, self._join_pairs(double, read_all(inputs), lanes.width))
+                write_all(outputs, _join_pairs(double, self.join, read_all(inputs), lanes.width))
             with builder.when((size & 1) > 0):
                 states.store(one, first + pairs, last)
             left.set(size - pairs)

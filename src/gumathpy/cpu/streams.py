@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import partial
 from itertools import islice
 
 from ..dtypes import DType
 from . import access
-from .ir import Counter, Word
+from .ir import Counter, Variable, Word
 from .lower import Lanes, scalar_type
 
 Parts = list[str]
@@ -20,6 +21,8 @@ class Access(Enum):
 
     CONTIGUOUS = "contiguous"
     REPEATED = "repeated"
+    REVERSED = "reversed"
+    ALTERNATE = "alternate"
     STRIDED = "strided"
     COUNTING = "counting"
 
@@ -27,7 +30,14 @@ class Access(Enum):
     def of(cls, dtype: DType, stride: int, extent: int, *, read: bool = True) -> Access:
         if stride == dtype.itemsize or extent == 1:
             return cls.CONTIGUOUS
-        return cls.REPEATED if stride == 0 and read else cls.STRIDED
+        steps = {0: cls.REPEATED, -dtype.itemsize: cls.REVERSED, 2 * dtype.itemsize: cls.ALTERNATE}
+        return steps.get(stride, cls.STRIDED) if read else cls.STRIDED
+
+
+_SPACED = {
+    Access.REVERSED: (access.load_reversed, -1),
+    Access.ALTERNATE: (access.load_alternate, 2),
+}
 
 
 class Stream:
@@ -47,17 +57,18 @@ class Counting(Stream):
     """The integers from `first`, `step` apart."""
 
     def __init__(self, lanes: Lanes, dtype: DType, first: Word, step: Word | int = 1) -> None:
-        self._lanes, self._dtype, self._step = lanes, dtype, lanes.builder.word(step)
-        self._next = Counter(lanes.builder, first)
+        builder, kind = lanes.builder, lanes.type(dtype)
+        self._builder, self._kind, step = builder, kind, builder.word(step)
         ramp = ", ".join(f"{scalar_type(dtype)} {lane}" for lane in range(lanes.width))
-        steps = lanes.splat_word(self._step, dtype)
-        self._ramp = lanes.builder.let(f"mul {lanes.type(dtype)} {steps}, <{ramp}>")
+        ramp = builder.let(f"mul {kind} {lanes.splat_word(step, dtype)}, <{ramp}>")
+        start = builder.let(f"add {kind} {lanes.splat_word(first, dtype)}, {ramp}")
+        self._next = Variable(builder, kind, start)
+        self._step = lanes.splat_word(step * lanes.width, dtype)
 
     def read(self) -> Parts:
-        lanes = self._lanes
-        first = lanes.splat_word(self._next.get(), self._dtype)
-        self._next.advance(self._step * lanes.width)
-        return [lanes.builder.let(f"add {lanes.type(self._dtype)} {first}, {self._ramp}")]
+        values = self._next.read()
+        self._next.set(self._builder.let(f"add {self._kind} {values}, {self._step}"))
+        return [values]
 
 
 class Padded(Stream):
@@ -102,7 +113,7 @@ class Operand(Padded):
             access.store(lanes, dtype, access.load_repeated(lanes, dtype, address), self._buffer)
             with lanes.builder.counting(count) as i:
                 slot = self._buffer + i * dtype.itemsize
-                access.copy_element(dtype, address + i * self._stride, slot)
+                access.copy_bytes(dtype.itemsize, address + i * self._stride, slot)
         self._diverted_from.set(address)
         self._address.set(self._buffer)
         self._step.set(dtype.itemsize)
@@ -111,7 +122,7 @@ class Operand(Padded):
         address = self._diverted_from.get()
         with self._lanes.builder.counting(count) as i:
             slot = self._buffer + i * self.dtype.itemsize
-            access.copy_element(self.dtype, slot, address + i * self._stride)
+            access.copy_bytes(self.dtype.itemsize, slot, address + i * self._stride)
 
     def _advance(self) -> tuple[Word, Word | None]:
         if self._kind is not Access.STRIDED:
@@ -119,6 +130,47 @@ class Operand(Padded):
         address, stride = self._address.get(), self._step.get()
         self._address.advance(stride * self._lanes.width)
         return address, stride
+
+
+class Spaced(Stream):
+    """An input of items of `size` bytes, `stride` apart, that `load` reads a vector at a time.
+
+    For a partial vector they are copied to a buffer, `pitch` apart, and the last is repeated.
+    """
+
+    def __init__(
+        self,
+        lanes: Lanes,
+        load: Callable[[Word, Word], Parts],
+        address: Word,
+        stride: Word,
+        *,
+        size: int,
+        pitch: int,
+    ) -> None:
+        builder, span = lanes.builder, lanes.width * abs(pitch)
+        self._lanes, self._load, self._size, self._pitch = lanes, load, size, pitch
+        self._address, self._stride = Counter(builder, address), Counter(builder, stride)
+        self._buffer = builder.buffer(span) + (span - size if pitch < 0 else 0)
+
+    def read(self) -> Parts:
+        address, stride = self._address.get(), self._stride.get()
+        self._address.advance(stride * self._lanes.width)
+        return self._load(address, stride)
+
+    def divert(self, count: Word, *, read: bool) -> None:
+        with self._lanes.builder.counting(self._lanes.width) as i:
+            item = self._address.get() + i.at_most(count - 1) * self._stride.get()
+            access.copy_bytes(self._size, item, self._buffer + i * self._pitch)
+        self._address.set(self._buffer)
+        self._stride.set(self._pitch)
+
+
+def reading_runs(lanes: Lanes, dtype: DType, address: Word, stride: Word) -> Stream:
+    """The stream of `access.load_runs`."""
+    size = access.RUN * dtype.itemsize
+    load = partial(access.load_runs, lanes, dtype)
+    return Spaced(lanes, load, address, stride, size=size, pitch=size)
 
 
 def reading(
@@ -135,6 +187,16 @@ def reading(
             return Stream(access.load_repeated(lanes, dtype, address))
         if kind is Access.COUNTING:
             return Counting(lanes, dtype, address, stride)
+        if kind in _SPACED:
+            (load, step), size = _SPACED[kind], dtype.itemsize
+            return Spaced(
+                lanes,
+                lambda at, _: load(lanes, dtype, at),
+                address,
+                stride,
+                size=size,
+                pitch=step * size,
+            )
         return Operand(lanes, dtype, kind, address, stride)
 
     return list(map(stream, types, accesses, addresses, strides))
@@ -174,7 +236,9 @@ def run_streams(
     The last, partial vector goes through the same loop, so `body` is emitted once.
     """
     builder, width = lanes.builder, lanes.width
-    if width == 1 or not any(isinstance(stream, Operand) for stream in (*inputs, *outputs)):
+    if width == 1 or not any(
+        isinstance(stream, Operand | Spaced) for stream in (*inputs, *outputs)
+    ):
         with builder.counting((length + (width - 1)) // width):
             write_all(outputs, body(read_all(inputs)))
         return

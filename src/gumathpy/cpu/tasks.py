@@ -38,6 +38,8 @@ class Loop(NamedTuple):
     one_axis: bool
     """Whether the leaves lie along one loop."""
     listed: bool
+    runs: bool
+    """Whether the lanes are far apart in the first operand, but its leaves lie side by side."""
 
     def __str__(self) -> str:
         kinds = ", ".join(kind.value for kind in self.accesses)
@@ -77,7 +79,9 @@ def bind(
         Access.of(form.dtype, stride, inner.extent, read=position < len(forms) - outputs)
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
     )
-    loop = Loop(across, accesses, len(layout.reduced) == 1, pieces.listed)
+    one_axis, first = len(layout.reduced) == 1, forms[0].dtype
+    dense = one_axis and layout.reduced[0].strides[0] == first.itemsize and first.kind != "c"
+    loop = Loop(across, accesses, one_axis, pieces.listed, dense and accesses[0] is Access.STRIDED)
 
     # Two more strides than there are operands: the piece's number, and the tile's position.
     axes = [Axis(extent, (*strides, 0, 0)) for extent, strides in layout.outer]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..dtypes import BOOL, DType
 from .casts import cast
+from .control import select
 from .program import Program, trace
 from .value import Element, constant
 
@@ -46,6 +47,9 @@ class Reducer:
     indexed: bool = False
     merge: Program | None = None
     """`combine` for states in either order. Given only if no arrangement changes the result."""
+    hasty: Reducer | None = None
+    """A cheaper reducer, with a `merge`, that a device may try first. Its outputs are this one's
+    state, and whether that is in doubt."""
 
     @classmethod
     def of(
@@ -77,6 +81,30 @@ class Reducer:
             merge and joining(merge, state),
         )
 
+    def hastened(self, combine: Join, merge: Join, *, zeros_differ: bool) -> Reducer:
+        """This reducer, given joins that are right unless a leaf's first part is NaN.
+
+        With `zeros_differ`, they may also give a zero the wrong sign.
+        """
+        dtype = self.state[0].signed  # a mask as wide as the float needs no packing
+
+        def leaf(*x: Element) -> State:
+            state = self.recipe.leaf(*x)
+            return *state, select(state[0] != state[0], constant(-1, dtype), 0)
+
+        def flagged(join: Join) -> Join:
+            return lambda a, b: (*join(a[:-1], b[:-1]), a[-1] | b[-1])
+
+        def finish(state: State) -> State:
+            doubt = state[-1] != 0
+            return *state[:-1], doubt | (state[0] == 0) if zeros_differ else doubt
+
+        index = self.leaf.inputs[-1] if self.indexed else None
+        hasty = Reducer.of(
+            self.inputs, leaf, flagged(combine), finish, index=index, merge=flagged(merge)
+        )
+        return replace(self, hasty=hasty)
+
     @property
     def state(self) -> tuple[DType, ...]:
         return self.leaf.outputs
@@ -101,7 +129,7 @@ class Reducer:
     @cached_property
     def resumed(self) -> Reducer:
         """The reducer whose inputs are this one's state."""
-        return replace(self, leaf=identity(self.state), indexed=False)
+        return replace(self, leaf=identity(self.state), indexed=False, hasty=None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT16, UINT32, DType
+from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, UINT16, UINT32, DType
 from .control import select
 from .graph import Op
 from .program import Program, trace
@@ -57,6 +57,16 @@ def software_conversion(source: DType, target: DType) -> Program:
         (FLOAT32, FLOAT16): _to_float16,
     }[source, target]
     return trace(lambda x: [body(x)], (source,))
+
+
+@cache
+def beyond_integer(source: DType, target: DType) -> Program:
+    """Whether a float is NaN, or in size at least the first power of two that `target` lacks."""
+
+    def top(x: Value) -> Value:
+        return (x.signed_bits >> (source.bits - 32)).to(INT32) & INT32.max
+
+    return trace(lambda x: [top(x) >= top(x.like(target.max + 1))], (source,))
 
 
 @cache

@@ -7,6 +7,7 @@ from ..dtypes import ALL, BOOL, COMPLEXES, FLOAT64, FLOATS, INTEGERS
 from ..expr import Element, Value, select
 from ..typetable import Types, strengthen
 from .declare import function
+from .floats import sign_mask
 
 REALS = (*INTEGERS, *FLOATS)
 
@@ -58,11 +59,14 @@ def _unsigned_to_wider(types: Types) -> Types:
 
 
 @function(
-    REALS, instead_of_bool="use logical_not or the ~ operator", promote_exactly=_unsigned_to_wider
+    REALS,
+    instead_of_bool="use logical_not or the ~ operator",
+    promote_exactly=_unsigned_to_wider,
+    widens=False,
 )
 def negative(x: Value) -> Value:
     """-x. Integers wrap, but with `casting="exact"` an unsigned type widens."""
-    return -x
+    return (x.bits ^ sign_mask(x.dtype)).view(x.dtype) if x.dtype.is_narrow else -x
 
 
 @function((*REALS, *COMPLEXES), widens=False, instead_of_bool="use copy")
@@ -77,10 +81,10 @@ def conjugate(x: Value) -> Value:
     return x
 
 
-@function((BOOL, *REALS), aliases=("abs",))
+@function((BOOL, *REALS), aliases=("abs",), widens=False)
 def absolute(x: Value) -> Value:
     """The magnitude, |x|. The least value of a signed integer type is its own."""
-    return abs(x)
+    return (x.bits & ~sign_mask(x.dtype)).view(x.dtype) if x.dtype.is_narrow else abs(x)
 
 
 @function(REALS, instead_of_bool="convert it to an integer type")

@@ -16,7 +16,8 @@ from .logic import isnan
 
 Number = TypeVar("Number", Value, Complex)
 
-_extremum = function(ALL, associative=True, any_order="biuf")
+_greater = function(ALL, associative=True, any_order="biuf", keeps="greater")
+_lesser = function(ALL, associative=True, any_order="biuf", keeps="lesser")
 
 
 def _below(x: Complex, y: Complex) -> Value:
@@ -26,7 +27,7 @@ def _below(x: Complex, y: Complex) -> Value:
     return select(equal(x, y), less(x_bits, y_bits), less(x, y))
 
 
-@_extremum
+@_greater
 def maximum(x: Number, y: Number) -> Number:
     """The greater of x and y, or NaN if either is. -0 is below +0."""
     if isinstance(x, Complex):
@@ -36,7 +37,7 @@ def maximum(x: Number, y: Number) -> Number:
     return greater_of(x, y)
 
 
-@_extremum
+@_lesser
 def minimum(x: Number, y: Number) -> Number:
     """The lesser of x and y, or NaN if either is. -0 is below +0."""
     if isinstance(x, Complex):
@@ -46,7 +47,7 @@ def minimum(x: Number, y: Number) -> Number:
     return lesser_of(x, y)
 
 
-@_extremum
+@_greater
 def fmax(x: Number, y: Number) -> Number:
     """The greater of x and y. If only one is NaN, the other. -0 is below +0."""
     if isinstance(x, Complex):
@@ -56,7 +57,7 @@ def fmax(x: Number, y: Number) -> Number:
     return select(x == y, (x.bits & y.bits).view(x.dtype), select((x < y) | isnan(x), y, x))
 
 
-@_extremum
+@_lesser
 def fmin(x: Number, y: Number) -> Number:
     """The lesser of x and y. If only one is NaN, the other. -0 is below +0."""
     if isinstance(x, Complex):

@@ -87,7 +87,14 @@ def reducer(
 
     inputs, extras = [source, *[BOOL] * masked], [initial] if initial else []
     merge = combine if dtype.kind in function.any_order else None
-    return Reducer.of(inputs, leaf, combine, finish, extras, merge=merge)
+    made = Reducer.of(inputs, leaf, combine, finish, extras, merge=merge)
+    if not function.keeps or dtype.kind != "f" or masked:
+        return made
+
+    def keep(a: State, b: State) -> State:
+        return select(a[0] < b[0] if function.keeps == "greater" else b[0] < a[0], b, a)
+
+    return made.hastened(keep, keep, zeros_differ=True)
 
 
 @_remembered

@@ -144,7 +144,18 @@ def position(
 
     if terms:
         return Reducer.of([source, *[index] * terms], leaf, merge, finish, merge=merge)
-    return Reducer.of([source], leaf, combine, finish, index=index, merge=merge)
+    reducer = Reducer.of([source], leaf, combine, finish, index=index, merge=merge)
+    if source.kind != "f":
+        return reducer
+
+    def keep(a: State, b: State) -> State:
+        """`combine`, for values that are not NaN."""
+        return select(a[0] < b[0] if greatest else b[0] < a[0], b, a)
+
+    def keep_first(a: State, b: State) -> State:
+        return select((a[0] == b[0]) & (b[1] < a[1]), b, keep(a, b))
+
+    return reducer.hastened(keep, keep_first, zeros_differ=False)
 
 
 @_remembered

@@ -1,0 +1,56 @@
+"""The vector loads of operands that are not contiguous."""
+
+import sys
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from tests import floats, processes, samples, trees
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float16", "float32", "complex64", "complex128"])
+@pytest.mark.parametrize(("step", "kind"), [(-1, "reversed"), (2, "alternate")])
+def test_reversed_and_alternate_elements_of_every_count(step, kind, dtype):
+    whole = samples.ordinary(np.random.default_rng(0), dtype, 600)[::step]
+    assert kind in gm.copy.explain(whole)
+    for count in range(1, 300):
+        floats.assert_same(gm.copy(whole[:count]), whole[:count].copy())
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "float32", "float64"])
+def test_short_rows_of_every_length_are_reduced_side_by_side(dtype):
+    rng = np.random.default_rng(0)
+    for length in range(2, 40):
+        a = samples.ordinary(rng, dtype, (21, 41))[:, 1 : 1 + length]
+        mask, x = rng.random(a.shape) < 0.5, gm.asarray(a)
+        floats.assert_same(x.argmax(1).to_numpy(), a.argmax(1))
+        leaves = np.where(mask, a, 0).astype(a.sum().dtype)
+        floats.assert_same(x.sum(1, where=mask).to_numpy(), trees.tree(np.add, leaves))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
+def test_no_load_strays_past_either_end_of_an_array():
+    code = """
+        import ctypes, mmap, numpy as np, gumathpy as gm
+        page = mmap.PAGESIZE
+        memory = np.frombuffer(mmap.mmap(-1, 3 * page), "float32")
+        for start in (0, 2 * page):
+            address = ctypes.c_void_p(memory.ctypes.data + start)
+            assert ctypes.CDLL(None).mprotect(address, ctypes.c_size_t(page), 0) == 0
+        x = memory[page // 4 : page // 2]
+        x[:] = np.arange(x.size)
+        views = 0
+        for count in range(1, 130):
+            for end in (x[:count], x[-count:]):
+                for view in (end, end[::-1], end[::2], end[(count + 1) % 2 :: 2], end[::3]):
+                    assert (gm.negative(view) == -view).all()
+                    assert gm.maximum.reduce(view) == view.max()
+                    views += 1
+        for length in range(2, 40):
+            for end in (x[: 11 * length], x[-11 * length :]):
+                rows = end.reshape(11, length)
+                assert (gm.add.reduce(rows, axis=1) == rows.sum(1)).all()
+        print(views)
+    """
+    assert processes.run(code).split() == ["1290"]
