@@ -32,7 +32,7 @@ class Cpu:
 
     @property
     def listed_span(self) -> int:
-        from .reduction import SPAN
+        from .reducing import SPAN
 
         return SPAN
 

@@ -98,12 +98,12 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
     strides = [words[2 + count + i] for i in range(count)]
     table = words + 8 * (2 + 2 * count)
     with walk(builder, table, [*origins, builder.word(0)], start, stop) as (*addresses, position):
-        # Segments move so as to start on a cache line of the last output. What that leaves before
-        # the first is one more, short run.
+        # Segments move so as to start on a cache line of the widest output. What that leaves
+        # before the first is one more, short run.
         shift = builder.word(0)
-        if accesses[-1] is Access.CONTIGUOUS:
-            to_line = (builder.word(0) - addresses[-1]) & (_LINE - 1)
-            size = program.outputs[-1].itemsize
+        size, back = max((dtype.itemsize, -i) for i, dtype in enumerate(program.outputs[::-1], 1))
+        if accesses[back] is Access.CONTIGUOUS:
+            to_line = (builder.word(0) - addresses[back]) & (_LINE - 1)
             shift = builder.choose(
                 extent.at_most(segment) > _WORTH_ALIGNING // size - 1, to_line // size, 0
             )

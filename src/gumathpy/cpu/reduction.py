@@ -1,44 +1,26 @@
-"""The two loops of a reduction. Each follows the tree of `expr/reducer.py`."""
+"""Chooses the loop of a reduction."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
 
-from ..expr import Program
 from ..expr.reducer import Reducer
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.reduction import Pieces, ReductionLayout
 from . import launcher
-from .access import RUN
-from .ir import Builder, Counter, Variable, Word
+from .across import reduce_across
+from .along import Along
+from .ir import Builder
 from .lower import Lanes
-from .streams import (
-    Access,
-    Counting,
-    Parts,
-    Stream,
-    read_all,
-    reading,
-    reading_runs,
-    run_streams,
-    write_all,
-    writing,
-)
+from .reducing import SPAN, is_cheap
 from .target import Target
-from .tasks import TILE, Loop, States, Task, at_leaf, bind, goes_across, tasks
+from .tasks import SHORT, Loop, bind, goes_across, has_runs, tasks
 
-SPAN = 1 << 18
-"""The longest piece. Longer reductions take passes, which is how threads share them."""
 _SHARED_SPAN = 1 << 12
 """For pieces whose cache lines hold neighbouring reductions' leaves too."""
-_BLOCK = 4096
-"""Leaves that are staged at once along a row."""
-_LEVELS_IN_REGISTERS = 3
-_ROWS_AT_ONCE = 4
-_VECTORS_AT_ONCE = 4
-_CHEAP = 32
+_SHORT_RUN_BYTES = 512
 
 
 def reduction_span(layout: ReductionLayout) -> int:
@@ -50,13 +32,15 @@ def reduction(
     reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
 ) -> Kernel:
     """See `Device.reduce`."""
+    in_runs = has_runs(forms[0], layout) and is_cheap(reducer) and not pieces.listed
+    short = _SHORT_RUN_BYTES // forms[0].dtype.itemsize if in_runs else SHORT
     return bind(
         reducer,
         partial(_source, reducer),
         forms,
         layout,
         pieces,
-        across=goes_across(layout),
+        across=goes_across(layout, short),
         outputs=len(reducer.outputs),
         nanoseconds=launcher.element_time(reducer.leaf)
         + launcher.element_time(reducer.combine) / 4,
@@ -68,233 +52,8 @@ def _source(reducer: Reducer, loop: Loop, target: Target) -> str:
     widest = max(reducer.leaf.widest, reducer.combine.widest)
     with tasks(builder, loop) as task:
         if loop.across:
-            _reduce_across(loop.lanes(builder, target, widest, 2), reducer, loop, task)
+            reduce_across(loop.lanes(builder, target, widest, 2), reducer, loop, task)
         else:
             lanes = Lanes(builder, target, target.register_bytes // widest)
-            _Along(lanes, reducer, loop, task).reduce()
+            Along(lanes, reducer, loop, task).reduce()
     return builder.finish()
-
-
-def _is_cheap(reducer: Reducer) -> bool:
-    """Whether several copies of the programs are worth their time to compile."""
-    return reducer.leaf.cost + reducer.combine.cost <= _CHEAP and not reducer.combine.has_branches
-
-
-def _finish(
-    lanes: Lanes, reducer: Reducer, loop: Loop, task: Task, states: Sequence[Stream], count: Word
-) -> None:
-    operands = loop.accesses, task.at_piece(task.piece), task.strides
-    rest = slice(len(reducer.inputs), None)
-    extras = reading(
-        lanes, reducer.extras, loop.accesses[rest], operands[1][rest], task.strides[rest]
-    )
-    outputs = writing(lanes, reducer.outputs, *operands)
-    run_streams(lanes, partial(lanes.run, reducer.finish), [*states, *extras], outputs, count)
-
-
-def _reduce_across(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
-    """Lanes are neighbouring reductions. A stack holds rows of totals, like a binary counter."""
-    builder = lanes.builder
-    stack = States(builder, reducer.state, TILE * SPAN.bit_length())
-    height, done, length = Counter(builder, 0), Counter(builder, 0), task.stop - task.start
-    carries = Counter(builder, 0)
-    sizes = [*[2 * RUN] * loop.runs, _ROWS_AT_ONCE, 1] if _is_cheap(reducer) else [1]
-
-    def push(rows: int, first: Word, number: Word) -> None:
-        in_runs = loop.runs and rows % RUN == 0 and lanes.width % RUN == 0
-        firsts: list[Stream] = []
-        others: list[Stream] = []
-        for row in range(rows):
-            leaf = task.start + first + row
-            addresses = at_leaf(builder, loop, task, leaf)
-            streams = reading(lanes, reducer.inputs, loop.accesses, addresses, task.strides)
-            if not in_runs:
-                firsts.append(streams[0])
-            elif row % RUN == 0:
-                firsts.append(reading_runs(lanes, reducer.inputs[0], addresses[0], task.strides[0]))
-            others += streams[1:]
-            if reducer.indexed:
-                others.append(Stream([lanes.splat_word(leaf, reducer.leaf.inputs[-1])]))
-
-        def total(parts: Parts) -> Parts:
-            split = rows * len(reducer.inputs[0].parts)
-            each = zip(_shared_out(parts[:split], rows), _shared_out(parts[split:], rows))
-            states = [lanes.run(reducer.leaf, own + rest) for own, rest in each]
-            return _tree(lanes, reducer.combine, states)
-
-        outputs = stack.streams(lanes, height.get() * TILE)
-        run_streams(lanes, total, [*firsts, *others], outputs, task.tile)
-        done.set(first + rows)
-        carries.set(number.trailing_ones())
-
-    with builder.as_long_as(lambda: done.get() < length):
-        first = done.get()
-        for rows in sizes:
-            with builder.when(done.get().equals(first)), builder.when(length - first > rows - 1):
-                push(rows, first, first // rows)
-        with builder.counting(builder.choose(done.get() < length, carries.get(), height.get())):
-            height.advance(-1)
-            below, top = height.get() * TILE, (height.get() + 1) * TILE
-            both = [*stack.streams(lanes, below), *stack.streams(lanes, top)]
-            join = partial(lanes.run, reducer.combine)
-            run_streams(lanes, join, both, stack.streams(lanes, below), task.tile)
-        height.advance(1)
-    _finish(lanes, reducer, loop, task, stack.streams(lanes, builder.word(0)), task.tile)
-
-
-def _tree(lanes: Lanes, combine: Program, states: Sequence[Parts]) -> Parts:
-    """The total of a power of two of states."""
-    while len(states) > 1:
-        states = [lanes.run(combine, a + b) for a, b in zip(states[::2], states[1::2])]
-    return states[0]
-
-
-def _shared_out(parts: Parts, count: int) -> list[Parts]:
-    size = len(parts) // count
-    return [parts[i * size : (i + 1) * size] for i in range(count)]
-
-
-def _join_pairs(
-    lanes: Lanes, join: Program, state: Parts, width: int, *, halves: bool = False
-) -> Parts:
-    """Join neighbouring lanes, or else `halves`, level by level, until `width` are left."""
-    while lanes.width > width:
-        every, half = range(lanes.width), lanes.width // 2
-        sides = [
-            lanes.shuffle(lanes.type(part.dtype), vector, "poison", picks)
-            for picks in ((every[:half], every[half:]) if halves else (every[::2], every[1::2]))
-            for part, vector in zip(join.results, state)
-        ]
-        lanes = lanes.of_width(half)
-        state = lanes.run(join, sides)
-    return state
-
-
-class _Along:
-    """Lanes are neighbouring leaves. Each block's states are staged, then halved in place."""
-
-    def __init__(self, lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
-        self.lanes, self.reducer, self.loop, self.task = lanes, reducer, loop, task
-        self.builder = lanes.builder
-        self.staged = States(self.builder, reducer.state, _BLOCK)
-        strided = Access.STRIDED in loop.accesses[: len(reducer.inputs)]
-        self.in_registers = loop.one_axis and not strided and _is_cheap(reducer)
-        self.any_order = self.in_registers and reducer.merge is not None
-        self.join = reducer.merge if self.any_order and reducer.merge else reducer.combine
-
-    def reduce(self) -> None:
-        builder, task, one = self.builder, self.task, self.lanes.of_width(1)
-        zero, length = builder.word(0), task.stop - task.start
-        block = SPAN if self.any_order else _BLOCK
-        totals = States(builder, self.reducer.state, SPAN // block)
-        blocks = (length + (block - 1)) // block
-        with builder.counting(blocks) as number:
-            start = task.start + number * block
-            count = self._stage(start, (task.stop - start).at_most(block))
-            self._halve(self.staged, zero, count)
-            totals.store(one, number, self.staged.load(one, zero))
-        if not self.any_order:
-            self._halve(totals, zero, blocks)
-        _finish(one, self.reducer, self.loop, task, totals.streams(one, zero), builder.word(1))
-
-    def _leaves(self, lanes: Lanes, first: Word) -> list[Stream]:
-        reducer, task = self.reducer, self.task
-        addresses = at_leaf(self.builder, self.loop, task, first)
-        inputs = reading(lanes, reducer.inputs, self.loop.accesses, addresses, task.strides)
-        return (
-            [*inputs, Counting(lanes, reducer.leaf.inputs[-1], first)]
-            if reducer.indexed
-            else inputs
-        )
-
-    def _stage(self, start: Word, count: Word) -> Word:
-        """Stage `count` leaves as nodes of one level of the tree; returns how many nodes."""
-        builder, lanes = self.builder, self.lanes
-        taken = nodes = builder.word(0)
-        if self.in_registers:
-            stage_whole_vectors = self._accumulate if self.any_order else self._pair_up
-            taken, nodes = stage_whole_vectors(start, count)
-        done = Counter(builder, taken)
-        with builder.as_long_as(lambda: done.get() < count):
-            first, run = start + done.get(), count - done.get()
-            if not self.loop.one_axis:
-                row = self.task.leaves[1]
-                run = run.at_most(row - first % row)
-            outputs = self.staged.streams(lanes, nodes + done.get() - taken)
-            run_streams(
-                lanes,
-                partial(lanes.run, self.reducer.leaf),
-                self._leaves(lanes, first),
-                outputs,
-                run,
-            )
-            done.advance(run)
-        if self.in_registers and not self.any_order:
-            return nodes + self._halve(self.staged, nodes, count - taken, _LEVELS_IN_REGISTERS)
-        return nodes + count - taken
-
-    def _pair_up(self, start: Word, count: Word) -> tuple[Word, Word]:
-        """The lowest levels of the tree, in registers. Returns leaves taken and nodes made."""
-        wide = self.lanes.of_width(self.lanes.width << _LEVELS_IN_REGISTERS)
-        inputs, outputs = (
-            self._leaves(wide, start),
-            self.staged.streams(self.lanes, self.builder.word(0)),
-        )
-        vectors = count // wide.width
-        with self.builder.counting(vectors):
-            state = wide.run(self.reducer.leaf, read_all(inputs))
-            write_all(outputs, _join_pairs(wide, self.join, state, self.lanes.width))
-        return vectors * wide.width, vectors * self.lanes.width
-
-    def _accumulate(self, start: Word, count: Word) -> tuple[Word, Word]:
-        """Each lane gathers its own leaves. Returns leaves taken and nodes made."""
-        builder, one, hasty = self.builder, self.lanes.of_width(1), self.reducer.hasty
-        rounds, nodes = count // (_VECTORS_AT_ONCE * self.lanes.width), Counter(builder, 0)
-        with builder.when(rounds > 0):
-            nodes.set(1)
-            in_doubt = "true"
-            if hasty:
-                *state, doubt = one.run(hasty.finish, self._total(hasty, start, rounds))
-                self.staged.store(one, builder.word(0), state)
-                in_doubt = one.lane("i1", doubt, 0)
-            with builder.when(in_doubt):
-                self.staged.store(one, builder.word(0), self._total(self.reducer, start, rounds))
-        return rounds * (_VECTORS_AT_ONCE * self.lanes.width), nodes.get()
-
-    def _total(self, reducer: Reducer, start: Word, rounds: Word) -> Parts:
-        builder, lanes, inputs = self.builder, self.lanes, self._leaves(self.lanes, start)
-
-        def next_round() -> Parts:
-            states = [lanes.run(reducer.leaf, read_all(inputs)) for _ in range(_VECTORS_AT_ONCE)]
-            return _tree(lanes, reducer.combine, states)
-
-        first = zip(reducer.leaf.results, next_round())
-        totals = [Variable(builder, lanes.type(part.dtype), x) for part, x in first]
-        with builder.counting(rounds, start=1):
-            state = [total.read() for total in totals] + next_round()
-            for total, value in zip(totals, lanes.run(reducer.combine, state)):
-                total.set(value)
-        assert reducer.merge
-        return _join_pairs(lanes, reducer.merge, [x.read() for x in totals], 1, halves=True)
-
-    def _halve(self, states: States, first: Word, count: Word, levels: int = 64) -> Word:
-        """Climb the tree over `count` states, in place, by at most `levels`; returns the count."""
-        builder, lanes, one = self.builder, self.lanes, self.lanes.of_width(1)
-        double, left, climbed = (
-            lanes.of_width(2 * lanes.width),
-            Counter(builder, count),
-            Counter(builder, 0),
-        )
-        with builder.as_long_as(
-            lambda: builder.let(f"and i1 {left.get() > 1}, {climbed.get() < levels}")
-        ):
-            size = left.get()
-            last, pairs = states.load(one, first + size - 1), size >> 1
-            inputs, outputs = states.streams(double, first), states.streams(lanes, first)
-            with builder.counting((pairs + (lanes.width - 1)) // lanes.width):
-                write_all(outputs, _join_pairs(double, self.join, read_all(inputs), lanes.width))
-            with builder.when((size & 1) > 0):
-                states.store(one, first + pairs, last)
-            left.set(size - pairs)
-            climbed.advance(1)
-        return left.get()

@@ -20,6 +20,7 @@ from .target import Target
 from .tasks import TILE, Loop, States, Task, at_leaf, bind, goes_across, tasks
 
 _MOST_BLOCKS = 48
+_SHORT = 20
 
 
 def scan(
@@ -32,7 +33,7 @@ def scan(
         forms,
         layout,
         pieces,
-        across=goes_across(layout),
+        across=goes_across(layout, _SHORT),
         outputs=len(reducer.outputs),
         nanoseconds=launcher.element_time(reducer.leaf)
         + 4 * launcher.element_time(reducer.combine),

@@ -25,8 +25,7 @@ from .walk import walk, walk_table
 TILE = 512
 """The most neighbouring reductions in a task."""
 _LEAST_TILE = 8
-_SHORT = 40
-"""Reductions of fewer leaves are done side by side, whatever the strides."""
+SHORT = 40
 
 
 class Loop(NamedTuple):
@@ -50,10 +49,16 @@ class Loop(NamedTuple):
         return Lanes(builder, target, min(width, 8) if Access.STRIDED in self.accesses else width)
 
 
-def goes_across(layout: ReductionLayout) -> bool:
-    """Whether to put neighbouring reductions in a vector's lanes."""
-    short = layout.reduced[-1].extent < _SHORT
-    return layout.outer[-1].extent >= _LEAST_TILE and (layout.across or short)
+def goes_across(layout: ReductionLayout, short: int = SHORT) -> bool:
+    """Whether to put neighbouring reductions in a vector's lanes, as rows under `short` go."""
+    is_short = layout.reduced[-1].extent < short
+    return layout.outer[-1].extent >= _LEAST_TILE and (layout.across or is_short)
+
+
+def has_runs(first: Form, layout: ReductionLayout) -> bool:
+    """Whether the first operand's leaves are real, and lie side by side."""
+    steps = [axis.strides[0] for axis in layout.reduced]
+    return steps == [first.dtype.itemsize] and first.dtype.kind != "c"
 
 
 def bind(
@@ -79,9 +84,8 @@ def bind(
         Access.of(form.dtype, stride, inner.extent, read=position < len(forms) - outputs)
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
     )
-    one_axis, first = len(layout.reduced) == 1, forms[0].dtype
-    dense = one_axis and layout.reduced[0].strides[0] == first.itemsize and first.kind != "c"
-    loop = Loop(across, accesses, one_axis, pieces.listed, dense and accesses[0] is Access.STRIDED)
+    runs = has_runs(forms[0], layout) and accesses[0] is Access.STRIDED
+    loop = Loop(across, accesses, len(layout.reduced) == 1, pieces.listed, runs)
 
     # Two more strides than there are operands: the piece's number, and the tile's position.
     axes = [Axis(extent, (*strides, 0, 0)) for extent, strides in layout.outer]
