@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.devices import put
+from tests import floats, samples
+from tests.devices import get, put
 
 
 @pytest.mark.parametrize("key", [np.s_[:], np.s_[:1], np.s_[:, ::2], np.s_[:0], np.s_[::-1]])
@@ -33,3 +34,25 @@ def test_flat_gets_and_sets_in_c_order_whatever_the_strides(device):
     x.flat = [7, 8, 9]
     x.flat[-1] = 0
     assert x.tolist() == [[7, 8], [9, 7], [8, 0]]
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int16", "float32", "complex128"])
+def test_byteswap_reverses_each_part(dtype, device):
+    host = samples.ordinary(np.random.default_rng(0), dtype, (5, 6))
+    x = put(host.copy(), device)
+    assert x.T.byteswap().tobytes() == host.T.byteswap().tobytes()
+    view = x[::2, 1:]
+    assert view.byteswap(inplace=True) is view
+    host[::2, 1:].byteswap(inplace=True)
+    assert x.tobytes() == host.tobytes()
+    with pytest.raises(ValueError, match="read-only"):
+        np.broadcast_to(x, (2, 5, 6)).byteswap(inplace=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_tofile_writes_c_order_as_bytes_or_text(dtype, device, tmp_path):
+    x, path = put(floats.narrow(np.array([[1.5, 2], [3, 4]]), dtype), device).T, tmp_path / "x"
+    x.tofile(path)
+    assert path.read_bytes() == get(x).tobytes()
+    x.tofile(path, ",", "%.1f")
+    assert path.read_text() == "1.5,3.0,2.0,4.0"

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..dispatch.operands import Wrapper, check_writeable
-from ..dtypes import as_dtype
+from ..dtypes import UINT8, as_dtype
 from .attributes import Flags, Flat
 from .conversion import assign
 from .views import restrided, viewed
@@ -77,6 +77,17 @@ class EverydayMethods(Wrapper):
                 raise ValueError(f"{refusal}: the last axis, of {shape[-1]}, does not divide")
             shape, strides = (*shape[:-1], length), (*strides[:-1], new.itemsize)
         return restrided(self, shape, strides, dtype=new)
+
+    def byteswap(self: Any, inplace: bool = False) -> Self:
+        """The elements with their bytes reversed, in each part. `inplace` changes this array."""
+        if inplace:
+            check_writeable("byteswap", self)
+        result: Self = self if inplace else self.copy("A")
+        form, size = result._form, self._form.dtype.part.itemsize
+        shape, strides = (*form.shape, len(form.dtype.parts), size), (*form.strides, size, 1)
+        raw = restrided(result, shape, strides, dtype=UINT8)
+        assign(raw, viewed(raw, lambda x: x[..., ::-1]))
+        return result
 
     def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
         """`np.compress(condition, self)`."""

@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from ..expr.reducer import Staged
 from ..plan.form import ALIGNMENT, Form
 from ..plan.reduction import ReductionLayout, power_of_two_above
-from .launch import THREADS, Code, Launch
+from .launch import Code, Launch
 from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .reduction import joining_type
 
+THREADS = 128
+"""Small blocks let one load its rows while its neighbours compute."""
 SHORT_ROW_BYTES = 32
 """What a thread holds of an operand, where a warp holds a whole row. Elements count 4 at least."""
-LONG_ROW_BYTES = 64
-MOST_THREADS = 1024
-MOST_ELEMENTS = 16384
-"""In a row. More would not fit a multiprocessor's registers."""
+USUAL_ITEMS, MOST_ITEMS, MOST_HELD = 4, 8, 64
+"""Of a longer row a thread holds more items before its block grows, up to `MOST_HELD` elements."""
+MOST_ROW_BYTES = 65536
+"""Elements count 4 at least. More would not fit a multiprocessor's registers."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
 WARP = 32
@@ -33,6 +35,8 @@ def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> L
     )
     widest = max(forms[i].dtype.itemsize for i in (*row_inputs, *row_outputs))
     padded = power_of_two_above(row.extent)
+    if padded * max(widest, 4) > MOST_ROW_BYTES:
+        return None
     beside, along = (
         abs(axes[-1].strides[row_inputs[0]]) for axes in (layout.outer, layout.reduced)
     )
@@ -46,12 +50,11 @@ def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> L
             lanes *= 2  # half as many lanes to join
     group = padded // lanes
     if group > WARP:
-        unroll = min(LONG_ROW_BYTES // (widest * lanes), group // WARP)
+        wanted = max(USUAL_ITEMS, group // THREADS)
+        unroll = min(wanted, MOST_ITEMS, MOST_HELD // lanes, group // WARP)
     else:
         unroll = min(max(SHORT_ROW_BYTES // (max(widest, 4) * lanes), 1), 4)
     threads = max(THREADS, group // unroll)
-    if threads > MOST_THREADS or padded > MOST_ELEMENTS:
-        return None
 
     whole = row.extent % lanes == 0
     vectors = accesses_for(forms, layout.outer, row.strides, lanes if whole else 1)

@@ -10,6 +10,7 @@ from ..array import Array, asarray
 from ..dispatch.devices import get_device
 from ..dispatch.scalars import WEAK_TYPES
 from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
+from ..plan.views import host_array
 from .operands import inexact, type_of
 from .registry import routine
 
@@ -76,17 +77,9 @@ def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     if a.device == "cpu":
         return bool(np.shares_memory(a._memory, b._memory, max_work))
     distance = get_device(a.device).distance(a._memory, b._memory) or 0
-    return bool(np.shares_memory(_Addresses(a, 0), _Addresses(b, distance), max_work))
+    return bool(np.shares_memory(_addresses(a, 0), _addresses(b, distance), max_work))
 
 
-class _Addresses:
+def _addresses(array: Array, offset: int) -> Any:
     """Where an array's elements are, for NumPy to reason about. There is no memory behind it."""
-
-    def __init__(self, array: Array, offset: int) -> None:
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (2**46 + offset, True),
-            "typestr": f"|V{array.itemsize}",
-            "shape": array.shape,
-            "strides": array.strides,
-        }
+    return host_array(2**46 + offset, type_of(array), array.shape, array.strides, True, None)

@@ -23,7 +23,7 @@ from .handover import (
     refusal,
     uses_numpy,
 )
-from .operands import as_indices, deliver, setting, shared_type, together, type_of
+from .operands import along, as_indices, deliver, setting, shared_type, together, type_of
 from .registry import route, routine
 
 route(moving, np.roll, np.tile, np.resize, np.tril, np.triu, np.diagflat)
@@ -105,10 +105,7 @@ def block(arrays: Any) -> Any:
 
 @routine(np.repeat)
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
-    a, counts = asarray(a), as_indices("repeat", repeats)
-    if axis is None or not a.ndim:
-        a, axis = a.ravel(), 0
-    axis = normalize_axis_index(axis, a.ndim)
+    (a, axis), counts = along(a, axis), as_indices("repeat", repeats)
     if counts.ndim > 1 or counts.size not in (1, a.shape[axis]):
         raise ValueError(f"repeat: counts of shape {counts.shape} do not fit {a.shape[axis]} items")
     if counts.size == 1 and (count := counts.item()) >= 0:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
 from ..array.views import viewed
@@ -100,3 +101,11 @@ def deliver(name: str, result: Any, out: Any, casting: Casting = "same_kind") ->
         raise ValueError(f"{name}: out= must have shape {result.shape}; got {out.shape}")
     built_in["copy"](result, out=out, casting=casting)
     return out
+
+
+def along(a: Any, axis: int | None) -> tuple[Array, int]:
+    """The array and the axis, where None stands for the flat array."""
+    a = asarray(a)
+    if axis is None or not a.ndim:
+        a, axis = a.reshape(-1), axis or 0
+    return a, normalize_axis_index(axis, a.ndim)

@@ -17,16 +17,8 @@ from ..dispatch.operands import check_writeable
 from ..dtypes import BOOL
 from .describing import result_type
 from .handover import hand_over
-from .operands import as_indices, as_type, deliver, place_of, setting, weak_or_array
+from .operands import along, as_indices, as_type, deliver, place_of, setting, weak_or_array
 from .registry import routine
-
-
-def _along(a: Any, axis: int | None) -> tuple[Array, int]:
-    """The array and the axis, where None stands for the flat array."""
-    a = asarray(a)
-    if axis is None or not a.ndim:
-        a, axis = a.reshape(-1), axis or 0
-    return a, normalize_axis_index(axis, a.ndim)
 
 
 def _in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
@@ -64,7 +56,7 @@ def argwhere(a: Array) -> Any:
 
 @routine(np.take)
 def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Any:
-    a, axis = _along(a, axis)
+    a, axis = along(a, axis)
     indices = _in_mode("take", indices, a.shape[axis], mode)
     picked = a[(slice(None),) * axis + (indices.reshape(-1),)]
     shape = a.shape[:axis] + indices.shape + a.shape[axis + 1 :]
@@ -102,7 +94,7 @@ def _key_along(arr: Array, indices: Any, axis: int) -> tuple[Any, ...]:
 
 @routine(np.take_along_axis)
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
-    arr, axis = _along(arr, axis)
+    arr, axis = along(arr, axis)
     return arr[_key_along(arr, indices, axis)]
 
 
@@ -197,7 +189,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
 
 @routine(np.delete)
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
-    arr, axis = _along(arr, axis)
+    arr, axis = along(arr, axis)
     kept = ones(arr.shape[axis], bool, device=place_of("delete", obj))
     kept[obj if isinstance(obj, slice) or np.size(obj) else slice(0)] = False
     return compress(kept, arr, axis)
@@ -205,7 +197,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
 
 @routine(np.insert)
 def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
-    arr, axis = _along(arr, axis)
+    arr, axis = along(arr, axis)
     length, obj = arr.shape[axis], setting(obj)
     new: Any = asarray(values, arr.dtype)
     new = new[(None,) * (arr.ndim - new.ndim) + (...,)]
