@@ -15,7 +15,7 @@ import numpy as np
 
 import gumathpy as gm
 
-SHAPES = [(1, 1), (37, 3), (3, 37), (68, 132), (5, 4099), (2, 20_001), (1031, 33)]
+SHAPES = [(1, 1), (37, 3), (3, 37), (68, 132), (5, 4099), (3, 8200), (2, 20_001), (1031, 33)]
 WORK: list[Callable[[Any], Any]] = [
     lambda x: np.sin(x),
     lambda x: x.reshape(-1)[1:] + 1,

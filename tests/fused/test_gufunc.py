@@ -55,6 +55,14 @@ def test_every_shape_of_work_follows_the_tree(shape, axis, device):
     floats.assert_same(get(scaled), x / expected)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64", "complex128"])
+def test_rows_up_to_and_past_the_longest_that_registers_hold(dtype, device):
+    centre = gm.gufunc("(n)->(n)")(lambda x: x - x.sum(dtype=x.dtype))
+    for length in (1000, 2048, 4096, 8190, 16384, 16400):
+        x = np.random.default_rng(0).integers(-1, 2, (5, length)).astype(dtype)
+        floats.assert_same(get(centre(put(x, device))), x - x.sum(1, dtype, keepdims=True))
+
+
 def test_axes_places_each_operand(device):
     a, b = normal(9, 4), normal(4, 9)
     result = distance(put(a, device), put(b, device), axes=[0, 1])

@@ -11,7 +11,7 @@ import numpy as np
 from ..dispatch.operands import Wrapper, check_writeable
 from ..dtypes import UINT8, as_dtype
 from .attributes import Flags, Flat
-from .conversion import assign
+from .conversion import assign, cast
 from .views import restrided, viewed
 
 
@@ -78,11 +78,11 @@ class EverydayMethods(Wrapper):
             shape, strides = (*shape[:-1], length), (*strides[:-1], new.itemsize)
         return restrided(self, shape, strides, dtype=new)
 
-    def byteswap(self: Any, inplace: bool = False) -> Self:
+    def byteswap(self, inplace: bool = False) -> Self:
         """The elements with their bytes reversed, in each part. `inplace` changes this array."""
         if inplace:
             check_writeable("byteswap", self)
-        result: Self = self if inplace else self.copy("A")
+        result = self if inplace else cast(self, self._form.dtype, "A")
         form, size = result._form, self._form.dtype.part.itemsize
         shape, strides = (*form.shape, len(form.dtype.parts), size), (*form.strides, size, 1)
         raw = restrided(result, shape, strides, dtype=UINT8)
