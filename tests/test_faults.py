@@ -55,6 +55,34 @@ if __name__ == "__main__":
     assert processes.python(script).split() == [total, total, in_a_fork, total, total]
 
 
+@pytest.mark.parametrize(
+    ("module", "call"),
+    [
+        ("llvmlite", "gm.asarray([1, 2]) + 1"),
+        ("ml_dtypes", "gm.asarray([2, 3], 'bfloat16')"),
+        ("gumathpy.routines.ordering", "np.sort(gm.asarray([3, 2]))"),
+    ],
+)
+def test_fork_while_another_thread_makes_the_first_call(module, call):
+    code = f"""
+        import os, signal, sys, threading, time
+        import numpy as np, gumathpy as gm
+        begun = threading.Event()
+        def slowly(event, arguments):
+            if event == "exec" and {module!r} in sys.modules and not begun.is_set():
+                begun.set()
+                time.sleep(0.2)
+        sys.addaudithook(slowly)
+        threading.Thread(target=lambda: {call}).start()
+        begun.wait()
+        if not os.fork():
+            signal.alarm(60)
+            os._exit(int(({call}).sum()))
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert processes.run(code).split() == ["5"]
+
+
 def test_a_result_too_large_for_memory_is_refused_and_the_next_call_works(device):
     x = put(np.ones(1), device)
     with pytest.raises(MemoryError):

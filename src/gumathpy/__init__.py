@@ -14,6 +14,7 @@ from .creation import arange, empty, full, linspace, ones, zeros
 from .dispatch.devices import devices
 from .dispatch.registry import apply, functions
 from .dispatch.ufunc import Ufunc
+from .dtypes import as_dtype as _as_dtype
 from .errors import DeviceError
 from .fused import gufunc, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
@@ -63,9 +64,7 @@ __all__ += _functions.__all__
 
 def __getattr__(name: str) -> _Any:
     if name in ("bfloat16", "complex32"):
-        import ml_dtypes  # on first use only: it takes a second
-
-        return getattr(ml_dtypes, name)
+        return _as_dtype(name).numpy.type  # ml_dtypes loads on first use only: it takes a second
     if name in ("dask", "nn", "random"):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module 'gumathpy' has no attribute {name!r}")

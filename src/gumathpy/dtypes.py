@@ -7,10 +7,12 @@ name bfloat16 and complex32 without importing ml_dtypes, which takes a second.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 import numpy as np
+
+from .forks import cached_property, undivided
 
 Casting = Literal["no", "equiv", "exact", "safe", "same_kind", "unsafe"]
 CASTINGS = ("no", "equiv", "exact", "safe", "same_kind", "unsafe")
@@ -39,8 +41,8 @@ class DType:
     def numpy(self) -> np.dtype[Any]:
         """The matching NumPy dtype."""
         if self in (BFLOAT16, COMPLEX32):
-            import ml_dtypes
-
+            with undivided:
+                import ml_dtypes
             scalar: type[np.generic] = getattr(ml_dtypes, self.name)
             return np.dtype(scalar)
         return np.dtype(self.name)

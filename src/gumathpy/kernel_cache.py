@@ -13,7 +13,6 @@ import hashlib
 import os
 import stat
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,16 +23,6 @@ _ABANDONED_SECONDS = 3600
 
 _written: dict[Path, int] = {}
 """Bytes that this process has put in a folder since it last measured it."""
-
-compiling = threading.RLock()
-"""Held while a kernel is built or loaded, and across a fork, so no child inherits half a kernel."""
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=compiling.acquire,
-        after_in_parent=compiling.release,
-        after_in_child=compiling.release,
-    )
 
 
 def directory() -> Path:

@@ -12,6 +12,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from .. import kernel_cache
+from ..forks import undivided
 from .ir import ENTRY, PYTHON_PREFIX
 from .target import Target, host
 
@@ -34,7 +35,7 @@ _by_owner: WeakKeyDictionary[Any, dict[Hashable, int]] = WeakKeyDictionary()
 
 def function(owner: object, variant: Hashable, source: Callable[[], str]) -> int:
     """The address of a kernel. `source` is called once for each variant of a program, `owner`."""
-    with kernel_cache.compiling:
+    with undivided:
         variants = _by_owner.setdefault(owner, {})
         if variant not in variants:
             variants[variant] = load(source())
@@ -46,7 +47,7 @@ def load(source: str) -> int:
     target = host()
     key = kernel_cache.key_of(source, repr(target), llvmlite.__version__)
     name = f"gumathpy_{key}"
-    with kernel_cache.compiling:
+    with undivided:
         if key not in _loaded:
             binary = kernel_cache.fetch(key, lambda: compile_object(source, name, target))
             engine = _engine()

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..dtypes import DType
 from ..expr import Program
 from ..expr.reducer import Folder, Reducer, Staged
+from ..forks import undivided
 from ..plan.device import Blas, Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
@@ -32,8 +33,8 @@ class Cpu:
 
     @property
     def listed_span(self) -> int:
-        from .reducing import SPAN
-
+        with undivided:
+            from .reducing import SPAN
         return SPAN
 
     def indexing(self) -> AbstractContextManager[Any]:
@@ -60,13 +61,13 @@ class Cpu:
         host[...] = memory
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
-        from .elementwise import elementwise
-
+        with undivided:
+            from .elementwise import elementwise
         return elementwise(program, forms, layout)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
-        from .handwritten import handwritten
-
+        with undivided:
+            from .handwritten import handwritten
         return handwritten(kernel, forms, layout)
 
     def blas(self) -> Blas:
@@ -75,15 +76,15 @@ class Cpu:
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
     ) -> int:
-        from .reduction import reduction_span
-
+        with undivided:
+            from .reduction import reduction_span
         return reduction_span(layout)
 
     def reduce(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
     ) -> Kernel:
-        from .reduction import reduction
-
+        with undivided:
+            from .reduction import reduction
         return reduction(reducer, forms, layout, pieces)
 
     def scan_span(self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
@@ -92,8 +93,8 @@ class Cpu:
     def scan(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
     ) -> Kernel:
-        from .scan import scan
-
+        with undivided:
+            from .scan import scan
         return scan(reducer, forms, layout, pieces)
 
     def rowwise(self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> None:
@@ -116,8 +117,8 @@ class Cpu:
         pieces: Pieces,
         steps: Steps,
     ) -> Kernel:
-        from .fold import fold
-
+        with undivided:
+            from .fold import fold
         return fold(folder, forms, layout, pieces, steps)
 
 

@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .. import kernel_cache
 from ..errors import DeviceError
+from ..forks import undivided
 from . import compiler, driver
 from .launch import Code, Hardware, Launch
 
@@ -65,7 +65,7 @@ class Runner:
         return run
 
     def _function(self, launch: Launch) -> int:
-        with kernel_cache.compiling:
+        with undivided:
             function = self._by_code.get(launch.code)
             if function is None:
                 binary = compiler.cubin(launch.code.source(), self._hardware.architecture)

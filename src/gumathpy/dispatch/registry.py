@@ -5,13 +5,13 @@ from __future__ import annotations
 import importlib
 import sys
 from collections.abc import Mapping
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from .. import describing, maths  # noqa: F401 (`maths` fills the table)
+from ..forks import cached_property
 from ..typetable import TABLE, Function
 from .special import SCIPY_NAMES, SciPyTwin
 from .ufunc import Ufunc

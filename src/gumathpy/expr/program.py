@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
 from ..dtypes import COMPLEXES, DType
+from ..forks import cached_property
 from .control import leaves
 from .graph import Node, Op
 from .value import Complex, Element, Value

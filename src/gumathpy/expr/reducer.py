@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 from ..dtypes import BOOL, DType
+from ..forks import cached_property
 from .casts import cast
 from .control import select
 from .program import Program, trace

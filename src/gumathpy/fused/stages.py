@@ -6,11 +6,11 @@ Reductions that do not depend on each other, along one dimension, make one stage
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..expr import Element, Program, cast, trace
 from ..expr.reducer import Recipe, Reducer, Staged, State, joining
+from ..forks import cached_property
 from ..typetable import Types
 from .tape import Entry, Slot, Tape
 

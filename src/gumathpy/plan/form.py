@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from ..dtypes import DType
+from ..forks import cached_property
 from .shapes import Shape, Strides, broadcast_strides, byte_span, is_dense, memory_order
 
 ALIGNMENT = 16

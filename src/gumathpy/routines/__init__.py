@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from ..array import Array
+from ..forks import undivided
 
 _FAMILIES = (
     "arithmetic",
@@ -31,8 +32,9 @@ _FAMILIES = (
 
 @cache
 def _runner() -> Any:
-    for family in _FAMILIES:
-        import_module(f"{__name__}.{family}")
+    with undivided:
+        for family in _FAMILIES:
+            import_module(f"{__name__}.{family}")
     return import_module(f"{__name__}.registry").run
 
 

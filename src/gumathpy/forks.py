@@ -1,0 +1,36 @@
+"""What keeps a forked child from inheriting work that another thread has half done."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["cached_property", "undivided"]
+
+undivided = threading.RLock()
+"""A fork waits for it. It is held while a kernel is built or loaded, and while a call imports a
+module, which the child would wait for in vain."""
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=undivided.acquire,
+        after_in_parent=undivided.release,
+        after_in_child=undivided.release,
+    )
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property
+else:
+
+    class cached_property:
+        """Python 3.11's own holds a lock, which would stay locked in the child."""
+
+        def __init__(self, compute: Any) -> None:
+            self._compute, self.__doc__ = compute, compute.__doc__
+
+        def __get__(self, instance: Any, owner: Any = None) -> Any:
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
