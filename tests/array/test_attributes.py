@@ -45,8 +45,10 @@ def test_byteswap_reverses_each_part(dtype, device):
     assert view.byteswap(inplace=True) is view
     host[::2, 1:].byteswap(inplace=True)
     assert x.tobytes() == host.tobytes()
-    with pytest.raises(ValueError, match="read-only"):
-        np.broadcast_to(x, (2, 5, 6)).byteswap(inplace=True)
+    assert x.reshape(30, *[1] * 63).byteswap().tobytes() == host.byteswap().tobytes()
+    for fixed, words in ((np.broadcast_to(x, (2, 5, 6)), "read-only"), (x[0, 0], "scalar")):
+        with pytest.raises(ValueError, match=words):
+            fixed.byteswap(inplace=True)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])

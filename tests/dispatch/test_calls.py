@@ -263,5 +263,8 @@ def test_a_repeated_call_heeds_each_keyword(device):
             gm.add(x, 127, out=out, casting="no")
         assert gm.softmax(out, axis=0)[0].tolist() == [0.5] * 3
         assert gm.softmax(out, axis=1)[0].tolist() == [0, 1, 0]
-        with pytest.raises(TypeError):
-            gm.softmax(out, axis=1.0)
+        for one in (np.float32(1), np.float64(1)):
+            assert gm.sin(x, dtype=one).dtype == one.dtype
+        for keywords in ({"axis": 1.0}, {"axis": 1, "where": True}):
+            with pytest.raises(TypeError):
+                gm.softmax(out, **keywords)

@@ -82,8 +82,10 @@ class EverydayMethods(Wrapper):
         """The elements with their bytes reversed, in each part. `inplace` changes this array."""
         if inplace:
             check_writeable("byteswap", self)
+            if self._is_scalar:
+                raise ValueError("byteswap cannot change a scalar in place")
         result = self if inplace else cast(self, self._form.dtype, "A")
-        form, size = result._form, self._form.dtype.part.itemsize
+        form, size = result.squeeze()._form, self._form.dtype.part.itemsize
         shape, strides = (*form.shape, len(form.dtype.parts), size), (*form.strides, size, 1)
         raw = restrided(result, shape, strides, dtype=UINT8)
         assign(raw, viewed(raw, lambda x: x[..., ::-1]))

@@ -56,9 +56,9 @@ class HostConversions(Wrapper):
     def tolist(self) -> Any:
         return self._readable().tolist()
 
-    def tofile(self, fid: Any, sep: str = "", format: str = "%s") -> None:
+    def tofile(self, file: Any, sep: str = "", format: str = "%s") -> None:
         """Write the elements to a file in C order: as bytes, or with `sep` as text."""
-        (self._readable() if sep else self.to_numpy()).tofile(fid, sep, format)
+        (self._readable() if sep else self.to_numpy()).tofile(file, sep, format)
 
     def __bool__(self) -> bool:
         if self._form.size != 1:

@@ -9,6 +9,7 @@ from .ir import Word
 from .lower import Lanes, scalar_type
 
 RUN = 4
+"""Neighbours that `load_runs` takes for each lane: the side of a square that it transposes."""
 
 
 def stored_type(dtype: DType) -> str:

@@ -27,7 +27,9 @@ def reduce_across(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> Non
     stack = States(builder, reducer.state, TILE * SPAN.bit_length())
     height, done, length = Counter(builder, 0), Counter(builder, 0), task.stop - task.start
     carries = Counter(builder, 0)
-    sizes = [*[2 * RUN] * loop.runs, _ROWS_AT_ONCE, 1] if is_cheap(reducer) else [1]
+    sizes = [_ROWS_AT_ONCE, 1] if is_cheap(reducer) else [1]
+    if loop.runs:
+        sizes.insert(0, 2 * RUN)
 
     def push(rows: int, first: Word, number: Word) -> None:
         in_runs = loop.runs and rows % RUN == 0 and lanes.width % RUN == 0

@@ -26,6 +26,7 @@ _SHORT = 12
 """An inner loop below this length costs more to start than it saves."""
 _STRIDED_WIDTH = 16
 _TRIVIAL = 4
+"""Programs of this cost, such as casts and comparisons, have registers to spare."""
 _LINE = 64
 _WORTH_ALIGNING = 16384
 """Bytes of an inner loop. Below this, two partial vectors cost more than split stores."""
@@ -101,9 +102,10 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
         # Segments move so as to start on a cache line of the widest output. What that leaves
         # before the first is one more, short run.
         shift = builder.word(0)
-        size, back = max((dtype.itemsize, -i) for i, dtype in enumerate(program.outputs[::-1], 1))
-        if accesses[back] is Access.CONTIGUOUS:
-            to_line = (builder.word(0) - addresses[back]) & (_LINE - 1)
+        sizes = [dtype.itemsize for dtype in program.outputs]
+        size, widest = max(sizes), len(program.inputs) + sizes.index(max(sizes))
+        if accesses[widest] is Access.CONTIGUOUS:
+            to_line = (builder.word(0) - addresses[widest]) & (_LINE - 1)
             shift = builder.choose(
                 extent.at_most(segment) > _WORTH_ALIGNING // size - 1, to_line // size, 0
             )

@@ -237,7 +237,7 @@ class Lanes:
 
     def _saturate(self, x: str, source: DType, target: DType) -> str:
         # LLVM's own saturating conversion is not vectorised on x86.
-        if target.kind == "u":
+        if target.kind == "u":  # one clamp does for NaN too, so a test would save nothing
             return self._clamped(x, source, target)
         wide = INT32 if target.bits < 32 else target
         plain = self.change("fptosi", x, scalar_type(source), scalar_type(wide))
@@ -246,6 +246,8 @@ class Lanes:
         with self.builder.when(self._any(unfit), seldom=True):
             result.set(self._clamped(x, source, wide))
         whole = result.read()
+        if wide is target:
+            return whole
         for name, end in (("smax", target.min), ("smin", target.max)):
             whole = self._intrinsic(name, wide, [whole, self.constant(end, wide)])
         return self.change("trunc", whole, scalar_type(wide), scalar_type(target))

@@ -16,11 +16,12 @@ from .ir import Builder
 from .lower import Lanes
 from .reducing import SPAN, is_cheap
 from .target import Target
-from .tasks import SHORT, Loop, bind, goes_across, has_runs, tasks
+from .tasks import SHORT, Loop, bind, goes_across, tasks
 
 _SHARED_SPAN = 1 << 12
 """For pieces whose cache lines hold neighbouring reductions' leaves too."""
 _SHORT_RUN_BYTES = 512
+"""Shorter contiguous rows cost less to transpose than to join the lanes of."""
 
 
 def reduction_span(layout: ReductionLayout) -> int:
@@ -32,8 +33,9 @@ def reduction(
     reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
 ) -> Kernel:
     """See `Device.reduce`."""
-    in_runs = has_runs(forms[0], layout) and is_cheap(reducer) and not pieces.listed
-    short = _SHORT_RUN_BYTES // forms[0].dtype.itemsize if in_runs else SHORT
+    first, steps = forms[0].dtype, [axis.strides[0] for axis in layout.reduced]
+    runs = steps == [first.itemsize] and first.kind != "c" and is_cheap(reducer)
+    short = _SHORT_RUN_BYTES // first.itemsize if runs and not pieces.listed else SHORT
     return bind(
         reducer,
         partial(_source, reducer),
@@ -41,6 +43,7 @@ def reduction(
         layout,
         pieces,
         across=goes_across(layout, short),
+        runs=runs,
         outputs=len(reducer.outputs),
         nanoseconds=launcher.element_time(reducer.leaf)
         + launcher.element_time(reducer.combine) / 4,

@@ -21,6 +21,7 @@ from .tasks import TILE, Loop, States, Task, at_leaf, bind, goes_across, tasks
 
 _MOST_BLOCKS = 48
 _SHORT = 20
+"""Scans of fewer leaves are done side by side."""
 
 
 def scan(

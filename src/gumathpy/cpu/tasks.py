@@ -26,6 +26,7 @@ TILE = 512
 """The most neighbouring reductions in a task."""
 _LEAST_TILE = 8
 SHORT = 40
+"""Reductions of fewer leaves are done side by side, whatever the strides."""
 
 
 class Loop(NamedTuple):
@@ -38,7 +39,7 @@ class Loop(NamedTuple):
     """Whether the leaves lie along one loop."""
     listed: bool
     runs: bool
-    """Whether the lanes are far apart in the first operand, but its leaves lie side by side."""
+    """Whether the first operand is read by `access.load_runs`."""
 
     def __str__(self) -> str:
         kinds = ", ".join(kind.value for kind in self.accesses)
@@ -50,15 +51,9 @@ class Loop(NamedTuple):
 
 
 def goes_across(layout: ReductionLayout, short: int = SHORT) -> bool:
-    """Whether to put neighbouring reductions in a vector's lanes, as rows under `short` go."""
+    """Whether to put neighbouring reductions in a vector's lanes, given what is `short`."""
     is_short = layout.reduced[-1].extent < short
     return layout.outer[-1].extent >= _LEAST_TILE and (layout.across or is_short)
-
-
-def has_runs(first: Form, layout: ReductionLayout) -> bool:
-    """Whether the first operand's leaves are real, and lie side by side."""
-    steps = [axis.strides[0] for axis in layout.reduced]
-    return steps == [first.dtype.itemsize] and first.dtype.kind != "c"
 
 
 def bind(
@@ -72,19 +67,21 @@ def bind(
     outputs: int,
     nanoseconds: float,
     variant: object = None,
+    runs: bool = False,
     tables: int = 0,
     in_order: bool = False,
 ) -> Kernel:
     """Compile a kernel that reads its layout through `tasks`, and bind it to that layout.
 
     `nanoseconds` is the time for a leaf. `tables` counts vectors of indices after the bounds.
+    `runs` says that the first operand's leaves lie side by side, and may be loaded so.
     """
     inner = (layout.outer if across else layout.reduced)[-1]
     accesses = tuple(
         Access.of(form.dtype, stride, inner.extent, read=position < len(forms) - outputs)
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
     )
-    runs = has_runs(forms[0], layout) and accesses[0] is Access.STRIDED
+    runs = runs and across and accesses[0] is Access.STRIDED
     loop = Loop(across, accesses, len(layout.reduced) == 1, pieces.listed, runs)
 
     # Two more strides than there are operands: the piece's number, and the tile's position.

@@ -19,7 +19,9 @@ SHORT_ROW_BYTES = 32
 USUAL_ITEMS, MOST_ITEMS, MOST_HELD = 4, 8, 64
 """Of a longer row a thread holds more items before its block grows, up to `MOST_HELD` elements."""
 MOST_ROW_BYTES = 65536
-"""Elements count 4 at least. More would not fit a multiprocessor's registers."""
+"""Elements count 4 at least. More would not fit a multiprocessor's registers.
+
+Such a row takes 512 threads."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
 WARP = 32

@@ -13,6 +13,7 @@ from .elementwise import Options
 
 _KEYWORDS = ("out", "where", "dtype", "signature", "casting", "order", "subok")
 _NAMING = frozenset({"dtype", "signature", "casting", "order"})
+_NAMES = (str, DType, type(None), np.dtype, type)
 
 
 def gather_out(
@@ -61,15 +62,22 @@ def plain_settings(keywords: dict[str, Any]) -> Hashable:
     """The keywords but `out=`, as a key that equals only those of the same meaning; or None."""
     settings = []
     for name, value in keywords.items():
-        if name in _NAMING or (name == "axis" and type(value) is int):
+        if name in _NAMING:
+            is_plain = _is_name(value)
+        else:
+            is_plain = (name == "axis" and type(value) is int) or (
+                name == "where" and value is True
+            )
+        if is_plain:
             settings.append((name, value))
-        elif name != "out" and not (name == "where" and value is True):
+        elif name != "out":
             return None
-    try:
-        hash(key := tuple(settings))
-    except TypeError:
-        return None
-    return key
+    return tuple(settings)
+
+
+def _is_name(value: Any) -> bool:
+    """Numbers will not do: `np.float32(1)`, which stands for its dtype, equals `np.float64(1)`."""
+    return all(map(_is_name, value)) if type(value) is tuple else isinstance(value, _NAMES)
 
 
 def read_where(where: Any) -> Any:

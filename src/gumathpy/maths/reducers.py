@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from ..dtypes import BOOL, INT64, UINT64, DType
@@ -34,6 +34,11 @@ def reduction_row(function: Function, source: DType, dtype: DType | None, out: D
 def chosen(condition: Value, if_true: Element, if_false: Element) -> Any:
     """`select`, for real and complex elements alike."""
     return select(condition, (if_true,), (if_false,))[0]
+
+
+def further(a: State, b: State, *, greatest: bool) -> State:
+    """The state whose first part is the greater, or the lesser; `a` in a tie or beside a NaN."""
+    return select(a[0] < b[0] if greatest else b[0] < a[0], b, a)
 
 
 def number(value: float, dtype: DType) -> Element:
@@ -90,10 +95,7 @@ def reducer(
     made = Reducer.of(inputs, leaf, combine, finish, extras, merge=merge)
     if not function.keeps or dtype.kind != "f" or masked:
         return made
-
-    def keep(a: State, b: State) -> State:
-        return select(a[0] < b[0] if function.keeps == "greater" else b[0] < a[0], b, a)
-
+    keep = partial(further, greatest=function.keeps == "greater")
     return made.hastened(keep, keep, zeros_differ=True)
 
 

@@ -14,7 +14,10 @@ from .polynomials import exact, polynomial, split
 
 
 def weight(x: Value, peak: Value) -> Value:
-    """e**x, times a factor that depends only on `peak`, the greatest x. It must be finite."""
+    """e**x, times a factor that depends only on `peak`, the greatest x.
+
+    The result means nothing if the peak is not finite.
+    """
     dtype, ln_2 = x.dtype, exact(LN_2)
     # Further than this below the peak, x has a share of 0, and may as well be there.
     depth = vanishing_point(dtype) + 2
@@ -39,6 +42,6 @@ def share(part: Value, total: Value, peak: Value, *, narrow: bool) -> Value:
     The reciprocal is a pair, so that shares such as 1 and 1/2 are exact. If the result will be
     rounded to 16 bits (`narrow`), one float is enough.
     """
-    high = rough_reciprocal(total) + (peak - peak)
+    high = rough_reciprocal(total) + (peak - peak)  # the second term is 0 or NaN
     low = fma(-total, high, 1) * high
     return part * (high + low) if narrow else fma(part, high, part * low)

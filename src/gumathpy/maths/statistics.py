@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from ..dtypes import (
@@ -22,7 +22,7 @@ from ..expr.reducer import Reducer, State
 from ..typetable import TABLE
 from .comparison import less
 from .logic import isnan, truth
-from .reducers import chosen, number
+from .reducers import chosen, further, number
 
 _remembered = lru_cache(maxsize=1024)
 
@@ -127,8 +127,8 @@ def position(
     def beats(a: Element, b: Element) -> Value:
         if not skips_nan and isinstance(a, Value) and isinstance(b, Value) and a.dtype.kind == "f":
             return ~(a <= b if greatest else b <= a) & (b == b)
-        further = less(b, a) if greatest else less(a, b)
-        return ~isnan(a) & (isnan(b) | further) if skips_nan else ~isnan(b) & (isnan(a) | further)
+        ahead = less(b, a) if greatest else less(a, b)
+        return ~isnan(a) & (isnan(b) | ahead) if skips_nan else ~isnan(b) & (isnan(a) | ahead)
 
     def combine(a: State, b: State) -> State:
         return select(beats(b[0], a[0]), b, a)
@@ -147,10 +147,7 @@ def position(
     reducer = Reducer.of([source], leaf, combine, finish, index=index, merge=merge)
     if source.kind != "f":
         return reducer
-
-    def keep(a: State, b: State) -> State:
-        """`combine`, for values that are not NaN."""
-        return select(a[0] < b[0] if greatest else b[0] < a[0], b, a)
+    keep = partial(further, greatest=greatest)
 
     def keep_first(a: State, b: State) -> State:
         return select((a[0] == b[0]) & (b[1] < a[1]), b, keep(a, b))
