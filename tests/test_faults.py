@@ -83,6 +83,20 @@ def test_fork_while_another_thread_makes_the_first_call(module, call):
     assert processes.run(code).split() == ["5"]
 
 
+def test_llvm_is_used_only_while_a_fork_would_wait(tmp_path):
+    code = """
+        import gc, llvmlite.binding as llvm, gumathpy as gm
+        from gumathpy.forks import undivided
+        held = set()
+        llvm.ffi.register_lock_callback(lambda: held.add(undivided._is_owned()), lambda: None)
+        x = gm.softmax(gm.ones((9, 99)) + 1).cumsum(1)
+        gm.subtract.reduce(x).argmax()
+        gc.collect()
+        print(held)
+    """
+    assert processes.run(code, GUMATHPY_CACHE_DIR=tmp_path).split() == ["{True}"]
+
+
 def test_a_result_too_large_for_memory_is_refused_and_the_next_call_works(device):
     x = put(np.ones(1), device)
     with pytest.raises(MemoryError):

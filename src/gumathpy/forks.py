@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 __all__ = ["cached_property", "undivided"]
 
 undivided = threading.RLock()
-"""A fork waits for it. It is held while a kernel is built or loaded, and while a call imports a
-module, which the child would wait for in vain."""
+"""A fork waits for it. It is held while a kernel is built or loaded, for every use of LLVM, and
+while a call imports a module: the child would wait for their locks in vain."""
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(

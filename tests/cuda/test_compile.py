@@ -87,6 +87,15 @@ def test_every_function_compiles(name, nvrtc):
     assert_compiles(launch_for(name, *(form(dtype, (999,)) for dtype in row.input_types), row=row))
 
 
+def test_a_value_with_2_to_the_60_paths_from_the_input_compiles(nvrtc):
+    def body(x):
+        for _ in range(60):
+            x = x * x + x
+        return gm.sin(x)
+
+    assert_compiles(launch_for("", form("f8", (999,)), row=gm.ufunc(body).resolve("float64")))
+
+
 class Compiling(Gpu):
     """Plans as a GPU does, and compiles each kernel in place of loading it."""
 

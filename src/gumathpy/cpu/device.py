@@ -66,8 +66,9 @@ class Cpu:
         return elementwise(program, forms, layout)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
-        with undivided:
-            from .handwritten import handwritten
+        # Not `undivided`: Numba's import takes logging's lock, which a waiting fork may hold.
+        from .handwritten import handwritten
+
         return handwritten(kernel, forms, layout)
 
     def blas(self) -> Blas:

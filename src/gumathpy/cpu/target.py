@@ -11,6 +11,8 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
+from ..forks import undivided
+
 
 @dataclass(frozen=True)
 class Target:
@@ -35,9 +37,10 @@ class Target:
 def host() -> Target:
     name = os.environ.get("NUMBA_CPU_NAME")
     features = os.environ.get("NUMBA_CPU_FEATURES")
-    if features is None:
-        try:
-            features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
-        except RuntimeError:  # LLVM cannot ask every operating system
-            features = ""
-    return Target(llvm.get_process_triple(), name or llvm.get_host_cpu_name(), features)
+    with undivided:
+        if features is None:
+            try:
+                features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
+            except RuntimeError:  # LLVM cannot ask every operating system
+                features = ""
+        return Target(llvm.get_process_triple(), name or llvm.get_host_cpu_name(), features)

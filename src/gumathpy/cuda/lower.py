@@ -60,7 +60,7 @@ def lower(program: Program, name: str) -> str:
     lines = [
         "bool unusual = false;",
         *(
-            f"{_declared(register)} = {field};"
+            _defined(register, field)
             for register, field in zip(program.parameters, _fields("in", program.inputs))
         ),
         *_steps(program.steps, tables, name),
@@ -91,8 +91,10 @@ def _named(register: Register) -> str:
     return f"v{register.number}"
 
 
-def _declared(register: Register) -> str:
-    return f"{value_type(register.dtype)} {_named(register)}"
+def _defined(register: Register, value: str) -> str:
+    """Not an initialiser: NVRTC follows those along every path, in exponential time."""
+    name = _named(register)
+    return f"{value_type(register.dtype)} {name}; {name} = {value};"
 
 
 def _indented(lines: Sequence[str]) -> list[str]:
@@ -107,11 +109,10 @@ def _steps(steps: Sequence[Step], tables: dict[str, str], prefix: str) -> list[s
     lines = []
     for step in steps:
         if isinstance(step, Operation):
-            # Not `const`: NVRTC tries to fold those, in time exponential in the graph's depth.
-            lines.append(f"{_declared(step.result)} = {_expression(step, tables, prefix)};")
+            lines.append(_defined(step.result, _expression(step, tables, prefix)))
             continue
         first = step.usual if isinstance(step, Branch) else step.initial
-        lines += [f"{_declared(a)} = {_named(b)};" for a, b in zip(step.results, first)]
+        lines += [_defined(a, _named(b)) for a, b in zip(step.results, first)]
         body = _steps(step.body, tables, prefix)
         lines += _branch(step, body) if isinstance(step, Branch) else _loop(step, body)
     return lines
