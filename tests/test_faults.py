@@ -97,6 +97,18 @@ def test_llvm_is_used_only_while_a_fork_would_wait(tmp_path):
     assert processes.run(code, GUMATHPY_CACHE_DIR=tmp_path).split() == ["{True}"]
 
 
+def test_kernels_load_with_gigabytes_mapped_between_them():
+    code = """
+        import mmap, numpy as np, gumathpy as gm
+        x, held = gm.ones((9, 99)), []
+        for name in ("float32", "int8", "float16", "complex64"):
+            for function in (np.sum, np.cumsum, np.exp):
+                print(int(function(x.astype(name)).real.max()))
+                held += [mmap.mmap(-1, size, prot=0) for size in [2**33, *[2**13] * 500]]
+    """
+    assert processes.run(code).split() == ["891", "891", "2"] * 4
+
+
 def test_a_result_too_large_for_memory_is_refused_and_the_next_call_works(device):
     x = put(np.ones(1), device)
     with pytest.raises(MemoryError):

@@ -29,6 +29,10 @@ PYTHON_FUNCTIONS = (
 )
 """What compiled code may call."""
 
+_ROOM = "@room = internal global [64 x i64] zeroinitializer\n"
+"""The loader puts the addresses that a kernel calls in writable memory, which it does not reserve
+unless the kernel has some."""
+
 _loaded: dict[str, int] = {}
 _by_owner: WeakKeyDictionary[Any, dict[Hashable, int]] = WeakKeyDictionary()
 
@@ -44,7 +48,7 @@ def function(owner: object, variant: Hashable, source: Callable[[], str]) -> int
 
 def load(source: str) -> int:
     """The address of the function in `source`, which stays valid for the life of the process."""
-    target = host()
+    target, source = host(), _ROOM + source
     key = kernel_cache.key_of(source, repr(target), llvmlite.__version__)
     name = f"gumathpy_{key}"
     with undivided:
@@ -98,5 +102,6 @@ def _engine() -> Any:
     for name in PYTHON_FUNCTIONS:
         address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
         llvm.add_symbol(PYTHON_PREFIX + name, address)
-    # The engine takes its machine for its own, so it gets a new one.
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(host()))
+    # The engine takes its machine for its own, so it gets a new one. `use_lmm` keeps a kernel's
+    # sections together: they must lie within 2 GiB of each other, whatever else is mapped.
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(host()), use_lmm=True)
