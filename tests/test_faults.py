@@ -60,7 +60,7 @@ if __name__ == "__main__":
     [
         ("llvmlite", "gm.asarray([1, 2]) + 1"),
         ("ml_dtypes", "gm.asarray([2, 3], 'bfloat16')"),
-        ("gumathpy.routines.ordering", "np.sort(gm.asarray([3, 2]))"),
+        ("gumathpy.numpy.ordering", "np.sort(gm.asarray([3, 2]))"),
     ],
 )
 def test_fork_while_another_thread_makes_the_first_call(module, call):
@@ -86,9 +86,9 @@ def test_fork_while_another_thread_makes_the_first_call(module, call):
 def test_llvm_is_used_only_while_a_fork_would_wait(tmp_path):
     code = """
         import gc, llvmlite.binding as llvm, gumathpy as gm
-        from gumathpy.forks import undivided
+        from gumathpy.forks import fork_lock
         held = set()
-        llvm.ffi.register_lock_callback(lambda: held.add(undivided._is_owned()), lambda: None)
+        llvm.ffi.register_lock_callback(lambda: held.add(fork_lock._is_owned()), lambda: None)
         x = gm.softmax(gm.ones((9, 99)) + 1).cumsum(1)
         gm.subtract.reduce(x).argmax()
         gc.collect()

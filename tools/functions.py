@@ -73,7 +73,7 @@ def page() -> str:
 def stub() -> str:
     by_name = {name: f for f in TABLE.values() for name in (f.name, *f.aliases)}
     lines = ["# Written by `python -m tools.functions`.", "# fmt: off", ""]
-    lines += ["from .dispatch.ufunc import Ufunc", ""]
+    lines += ["from .ufuncs.ufunc import Ufunc", ""]
     for name, function in sorted(by_name.items()):
         error = textwrap.fill(f"Error: {describing.bounds(function)}.", 100)
         text = f"`{describing.call(function)}`\n\n{function.doc}\n\n{error}"

@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 
 import gumathpy as gm
+from gumathpy.backends import get_device
 from gumathpy.conformance import Case, cases
 from gumathpy.cuda import driver
-from gumathpy.dispatch.devices import get_device
 from gumathpy.dtypes import FLOAT32
 from gumathpy.expr import trace
 from tests.reference import errors

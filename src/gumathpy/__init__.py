@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import _functions
-from . import routines as _routines  # noqa: F401 (gives Array the rest of NumPy)
+from . import numpy as _routines  # noqa: F401 (gives Array the rest of NumPy)
 from ._functions import *
 from .array import Array, asarray
+from .backends import devices
 from .cpu.threads import get_num_threads, set_num_threads
 from .creation import arange, empty, full, linspace, ones, zeros
-from .dispatch.devices import devices
-from .dispatch.registry import apply, functions
-from .dispatch.ufunc import Ufunc
 from .dtypes import as_dtype as _as_dtype
 from .errors import DeviceError
 from .fused import gufunc, ufunc
@@ -21,6 +19,8 @@ from .fused.library import log_softmax, logsumexp, softmax, vecdot
 from .handwritten import register
 from .import_hooks import when_imported as _when_imported
 from .products import matmul, matvec, vecmat
+from .ufuncs.registry import apply, functions
+from .ufuncs.ufunc import Ufunc
 
 if _TYPE_CHECKING:
     from . import dask as dask  # not in `__all__`, from where it would hide Dask itself

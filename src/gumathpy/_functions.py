@@ -1,6 +1,6 @@
 """The built-in functions as attributes. The stub beside this file shows them to editors."""
 
-from .dispatch.registry import functions
+from .ufuncs.registry import functions
 
 globals().update(functions)
 

@@ -1,7 +1,7 @@
 # Written by `python -m tools.functions`.
 # fmt: off
 
-from .dispatch.ufunc import Ufunc
+from .ufuncs.ufunc import Ufunc
 
 abs: Ufunc
 """`absolute(x)`

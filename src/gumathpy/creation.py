@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from .array import Array, asarray
-from .dispatch.devices import get_device
-from .dispatch.keywords import read_order
-from .dispatch.operands import new_form
-from .dispatch.scalars import WEAK_TYPES
-from .dispatch.transfers import allocate
+from .backends import get_device
 from .dtypes import WEAK_FLOAT, as_dtype, common_type
 from .fused import ufunc
+from .interop.operands import new_form
+from .scalars import WEAK_TYPES
+from .ufuncs.keywords import read_order
+from .ufuncs.transfers import allocate
 
 _MOST_DIMENSIONS = 64
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .forks import cached_property, undivided
+from .forks import cached_property, fork_lock
 
 Casting = Literal["no", "equiv", "exact", "safe", "same_kind", "unsafe"]
 CASTINGS = ("no", "equiv", "exact", "safe", "same_kind", "unsafe")
@@ -41,7 +41,7 @@ class DType:
     def numpy(self) -> np.dtype[Any]:
         """The matching NumPy dtype."""
         if self in (BFLOAT16, COMPLEX32):
-            with undivided:
+            with fork_lock:
                 import ml_dtypes
             scalar: type[np.generic] = getattr(ml_dtypes, self.name)
             return np.dtype(scalar)

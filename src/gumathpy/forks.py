@@ -7,17 +7,17 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["cached_property", "undivided"]
+__all__ = ["cached_property", "fork_lock"]
 
-undivided = threading.RLock()
+fork_lock = threading.RLock()
 """A fork waits for it. It is held while a kernel is built or loaded, for every use of LLVM, and
 while a call imports a module: the child would wait for their locks in vain."""
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=undivided.acquire,
-        after_in_parent=undivided.release,
-        after_in_child=undivided.release,
+        before=fork_lock.acquire,
+        after_in_parent=fork_lock.release,
+        after_in_child=fork_lock.release,
     )
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):

@@ -7,7 +7,6 @@ from gumathpy.cuda import compiler, driver
 from gumathpy.cuda.device import Gpu
 from gumathpy.cuda.elementwise import elementwise
 from gumathpy.cuda.launch import Hardware
-from gumathpy.dispatch.gufunc import Binding
 from gumathpy.dtypes import FLOAT16, FLOAT32, INT32, INT64, as_dtype
 from gumathpy.expr import trace
 from gumathpy.maths import reducers, statistics
@@ -19,6 +18,7 @@ from gumathpy.plan.layout import Axis, elementwise_layout
 from gumathpy.plan.reduction import Pieces, Steps, reduction_layout
 from gumathpy.plan.shapes import dense_strides
 from gumathpy.typetable import TABLE
+from gumathpy.ufuncs.gufunc import Binding
 
 HOPPER = Hardware(90, 132, 232448)
 

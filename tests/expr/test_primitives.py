@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from gumathpy import expr
-from gumathpy.dispatch.ufunc import Ufunc
 from gumathpy.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INTEGERS, UINT32
 from gumathpy.expr.evaluate import evaluate
 from gumathpy.expr.software import software_conversion
 from gumathpy.typetable import TABLE, Function, Row
+from gumathpy.ufuncs.ufunc import Ufunc
 from tests import floats, samples
 from tests.devices import get, put
 

@@ -6,7 +6,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy import kernel_cache
-from gumathpy.dispatch import registry
+from gumathpy.ufuncs import registry
 from tests import floats, samples, trees
 from tests.devices import get, put
 

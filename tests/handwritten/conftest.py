@@ -1,6 +1,6 @@
 import pytest
 
-from gumathpy.dispatch import registry
+from gumathpy.ufuncs import registry
 
 
 @pytest.fixture(autouse=True)

@@ -5,15 +5,15 @@ import runpy
 import pytest
 
 import gumathpy as gm
+from gumathpy.backends import _opened
 from gumathpy.cuda import compiler
 from gumathpy.cuda.device import Gpu
 from gumathpy.cuda.launch import Hardware
-from gumathpy.dispatch.devices import _opened
-from gumathpy.dispatch.elementwise import Options
 from gumathpy.dtypes import WEAK_INT, as_dtype
 from gumathpy.plan.device import Kernel
 from gumathpy.plan.form import IMMEDIATE, Form
 from gumathpy.plan.shapes import dense_strides
+from gumathpy.ufuncs.elementwise import Options
 from tests import processes
 from tests.handwritten.kernels import register
 

@@ -14,11 +14,11 @@ import gumathpy as gm
 from gumathpy.cpu.device import CPU
 from gumathpy.cuda import compiler
 from gumathpy.cuda.elementwise import elementwise
-from gumathpy.dispatch.ufunc import Ufunc
 from gumathpy.dtypes import FLOAT32, UINT64, as_dtype
 from gumathpy.plan.form import IMMEDIATE, Form
-from gumathpy.random import default_rng, filling, laws, philox4x32
+from gumathpy.random import default_rng, distributions, filling, philox4x32
 from gumathpy.typetable import Function, Row
+from gumathpy.ufuncs.ufunc import Ufunc
 from tests import floats, layouts
 from tests.devices import get, put
 from tests.reference import philox as reference
@@ -84,10 +84,10 @@ def extreme_words(name):
 @pytest.mark.parametrize("name", floats.FLOATS)
 def test_no_word_rounds_up_to_the_top_of_the_range(device, name):
     words = extreme_words(name)[None]
-    u = on_words(laws.RANDOM, name, words, device)
+    u = on_words(distributions.RANDOM, name, words, device)
     assert (u.min(), u.max()) == (0, 1 - 2.0 ** -floats.FORMATS[name][0])
     for low, high in [(3, 5), (-5, -3), (-1, 0)]:
-        y = on_words(laws.UNIFORM, name, words, device, low, high)
+        y = on_words(distributions.UNIFORM, name, words, device, low, high)
         assert y.min() == low
         assert high - 0.04 < y.max() < high
 
@@ -106,8 +106,8 @@ def test_normals_and_exponentials_are_accurate_for_any_word(device, name):
             [mp.sqrt(2 * x) * f(t) for x, t in zip(logs, turns)] for f in (mp.cospi, mp.sinpi)
         ]
     for found, truth, bound in [
-        (on_words(laws.EXPONENTIAL, name, words[:1], device, 1), [logs], 2),
-        (on_words(laws.STANDARD_NORMAL, name, words, device), normals, 5),
+        (on_words(distributions.EXPONENTIAL, name, words[:1], device, 1), [logs], 2),
+        (on_words(distributions.STANDARD_NORMAL, name, words, device), normals, 5),
     ]:
         truth = np.array(truth, float)
         assert np.max(abs(found - truth) / floats.last_place(truth, name)) <= bound
@@ -183,11 +183,11 @@ def test_indices_go_past_32_bits(device):
 
 
 def test_an_empty_output_needs_no_launch():
-    assert not list(filling.pieces(laws.RANDOM, (), Form("cuda:0", FLOAT32, (0,), (4,))))
+    assert not list(filling.pieces(distributions.RANDOM, (), Form("cuda:0", FLOAT32, (0,), (4,))))
 
 
 def test_a_block_number_goes_past_32_bits():
-    *_, last = filling.pieces(laws.RANDOM, (), Form("cpu", FLOAT32, (2**40 + 3,), (4,)))
+    *_, last = filling.pieces(distributions.RANDOM, (), Form("cpu", FLOAT32, (2**40 + 3,), (4,)))
     layout = type(last.layout)(last.layout.axes, (*last.layout.offsets[:-1], 0))
     key = [k.tobytes() for k in np.random.SeedSequence(1).generate_state(2)]
     out = np.zeros(3, np.float32)
@@ -198,7 +198,10 @@ def test_a_block_number_goes_past_32_bits():
 
 @pytest.mark.parametrize(
     ("law", "name", "parameters"),
-    [(laws.NORMAL, "float32", [FLOAT32] * 2), (laws.INTEGERS, "int64", [UINT64] * 3)],
+    [
+        (distributions.NORMAL, "float32", [FLOAT32] * 2),
+        (distributions.INTEGERS, "int64", [UINT64] * 3),
+    ],
 )
 def test_a_gpu_stores_whole_blocks_of_a_dense_output(nvrtc, law, name, parameters):
     dtype, scalars = as_dtype(name), tuple(Form(IMMEDIATE, t, (), ()) for t in parameters)

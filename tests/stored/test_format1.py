@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from gumathpy.dispatch import registry
+from gumathpy.ufuncs import registry
 from tests import floats
 from tests.devices import get
 from tests.stored import functions

@@ -7,21 +7,21 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..dispatch.devices import get_device
-from ..dispatch.keywords import read_order
-from ..dispatch.operands import Wrapper
+from ..backends import get_device
 from ..dtypes import Casting, as_dtype
+from ..interop.operands import Wrapper
 from ..plan.views import phantom
+from ..ufuncs.keywords import read_order
 from . import reductions, statistics
 from .conversion import assign, cast, check_cast, converted, moved
-from .everyday import EverydayMethods
 from .exchange import Exchange
 from .host import HostConversions
 from .indexing import Indexing
-from .methods import ElementwiseMethods
+from .methods import EverydayMethods
 from .operators import Operators
 from .pickling import reduced
 from .protocols import NumPyProtocols
+from .rounding import ElementwiseMethods
 from .views import restrided, viewed
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..dispatch.operands import Wrapper, is_writeable
+from ..interop.operands import Wrapper, is_writeable
 from ..plan.views import address
 
 

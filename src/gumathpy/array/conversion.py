@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..dispatch.devices import get_device
-from ..dispatch.operands import Wrapper, as_memory, new_form
-from ..dispatch.overrides import is_masked
-from ..dispatch.registry import built_in
-from ..dispatch.transfers import transfer
+from ..backends import get_device
 from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
+from ..interop.operands import Wrapper, as_memory, new_form
+from ..interop.overrides import is_masked
 from ..plan.device import Device
+from ..ufuncs.registry import built_in
+from ..ufuncs.transfers import transfer
 from .literals import PYTHON_DATA, check_real, from_numbers, holds_arrays, types_in
 from .views import indexed, viewed
 

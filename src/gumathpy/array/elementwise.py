@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.overrides import is_pandas, without_labels
-from ..dispatch.registry import built_in
+from ..interop.overrides import is_pandas, without_labels
+from ..ufuncs.registry import built_in
 from .array import Array
 from .conversion import wrapped
-from .methods import clipped
 from .protocols import implements
+from .rounding import clipped
 
 _ABSENT: Any = object()
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..backends import get_device
 from ..cpu.device import CPU
-from ..dispatch import dlpack
-from ..dispatch.devices import get_device
-from ..dispatch.operands import Wrapper
-from ..dispatch.tensors import stream_of_pytorch
 from ..dtypes import BFLOAT16, COMPLEX32, as_dtype
+from ..interop import dlpack
+from ..interop.operands import Wrapper
+from ..interop.pytorch import stream_of_pytorch
 from ..plan.device import Memory
 from .conversion import cast, moved
 

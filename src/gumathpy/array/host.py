@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cpu.device import CPU
-from ..dispatch.operands import Wrapper
 from ..dtypes import as_dtype
+from ..interop.operands import Wrapper
 from .conversion import cast, moved
 from .views import indexed, restrided
 

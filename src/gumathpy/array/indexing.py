@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-from ..dispatch.gather import gather, put
-from ..dispatch.indices import is_advanced
-from ..dispatch.operands import Wrapper, check_writeable
 from ..dtypes import BOOL
+from ..interop.operands import Wrapper, check_writeable
+from ..ufuncs.gather import gather, put
+from ..ufuncs.indices import is_advanced
 from .conversion import assign, cast, converted
 from .literals import holds_arrays, types_in
 from .views import indexed, viewed

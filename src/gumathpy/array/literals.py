@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dispatch.operands import Wrapper
 from ..dtypes import FLOAT64, DType
+from ..interop.operands import Wrapper
 
 _SEQUENCES = frozenset((list, tuple))
 _MOST_DIMENSIONS = 64

@@ -1,55 +1,110 @@
-"""The elementwise methods of an array."""
+"""`ndarray`'s methods that rearrange, pick and order. Most are NumPy's function of their name."""
 
 from __future__ import annotations
 
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
-from ..dispatch.operands import Wrapper, as_memory
-from ..dispatch.registry import built_in
-from ..dtypes import FLOAT64, as_dtype
-from .conversion import cast
+import numpy as np
 
-
-def clipped(x: Any, min: Any, max: Any, **keywords: Any) -> Any:
-    """`np.clip`, by whichever ufunc the bounds call for."""
-    dtype = as_dtype(x.dtype) if hasattr(x, "dtype") else as_memory(x)[1].dtype
-    if dtype.is_integer:  # a Python int beyond the type's limits clips nothing
-        min = None if type(min) is int and min <= dtype.min else min
-        max = None if type(max) is int and max >= dtype.max else max
-    bounds = [bound for bound in (min, max) if bound is not None]
-    name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
-    return built_in[name](x, *bounds, **keywords)
+from ..dtypes import UINT8, as_dtype
+from ..interop.operands import Wrapper, check_writeable
+from .attributes import Flags, Flat
+from .conversion import assign, cast
+from .views import restrided, viewed
 
 
-class ElementwiseMethods(Wrapper):
+def _method(function: Callable[..., Any]) -> Callable[..., Any]:
+    def method(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        return function(self, *arguments, **keywords)
+
+    method.__name__ = method.__qualname__ = function.__name__
+    method.__doc__ = f"`np.{function.__name__}` of this array."
+    return method
+
+
+class EverydayMethods(Wrapper):
     __slots__ = ()
 
-    def conjugate(self) -> Any:
-        return built_in["conjugate"](self)
+    argpartition = _method(np.argpartition)
+    argsort = _method(np.argsort)
+    choose = _method(np.choose)
+    diagonal = _method(np.diagonal)
+    nonzero = _method(np.nonzero)
+    repeat = _method(np.repeat)
+    searchsorted = _method(np.searchsorted)
+    take = _method(np.take)
+    trace = _method(np.trace)
 
-    conj = conjugate
+    @property
+    def flags(self) -> Flags:
+        return Flags(self)
 
-    def clip(self, min: Any = None, max: Any = None, out: Any = None, **keywords: Any) -> Any:
-        """The values, kept from `min` to `max`. Either may be None."""
-        return clipped(self, min, max, out=out, **keywords)
+    def setflags(self, write: bool | None = None) -> None:
+        if write is not None:
+            self.flags.writeable = write
 
-    def round(self, decimals: int = 0, out: Any = None) -> Any:
-        """Round to `decimals` places, halves to even, by NumPy's steps: scale, `rint`, unscale."""
-        dtype, decimals = self._form.dtype, operator.index(decimals)
-        if dtype.is_integer and decimals >= 0:
-            return built_in["copy"](self, out=out)
-        if decimals == 0:
-            return built_in["rint"](self, out=out)
-        if dtype.kind == "b":
-            raise TypeError("a bool array cannot be rounded to decimal places")
-        steps = ("multiply", "divide") if decimals > 0 else ("divide", "multiply")
-        scale, unscale = (built_in[name] for name in steps)
-        factor = 10.0 ** min(abs(decimals), 308)
-        result: Any = cast(self, FLOAT64 if dtype.is_integer else dtype.working)
-        for part in (result.real, result.imag) if dtype.kind == "c" else (result,):
-            scale(part, factor, out=part)
-            unscale(built_in["rint"](part, out=part), factor, out=part)
-        if dtype is not result._form.dtype:
-            result = cast(result, dtype)
-        return result if out is None else built_in["copy"](result, out=out)
+    @property
+    def flat(self) -> Flat:
+        return Flat(self)
+
+    @flat.setter
+    def flat(self, value: Any) -> None:
+        Flat(self)[...] = value
+
+    @property
+    def mT(self) -> Self:
+        return viewed(self, lambda x: x.mT)
+
+    def squeeze(self, axis: Any = None) -> Self:
+        return viewed(self, lambda x: x.squeeze(axis))
+
+    def swapaxes(self, axis1: int, axis2: int) -> Self:
+        return viewed(self, lambda x: x.swapaxes(axis1, axis2))
+
+    def view(self, dtype: Any = None) -> Self:
+        """The same memory as `dtype`. Another item size changes the length of the last axis."""
+        form = self._form
+        new = form.dtype if dtype is None else as_dtype(dtype)
+        shape, strides = form.shape, form.strides
+        if new.itemsize != form.dtype.itemsize:
+            refusal = f"{form.dtype} cannot be viewed as {new}"
+            if not shape or (form.size and shape[-1] > 1 and strides[-1] != form.dtype.itemsize):
+                raise ValueError(f"{refusal} without a contiguous last axis")
+            length, spare = divmod(shape[-1] * form.dtype.itemsize, new.itemsize)
+            if spare:
+                raise ValueError(f"{refusal}: the last axis, of {shape[-1]}, does not divide")
+            shape, strides = (*shape[:-1], length), (*strides[:-1], new.itemsize)
+        return restrided(self, shape, strides, dtype=new)
+
+    def byteswap(self, inplace: bool = False) -> Self:
+        """The elements with their bytes reversed, in each part. `inplace` changes this array."""
+        if inplace:
+            check_writeable("byteswap", self)
+            if self._is_scalar:
+                raise ValueError("byteswap cannot change a scalar in place")
+        result = self if inplace else cast(self, self._form.dtype, "A")
+        form, size = result.squeeze()._form, self._form.dtype.part.itemsize
+        shape, strides = (*form.shape, len(form.dtype.parts), size), (*form.strides, size, 1)
+        raw = restrided(result, shape, strides, dtype=UINT8)
+        assign(raw, viewed(raw, lambda x: x[..., ::-1]))
+        return result
+
+    def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
+        """`np.compress(condition, self)`."""
+        return np.compress(condition, self, axis, out)  # type: ignore[call-overload]
+
+    def put(self: Any, indices: Any, values: Any, mode: Any = "raise") -> None:
+        """`np.put` into this array."""
+        np.put(self, indices, values, mode)
+
+    def sort(self: Any, axis: int = -1, *arguments: Any, **keywords: Any) -> None:
+        """Sort in place."""
+        check_writeable("sort", self)
+        assign(self, np.sort(self, operator.index(axis), *arguments, **keywords))
+
+    def partition(self: Any, kth: Any, axis: int = -1, *arguments: Any, **keywords: Any) -> None:
+        """Partition in place."""
+        check_writeable("partition", self)
+        assign(self, np.partition(self, kth, operator.index(axis), *arguments, **keywords))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.operands import Wrapper, is_cupy, is_lender
-from ..dispatch.registry import built_in
 from ..dtypes import DType
+from ..interop.operands import Wrapper, is_cupy, is_lender
+from ..ufuncs.registry import built_in
 
 Binary = Callable[[Any, Any], Any]
 

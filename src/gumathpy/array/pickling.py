@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from ..backends import get_device, nearest_device
 from ..cpu.device import CPU
-from ..dispatch.devices import get_device, nearest_device
-from ..dispatch.operands import Wrapper
 from ..dtypes import as_dtype
+from ..interop.operands import Wrapper
 from ..plan.shapes import Shape
 from .conversion import A, moved, wrapped
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.operands import as_memory, check_writeable
-from ..dispatch.registry import built_in
 from ..dtypes import common_type
+from ..interop.operands import as_memory, check_writeable
+from ..ufuncs.registry import built_in
 from .array import Array, asarray
 from .protocols import implements
 

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from ..dispatch.methods import ABSENT, INPUT_NAMES
-from ..dispatch.operands import Wrapper, is_cupy, is_foreign
-from ..dispatch.overrides import beside_pandas, check_unmasked, operands_in
-from ..dispatch.registry import twin_of, twins
+from ..interop.operands import Wrapper, is_cupy, is_foreign
+from ..interop.overrides import beside_pandas, check_unmasked, operands_in
+from ..ufuncs.methods import ABSENT, INPUT_NAMES
+from ..ufuncs.registry import twin_of, twins
 from .conversion import wrapped
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])

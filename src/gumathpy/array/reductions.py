@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch import methods
-from ..dispatch.axiswise import check_out_shape, read_axes, read_out
-from ..dispatch.methods import ABSENT
-from ..dispatch.operands import Wrapper, as_memory, new_form
-from ..dispatch.transfers import allocate
 from ..dtypes import as_dtype
+from ..interop.operands import Wrapper, as_memory, new_form
 from ..maths.reducers import reduction_row
 from ..typetable import TABLE
+from ..ufuncs import methods
+from ..ufuncs.axiswise import check_out_shape, read_axes, read_out
+from ..ufuncs.methods import ABSENT
+from ..ufuncs.transfers import allocate
 from .conversion import assign, wrapped
 from .protocols import implements
 from .views import indexed

@@ -7,7 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.axiswise import (
+from ..backends import get_device
+from ..dtypes import INT32, INT64, DType
+from ..interop.operands import as_memory
+from ..maths import statistics
+from ..plan.form import Form
+from ..plan.shapes import dense_strides
+from ..ufuncs.axiswise import (
     Operand,
     Work,
     check_out_shape,
@@ -18,14 +24,8 @@ from ..dispatch.axiswise import (
     repeats,
     run,
 )
-from ..dispatch.devices import get_device
-from ..dispatch.methods import ABSENT, read_mask
-from ..dispatch.operands import as_memory
-from ..dispatch.registry import built_in
-from ..dtypes import INT32, INT64, DType
-from ..maths import statistics
-from ..plan.form import Form
-from ..plan.shapes import dense_strides
+from ..ufuncs.methods import ABSENT, read_mask
+from ..ufuncs.registry import built_in
 from .reductions import Function, like_numpy
 
 

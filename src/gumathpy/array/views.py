@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dispatch.devices import get_device
-from ..dispatch.operands import Wrapper
+from ..backends import get_device
 from ..dtypes import DType
+from ..interop.operands import Wrapper
 from ..plan.device import Memory
 from ..plan.form import ALIGNMENT, Form
 from ..plan.shapes import Shape, Strides

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .. import conformance
-from ..dispatch.devices import devices, get_device
+from ..backends import devices, get_device
 
 
 def check(names: Sequence[str], places: Sequence[str]) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from .. import describing
-from ..dispatch.registry import lookup
 from ..dtypes import ALL, BFLOAT16, BOOL, RANK, DType
 from ..typetable import TABLE, Function
+from ..ufuncs.registry import lookup
 
 OWN, PROMOTED, REFUSED = "x", "+", "."
 LEGEND = {

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..array import asarray
-from ..dispatch.registry import lookup
 from ..dtypes import DType
 from ..encoding import encode
 from ..typetable import TABLE, Row
+from ..ufuncs.registry import lookup
 from .inputs import inputs_for
 
 DIGESTS = Path(__file__).with_name("digests.txt")

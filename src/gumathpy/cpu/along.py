@@ -105,13 +105,13 @@ class Along:
 
     def _accumulate(self, start: Word, count: Word) -> tuple[Word, Word]:
         """Each lane gathers its own leaves. Returns leaves taken and nodes made."""
-        builder, one, hasty = self.builder, self.lanes.of_width(1), self.reducer.hasty
+        builder, one, fast_path = self.builder, self.lanes.of_width(1), self.reducer.fast_path
         rounds, nodes = count // (_VECTORS_AT_ONCE * self.lanes.width), Counter(builder, 0)
         with builder.when(rounds > 0):
             nodes.set(1)
             in_doubt = "true"
-            if hasty:
-                *state, doubt = one.run(hasty.finish, self._total(hasty, start, rounds))
+            if fast_path:
+                *state, doubt = one.run(fast_path.finish, self._total(fast_path, start, rounds))
                 self.staged.store(one, builder.word(0), state)
                 in_doubt = one.lane("i1", doubt, 0)
             with builder.when(in_doubt):

@@ -12,7 +12,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from .. import kernel_cache
-from ..forks import undivided
+from ..forks import fork_lock
 from .ir import ENTRY, PYTHON_PREFIX
 from .target import Target, host
 
@@ -39,7 +39,7 @@ _by_owner: WeakKeyDictionary[Any, dict[Hashable, int]] = WeakKeyDictionary()
 
 def function(owner: object, variant: Hashable, source: Callable[[], str]) -> int:
     """The address of a kernel. `source` is called once for each variant of a program, `owner`."""
-    with undivided:
+    with fork_lock:
         variants = _by_owner.setdefault(owner, {})
         if variant not in variants:
             variants[variant] = load(source())
@@ -51,7 +51,7 @@ def load(source: str) -> int:
     target, source = host(), _ROOM + source
     key = kernel_cache.key_of(source, repr(target), llvmlite.__version__)
     name = f"gumathpy_{key}"
-    with undivided:
+    with fork_lock:
         if key not in _loaded:
             binary = kernel_cache.fetch(key, lambda: compile_object(source, name, target))
             engine = _engine()

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
-from ..expr.reducer import Folder, Reducer, Staged
-from ..forks import undivided
+from ..expr.reducer import LeftFold, Reducer, Staged
+from ..forks import fork_lock
 from ..plan.device import Blas, Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
@@ -33,7 +33,7 @@ class Cpu:
 
     @property
     def listed_span(self) -> int:
-        with undivided:
+        with fork_lock:
             from .reducing import SPAN
         return SPAN
 
@@ -61,12 +61,12 @@ class Cpu:
         host[...] = memory
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
-        with undivided:
+        with fork_lock:
             from .elementwise import elementwise
         return elementwise(program, forms, layout)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
-        # Not `undivided`: Numba's import takes logging's lock, which a waiting fork may hold.
+        # Not `fork_lock`: Numba's import takes logging's lock, which a waiting fork may hold.
         from .handwritten import handwritten
 
         return handwritten(kernel, forms, layout)
@@ -77,14 +77,14 @@ class Cpu:
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
     ) -> int:
-        with undivided:
+        with fork_lock:
             from .reduction import reduction_span
         return reduction_span(layout)
 
     def reduce(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
     ) -> Kernel:
-        with undivided:
+        with fork_lock:
             from .reduction import reduction
         return reduction(reducer, forms, layout, pieces)
 
@@ -94,7 +94,7 @@ class Cpu:
     def scan(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
     ) -> Kernel:
-        with undivided:
+        with fork_lock:
             from .scan import scan
         return scan(reducer, forms, layout, pieces)
 
@@ -112,15 +112,15 @@ class Cpu:
 
     def fold(
         self,
-        folder: Folder,
+        left_fold: LeftFold,
         forms: Sequence[Form],
         layout: ReductionLayout,
         pieces: Pieces,
         steps: Steps,
     ) -> Kernel:
-        with undivided:
+        with fork_lock:
             from .fold import fold
-        return fold(folder, forms, layout, pieces, steps)
+        return fold(left_fold, forms, layout, pieces, steps)
 
 
 CPU = Cpu()

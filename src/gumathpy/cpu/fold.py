@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ..expr.reducer import Folder
+from ..expr.reducer import LeftFold
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.reduction import Pieces, ReductionLayout, Steps
@@ -17,30 +17,34 @@ from .tasks import TILE, Loop, States, at_leaf, bind, goes_across, tasks
 
 
 def fold(
-    folder: Folder, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces, steps: Steps
+    left_fold: LeftFold,
+    forms: Sequence[Form],
+    layout: ReductionLayout,
+    pieces: Pieces,
+    steps: Steps,
 ) -> Kernel:
     """See `Device.fold`."""
     return bind(
-        folder,
-        partial(_source, folder, steps),
+        left_fold,
+        partial(_source, left_fold, steps),
         forms,
         layout,
         pieces,
         across=goes_across(layout),
-        outputs=len(folder.outputs),
-        nanoseconds=4 * launcher.element_time(folder.step),
+        outputs=len(left_fold.outputs),
+        nanoseconds=4 * launcher.element_time(left_fold.step),
         variant=steps,
         tables=2 * steps.scattered,
         in_order=steps.scattered,
     )
 
 
-def _source(folder: Folder, steps: Steps, loop: Loop, target: Target) -> str:
+def _source(left_fold: LeftFold, steps: Steps, loop: Loop, target: Target) -> str:
     builder = Builder(*launcher.PARAMETERS)
     operands, zero = builder.arguments[0], builder.word(0)
-    lanes = loop.lanes(builder, target, folder.step.widest, 1)
+    lanes = loop.lanes(builder, target, left_fold.step.widest, 1)
     lanes = lanes if loop.across else lanes.of_width(1)
-    states, watch = States(builder, folder.state, TILE), launcher.Watch(builder, folder.step)
+    states, watch = States(builder, left_fold.state, TILE), launcher.Watch(builder, left_fold.step)
 
     def looked_up(table: int, number: Word) -> Word:
         return operands[len(loop.accesses) + 2 + table][number] if steps.scattered else number
@@ -50,10 +54,10 @@ def _source(folder: Folder, steps: Steps, loop: Loop, target: Target) -> str:
         count = task.tile if loop.across else builder.word(1)
 
         def finish(addresses: Sequence[Word]) -> None:
-            outputs = writing(lanes, folder.outputs, loop.accesses, addresses, task.strides)
+            outputs = writing(lanes, left_fold.outputs, loop.accesses, addresses, task.strides)
             run_streams(
                 lanes,
-                partial(lanes.run, folder.finish),
+                partial(lanes.run, left_fold.finish),
                 states.streams(lanes, zero),
                 outputs,
                 count,
@@ -65,10 +69,14 @@ def _source(folder: Folder, steps: Steps, loop: Loop, target: Target) -> str:
             inputs = [
                 *states.streams(lanes, zero),
                 Stream([lanes.splat("i1", number.equals(task.start))]),
-                *reading(lanes, folder.inputs, loop.accesses, addresses, task.strides),
+                *reading(lanes, left_fold.inputs, loop.accesses, addresses, task.strides),
             ]
             run_streams(
-                lanes, partial(lanes.run, folder.step), inputs, states.streams(lanes, zero), count
+                lanes,
+                partial(lanes.run, left_fold.step),
+                inputs,
+                states.streams(lanes, zero),
+                count,
             )
             if steps.scans:
                 finish(addresses)

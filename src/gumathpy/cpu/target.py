@@ -11,7 +11,7 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
-from ..forks import undivided
+from ..forks import fork_lock
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Target:
 def host() -> Target:
     name = os.environ.get("NUMBA_CPU_NAME")
     features = os.environ.get("NUMBA_CPU_FEATURES")
-    with undivided:
+    with fork_lock:
         if features is None:
             try:
                 features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..dtypes import COMPLEX32, DType
 from ..errors import DeviceError
 from ..expr import Program
-from ..expr.reducer import Folder, Reducer, Staged
+from ..expr.reducer import LeftFold, Reducer, Staged
 from ..plan.device import Blas, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
@@ -143,13 +143,13 @@ class Gpu:
 
     def fold(
         self,
-        folder: Folder,
+        left_fold: LeftFold,
         forms: Sequence[Form],
         layout: ReductionLayout,
         pieces: Pieces,
         steps: Steps,
     ) -> Kernel:
-        return self._bind(fold(folder, forms, layout, pieces, steps), forms)
+        return self._bind(fold(left_fold, forms, layout, pieces, steps), forms)
 
     def copy_picked(
         self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ..expr.reducer import Folder
+from ..expr.reducer import LeftFold
 from ..plan.form import Form
 from ..plan.layout import Axis
 from ..plan.reduction import Pieces, ReductionLayout, Steps
@@ -18,7 +18,11 @@ _THREADS = 64
 
 
 def fold(
-    folder: Folder, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces, steps: Steps
+    left_fold: LeftFold,
+    forms: Sequence[Form],
+    layout: ReductionLayout,
+    pieces: Pieces,
+    steps: Steps,
 ) -> Launch:
     """See `Device.fold`."""
     (leaves,) = layout.reduced
@@ -28,14 +32,14 @@ def fold(
     loops = layout.outer if steps.scattered else [*layout.outer, leaves, Axis(2, pieces.strides)]
     accesses = accesses_for(forms, loops, (0,) * len(forms), 1)
     tables = 2 * (pieces.listed + steps.scattered)
-    inputs, first = range(len(folder.inputs)), len(folder.state) + 1
+    inputs, first = range(len(left_fold.inputs)), len(left_fold.state) + 1
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, tasks),
         count=len(forms),
         slots=len(forms) + tables,
         outer_rank=len(outer),
         threads=_THREADS,
-        unroll=8 if folder.step.cost <= 32 and not folder.step.has_branches else 1,
+        unroll=8 if left_fold.step.cost <= 32 and not left_fold.step.has_branches else 1,
         listed=pieces.listed,
         scattered=steps.scattered,
         scans=steps.scans,
@@ -45,6 +49,6 @@ def fold(
         Outputs=operands_type(forms, accesses, range(len(inputs), len(forms))),
     )
     words = [*leaves.strides, 0, *pieces.strides, 0, tasks, leaves.extent, *axes_words(outer)]
-    functions = (("Step", folder.step), ("Finish", folder.finish))
+    functions = (("Step", left_fold.step), ("Finish", left_fold.finish))
     code = Code("fold.cuh", functions, settings, "Fold", "call.run();")
     return Launch(code, "fold", -(-tasks // _THREADS), _THREADS, words, tables=tables)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..errors import DeviceError
-from ..forks import undivided
+from ..forks import fork_lock
 from . import compiler, driver
 from .launch import Code, Hardware, Launch
 
@@ -65,7 +65,7 @@ class Runner:
         return run
 
     def _function(self, launch: Launch) -> int:
-        with undivided:
+        with fork_lock:
             function = self._by_code.get(launch.code)
             if function is None:
                 binary = compiler.cubin(launch.code.source(), self._hardware.architecture)

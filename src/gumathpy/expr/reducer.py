@@ -48,7 +48,7 @@ class Reducer:
     indexed: bool = False
     merge: Program | None = None
     """`combine` for states in either order. Given only if no arrangement changes the result."""
-    hasty: Reducer | None = None
+    fast_path: Reducer | None = None
     """A cheaper reducer, with a `merge`, that a device may try first. Its outputs are this one's
     state, and whether that is in doubt."""
 
@@ -82,7 +82,7 @@ class Reducer:
             merge and joining(merge, state),
         )
 
-    def hastened(self, combine: Join, merge: Join, *, zeros_differ: bool) -> Reducer:
+    def with_fast_path(self, combine: Join, merge: Join, *, zeros_differ: bool) -> Reducer:
         """This reducer, given joins that are right unless a leaf's first part is NaN.
 
         With `zeros_differ`, they may also give a zero the wrong sign.
@@ -101,10 +101,10 @@ class Reducer:
             return *state[:-1], doubt | (state[0] == 0) if zeros_differ else doubt
 
         index = self.leaf.inputs[-1] if self.indexed else None
-        hasty = Reducer.of(
+        fast_path = Reducer.of(
             self.inputs, leaf, flagged(combine), finish, index=index, merge=flagged(merge)
         )
-        return replace(self, hasty=hasty)
+        return replace(self, fast_path=fast_path)
 
     @property
     def state(self) -> tuple[DType, ...]:
@@ -130,11 +130,11 @@ class Reducer:
     @cached_property
     def resumed(self) -> Reducer:
         """The reducer whose inputs are this one's state."""
-        return replace(self, leaf=identity(self.state), indexed=False, hasty=None)
+        return replace(self, leaf=identity(self.state), indexed=False, fast_path=None)
 
 
 @dataclass(frozen=True, eq=False)
-class Folder:
+class LeftFold:
     """A fold from the left, for a function that is not associative or whose order is promised."""
 
     step: Program
@@ -149,7 +149,7 @@ class Folder:
         inputs: Sequence[DType],
         step: Callable[..., Element],
         finish: Callable[[Element], Element],
-    ) -> Folder:
+    ) -> LeftFold:
         """Trace a fold whose state is one element, which means nothing at the first step."""
         stepping = trace(lambda *x: [step(*x)], [state, BOOL, *inputs])
         return cls(stepping, trace(lambda x: [finish(x)], [state]))

@@ -8,16 +8,16 @@ from collections.abc import Callable, Sequence
 from functools import partial, update_wrapper
 from typing import Any, overload
 
-from ..dispatch.elementwise import ElementwiseCall, Options
-from ..dispatch.gufunc import Binding, Gufunc
-from ..dispatch.keywords import read_options
-from ..dispatch.registry import publish
-from ..dispatch.ufunc import Ufunc
 from ..dtypes import BOOL, WEAK_DEFAULTS
 from ..plan.cores import Signature
 from ..plan.device import Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..typetable import Function, Row
+from ..ufuncs.elementwise import ElementwiseCall, Options
+from ..ufuncs.gufunc import Binding, Gufunc
+from ..ufuncs.keywords import read_options
+from ..ufuncs.registry import publish
+from ..ufuncs.ufunc import Ufunc
 from .errors import untraceable
 from .recorder import Recorder, Term, term_dtype
 from .rows import kernel_for

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..array import elementwise
-from ..array.methods import clipped
-from ..dispatch.registry import built_in
+from ..array.rounding import clipped
 from ..dtypes import BOOL, WEAK_DEFAULTS, as_dtype, common_type
 from ..expr import Complex, Element, cast, constant
+from ..ufuncs.registry import built_in
 from .errors import untraceable
 from .recorder import term_dtype
 from .tape import Slot

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.registry import adopt
 from ..dtypes import as_dtype
 from ..expr import Value
 from ..maths.softmax import share, weight
+from ..ufuncs.registry import adopt
 from .decorators import gufunc
 from .promotion import as_floats
 

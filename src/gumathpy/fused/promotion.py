@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.registry import built_in
 from ..dtypes import as_dtype
 from ..typetable import TABLE
+from ..ufuncs.registry import built_in
 
 
 def converted(x: Any, dtype: Any) -> Any:

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..dispatch.operands import Wrapper, is_cupy
-from ..dispatch.scalars import WEAK_TYPES, packer
-from ..dispatch.ufunc import comparable
 from ..dtypes import BOOL, INT8, WEAK_INT, Casting, DType, as_dtype
 from ..expr import Complex, Element, Value, cast, constant
 from ..expr.graph import Node, Op
+from ..interop.operands import Wrapper, is_cupy
 from ..maths.reducers import chosen
+from ..scalars import WEAK_TYPES, packer
 from ..typetable import TABLE, Function, Row
+from ..ufuncs.ufunc import comparable
 from .errors import untraceable
 from .tape import MOST_OPERATIONS, HostStep, Slot, Tape
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.methods import ABSENT
 from ..dtypes import FLOAT64, INT64, DType, as_dtype
 from ..expr.reducer import Reducer
 from ..maths import reducers, statistics
 from ..typetable import TABLE, Function
+from ..ufuncs.methods import ABSENT
 from .errors import untraceable
 from .functions import slot_of, traces
 from .recorder import Term

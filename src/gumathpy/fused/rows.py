@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ..dispatch.gufunc import Binding
 from ..dtypes import BOOL, WEAK_DEFAULTS
 from ..expr.reducer import Reducer
 from ..plan.device import Device, Kernel
@@ -15,6 +14,7 @@ from ..plan.layout import Axis, elementwise_layout
 from ..plan.passes import Pipeline
 from ..plan.reduction import ReductionLayout, reduction_layout
 from ..plan.shapes import dense_strides
+from ..ufuncs.gufunc import Binding
 from .stages import Stages
 from .tape import Slot
 from .tracing import TracedRow

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Any
 
-from ..dispatch.scalars import WEAK_TYPES
 from ..dtypes import ALL, BOOL, FLOAT64, INT32, INT64, WEAK_DEFAULTS, Casting, DType
 from ..expr import Element
 from ..forks import cached_property
 from ..plan.cores import Signature
+from ..scalars import WEAK_TYPES
 from ..typetable import Accuracy, Function, Row, Types
 from . import reductions  # noqa: F401 (with `functions`, it registers what can be traced)
 from .recorder import Recorder, Term, term_dtype, unpacked

@@ -9,11 +9,11 @@ from typing import Any, NoReturn
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ..array.operators import power_shortcut
-from ..dispatch.keywords import read_options
-from ..dispatch.registry import built_in, twin_of
-from ..dispatch.ufunc import Ufunc
 from ..dtypes import WEAK_DEFAULTS, can_cast
 from ..typetable import TABLE
+from ..ufuncs.keywords import read_options
+from ..ufuncs.registry import built_in, twin_of
+from ..ufuncs.ufunc import Ufunc
 from .errors import untraceable
 from .recorder import Host, Recorder, Term, term_dtype
 from .tape import Slot

@@ -11,16 +11,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
-from ..dispatch import registry
-from ..dispatch.devices import device_for
-from ..dispatch.elementwise import Options, check_mask
-from ..dispatch.gufunc import Binding, CoreCall, Gufunc
-from ..dispatch.keywords import read_options
+from ..backends import device_for
 from ..dtypes import BOOL
 from ..plan.cores import Signature
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..typetable import Function, Row
+from ..ufuncs import registry
+from ..ufuncs.elementwise import Options, check_mask
+from ..ufuncs.gufunc import Binding, CoreCall, Gufunc
+from ..ufuncs.keywords import read_options
 from . import staging
 from .rows import RowTypes, promote
 

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..dispatch import registry
-from ..dispatch.ufunc import Ufunc
 from ..plan.cores import Signature
+from ..ufuncs import registry
+from ..ufuncs.ufunc import Ufunc
 from .function import Handwritten, Sizes
 from .rows import RowTypes, read_rows
 

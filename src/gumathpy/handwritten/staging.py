@@ -8,16 +8,16 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from ..dispatch.gufunc import Binding
-from ..dispatch.operands import new_form
-from ..dispatch.scalars import packer
-from ..dispatch.transfers import Conversion
 from ..dtypes import BOOL, WEAK_DEFAULTS, DType
 from ..expr import Element, Program, Value, cast, constant, select, trace
+from ..interop.operands import new_form
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.layout import elementwise_layout
 from ..plan.slices import Slices
+from ..scalars import packer
+from ..ufuncs.gufunc import Binding
+from ..ufuncs.transfers import Conversion
 
 
 def bind(kernel: Any, binding: Binding, kept: Sequence[bool] | None = None) -> Kernel:

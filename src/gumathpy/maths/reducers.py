@@ -7,7 +7,7 @@ from typing import Any
 
 from ..dtypes import BOOL, INT64, UINT64, DType
 from ..expr import Element, Value, cast, constant, select
-from ..expr.reducer import Folder, Reducer, State
+from ..expr.reducer import LeftFold, Reducer, State
 from ..typetable import Function, Row
 from .logic import isnan
 
@@ -96,7 +96,7 @@ def reducer(
     if not function.keeps or dtype.kind != "f" or masked:
         return made
     keep = partial(further, greatest=function.keeps == "greater")
-    return made.hastened(keep, keep, zeros_differ=True)
+    return made.with_fast_path(keep, keep, zeros_differ=True)
 
 
 @_remembered
@@ -112,9 +112,9 @@ def only_initial(source: DType, dtype: DType, target: DType, initial: DType) -> 
 
 
 @_remembered
-def folder(
+def left_fold(
     row: Row, source: DType, target: DType, *, initial: DType | None = None, masked: bool = False
-) -> Folder:
+) -> LeftFold:
     """For any other function. The inputs are x, any mask, and any `initial`."""
     (dtype,) = row.output_types
 
@@ -127,14 +127,14 @@ def folder(
         return chosen(others[0], result, state) if masked else result
 
     inputs = [source, *[BOOL] * masked, *([initial] if initial else [])]
-    return Folder.of(dtype, inputs, step, lambda state: cast(state, target))
+    return LeftFold.of(dtype, inputs, step, lambda state: cast(state, target))
 
 
 @_remembered
-def updater(row: Row, target: DType, *others: DType) -> Folder:
+def updater(row: Row, target: DType, *others: DType) -> LeftFold:
     """For `at`. The inputs are the element to update, then the function's other operands."""
 
     def step(state: Element, first: Value, old: Element, *operands: Element) -> Element:
         return cast(row.compute(chosen(first, old, state), *operands)[0], target)
 
-    return Folder.of(target, [target, *others], step, lambda state: state)
+    return LeftFold.of(target, [target, *others], step, lambda state: state)

@@ -152,7 +152,7 @@ def position(
     def keep_first(a: State, b: State) -> State:
         return select((a[0] == b[0]) & (b[1] < a[1]), b, keep(a, b))
 
-    return reducer.hastened(keep, keep_first, zeros_differ=False)
+    return reducer.with_fast_path(keep, keep_first, zeros_differ=False)
 
 
 @_remembered

@@ -6,7 +6,7 @@ import operator
 from typing import Any
 
 from ..array import Array, asarray
-from ..dispatch.operands import as_memory, presenter
+from ..interop.operands import as_memory, presenter
 
 
 def at_least(name: str, what: str, value: Any, least: int) -> int:

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
+from ..backends import device_for
 from ..creation import arange, empty
-from ..dispatch.devices import device_for
-from ..dispatch.operands import check_writeable
-from ..dispatch.registry import built_in
 from ..dtypes import as_dtype, can_cast
 from ..fused import ufunc
 from ..fused.promotion import widened
+from ..interop.operands import check_writeable
 from ..plan.shapes import broadcast_shape
+from ..ufuncs.registry import built_in
 from .arguments import at_least, like
 
 

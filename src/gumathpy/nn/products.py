@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..dispatch.operands import as_memory
-from ..dispatch.scalars import WEAK_TYPES
 from ..dtypes import as_dtype
+from ..interop.operands import as_memory
 from ..products.functions import scaled_product
+from ..scalars import WEAK_TYPES
 
 
 def gemm(a: Any, b: Any, out: Any = None, alpha: complex = 1, beta: complex = 0) -> Any:

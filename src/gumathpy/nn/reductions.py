@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..array import asarray
-from ..dispatch.scalars import WEAK_TYPES
 from ..fused import gufunc
 from ..fused.promotion import as_floats
 from ..plan.shapes import broadcast_shape
+from ..scalars import WEAK_TYPES
 from .arguments import like
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
-from ..expr.reducer import Folder, Reducer, Staged
+from ..expr.reducer import LeftFold, Reducer, Staged
 from .form import Form
 from .layout import Axis, Layout
 from .products import Product
@@ -124,7 +124,7 @@ class Device(Protocol):
 
     def fold(
         self,
-        folder: Folder,
+        left_fold: LeftFold,
         forms: Sequence[Form],
         layout: ReductionLayout,
         pieces: Pieces,

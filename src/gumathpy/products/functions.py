@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..dispatch.elementwise import Options
-from ..dispatch.gufunc import Binding, CoreCall, Gufunc
-from ..dispatch.registry import adopt
 from ..dtypes import ALL, COMPLEXES, FLOATS, DType
 from ..plan.cores import Placement, Signature
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..typetable import Function, Row
+from ..ufuncs.elementwise import Options
+from ..ufuncs.gufunc import Binding, CoreCall, Gufunc
+from ..ufuncs.registry import adopt
 from .kernels import product_kernel, scaled_product_kernel
 
 

@@ -12,17 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from ..dispatch.elementwise import Options
-from ..dispatch.gufunc import Binding
-from ..dispatch.operands import new_form
-from ..dispatch.registry import built_in
-from ..dispatch.transfers import Conversion
-from ..dispatch.ufunc import Ufunc
 from ..dtypes import DType, as_dtype
 from ..fused import gufunc, ufunc
+from ..interop.operands import new_form
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.products import MOST_ELEMENTS, Product, suits_blas
+from ..ufuncs.elementwise import Options
+from ..ufuncs.gufunc import Binding
+from ..ufuncs.registry import built_in
+from ..ufuncs.transfers import Conversion
+from ..ufuncs.ufunc import Ufunc
 
 
 @gufunc("(k),(k)->()")

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
-from ..dispatch.operands import as_memory, check_writeable
 from ..dtypes import DType, as_dtype
+from ..interop.operands import as_memory, check_writeable
 from ..plan.form import Form
 from ..plan.shapes import Shape, broadcast_shape
 

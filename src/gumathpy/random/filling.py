@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..dispatch.devices import get_device
+from ..backends import get_device
 from ..dtypes import UINT32, UINT64
 from ..expr import Program
 from ..plan.device import Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.layout import Axis, Layout, axes_of, elementwise_layout, merged
 from ..plan.shapes import dense_strides
-from .laws import Law
+from .distributions import Law
 from .programs import by_blocks, by_elements, per_block
 
 _LEAST_FOR_TAIL = 1 << 10

@@ -13,15 +13,15 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array
-from ..dispatch.devices import get_device, nearest_device
-from ..dispatch.operands import as_memory, new_form, presenter
-from ..dispatch.scalars import WEAK_TYPES, packer
-from ..dispatch.transfers import readable
+from ..backends import get_device, nearest_device
 from ..dtypes import BOOL, FLOAT64, FLOATS, INT64, INTEGERS, UINT64, DType
+from ..interop.operands import as_memory, new_form, presenter
 from ..plan.device import Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.shapes import Shape
-from . import laws
+from ..scalars import WEAK_TYPES, packer
+from ..ufuncs.transfers import readable
+from . import distributions
 from .arguments import (
     Parameter,
     check_ordered,
@@ -34,8 +34,8 @@ from .arguments import (
     result_shape,
     result_type,
 )
+from .distributions import Law
 from .filling import filler, word
-from .laws import Law
 
 STATE_VERSION = 1
 """Names the layout of a stored state, and the streams that it resumes."""
@@ -143,7 +143,7 @@ class Generator:
 
     def random(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
         """Uniform floats in [0, 1). 16-bit types get float32's values, rounded down."""
-        return self._draw(laws.RANDOM, *self._floats("random", size, dtype, out), out)
+        return self._draw(distributions.RANDOM, *self._floats("random", size, dtype, out), out)
 
     def uniform(
         self,
@@ -162,12 +162,12 @@ class Generator:
             if not (least >= -result.largest and most <= result.largest):
                 raise OverflowError(f"{name}: low and high must be finite in {result}")
         check_ordered(name, *limits, strictly=False)
-        return self._draw(laws.UNIFORM, result, shape, out, limits, result.working)
+        return self._draw(distributions.UNIFORM, result, shape, out, limits, result.working)
 
     def standard_normal(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
         """Normal floats of mean 0 and standard deviation 1."""
         result, shape = self._floats("standard_normal", size, dtype, out)
-        return self._draw(laws.STANDARD_NORMAL, result, shape, out)
+        return self._draw(distributions.STANDARD_NORMAL, result, shape, out)
 
     def normal(
         self,
@@ -182,7 +182,7 @@ class Generator:
         given = [read_real("normal", *x, self.device) for x in (("loc", loc), ("scale", scale))]
         result, shape = self._floats("normal", size, dtype, out, given)
         check_within("normal", "scale", given[1], 0, math.inf)
-        return self._draw(laws.NORMAL, result, shape, out, given, result.working)
+        return self._draw(distributions.NORMAL, result, shape, out, given, result.working)
 
     def exponential(
         self, scale: Any = 1.0, size: Size = None, *, dtype: Any = None, out: Any = None
@@ -191,7 +191,7 @@ class Generator:
         scale = read_real("exponential", "scale", scale, self.device)
         result, shape = self._floats("exponential", size, dtype, out, [scale])
         check_within("exponential", "scale", scale, 0, math.inf)
-        return self._draw(laws.EXPONENTIAL, result, shape, out, [scale], result.working)
+        return self._draw(distributions.EXPONENTIAL, result, shape, out, [scale], result.working)
 
     def bernoulli(
         self, p: Any = 0.5, size: Size = None, *, dtype: Any = None, out: Any = None
@@ -202,7 +202,7 @@ class Generator:
         result = result_type(name, dtype, target, BOOL, (BOOL, *INTEGERS, *FLOATS))
         shape = result_shape(name, size, target, [p])
         check_within(name, "p", p, 0, 1)
-        return self._draw(laws.BERNOULLI, result, shape, out, [p], FLOAT64)
+        return self._draw(distributions.BERNOULLI, result, shape, out, [p], FLOAT64)
 
     def integers(
         self,
@@ -229,7 +229,7 @@ class Generator:
         if all(shape):
             check_ordered(name, *limits, strictly=not closed)
         given = [x % 2**64 if isinstance(x, int) else x for x in (*limits, closed)]
-        return self._draw(laws.INTEGERS, result, shape, out, given, UINT64)
+        return self._draw(distributions.INTEGERS, result, shape, out, given, UINT64)
 
     def permutation(self, x: Any, axis: int = 0) -> Array:
         """`arange(x)` in a random order, or a copy of the array `x` shuffled along `axis`."""
@@ -245,7 +245,7 @@ class Generator:
 
     def _shuffled(self, length: int, use: Callable[[Array], Array]) -> Array:
         allocate, form, _ = _new_array(self.device, UINT64, (length,))
-        keys, fill = allocate(), filler(laws.WORDS, (), form)
+        keys, fill = allocate(), filler(distributions.WORDS, (), form)
         with self._lock, self._device.indexing() as xp:
             fill(self._key, word(self._position), (), keys)
             order = xp.argsort(keys, kind="stable") if length else xp.empty(0, "int64")

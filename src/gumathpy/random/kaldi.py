@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any
 
 from ..array import Array, asarray
-from ..dispatch.devices import device_for, get_device
-from ..dispatch.ufunc import Ufunc
+from ..backends import device_for, get_device
 from ..dtypes import FLOAT32, FLOAT64, UINT32, DType, as_dtype
 from ..expr import Value, loop, rare, sqrt
 from ..fused import ufunc
 from ..maths.precise import log_pair
 from ..typetable import Function, Row
+from ..ufuncs.ufunc import Ufunc
 from .arguments import check_within, read_out, result_type
 from .nearest import nearest_sin
 from .philox import Words

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..dispatch.ufunc import Ufunc
 from ..dtypes import UINT16, UINT32, UINT64, WEAK_INT, DType
 from ..expr import Value
 from ..typetable import Function, Row, Types
+from ..ufuncs.ufunc import Ufunc
 
 Words = tuple[Value, ...]
 

@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from ..dtypes import BOOL, FLOAT64, UINT8, UINT32, UINT64, DType
 from ..expr import Complex, Element, Program, Value, cast_real, select, trace
 from ..typetable import Types
-from .laws import Law
+from .distributions import Law
 from .philox import BLOCK_BYTES, Words, block_words, joined
 
 

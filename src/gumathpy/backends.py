@@ -1,0 +1,74 @@
+"""Devices by name."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Iterable
+
+from .cpu.device import CPU
+from .errors import DeviceError
+from .plan.device import Device
+from .plan.form import IMMEDIATE, Form
+
+_opened: dict[str, Device] = {"cpu": CPU}
+
+
+def devices() -> list[str]:
+    """The names of the devices that can be used here, such as `["cpu", "cuda:0"]`."""
+    from .cuda import driver
+
+    try:
+        return ["cpu", *(f"cuda:{index}" for index in range(driver.device_count()))]
+    except DeviceError:
+        return ["cpu"]
+
+
+def get_device(name: str) -> Device:
+    """The device "cpu", "cuda:N", "cuda" (the current GPU) or "auto" (that, or else the CPU)."""
+    if isinstance(name, str) and name in _opened:
+        return _opened[name]
+    if name == "auto":
+        return get_device("cuda" if len(devices()) > 1 else "cpu")
+    match = re.fullmatch(r"cuda(?::([0-9]+))?", name) if isinstance(name, str) else None
+    if match is None:
+        raise ValueError(f'device must be "cpu", "cuda", "cuda:N" or "auto"; got {name!r}')
+    from .cuda import device
+
+    gpu = device.open_gpu(None if match[1] is None else int(match[1]))
+    return _opened.setdefault(gpu.name, gpu)
+
+
+def nearest_device(name: str, what: str) -> str:
+    """Where to open a `what` that was pickled on `name`: there, another GPU, or else the CPU."""
+    found = get_device(name if name == "cpu" or name in devices() else "auto").name
+    if found != name:
+        message = f"the {what} was pickled on {name}, which is not here: it is on {found}"
+        warnings.warn(message, stacklevel=3)
+    return found
+
+
+def _forget_gpus() -> None:
+    for name in _opened.keys() - {"cpu"}:
+        del _opened[name]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_gpus)
+
+
+def device_for(name: str, inputs: Iterable[Form], outputs: Iterable[Form] = ()) -> Device:
+    """Where a call of the function `name` runs: on its operands' one GPU, or else on the CPU."""
+    targets = [form.device for form in outputs]
+    gpus = sorted({*(form.device for form in inputs), *targets} - {"cpu", IMMEDIATE})
+    if len(gpus) > 1:
+        raise ValueError(
+            f"{name}: operands are on {' and '.join(gpus)}; move them to one with to_device()"
+        )
+    if gpus and "cpu" in targets:
+        raise ValueError(
+            f"{name}: the call runs on {gpus[0]} but out= is on cpu; give an out= on {gpus[0]}, "
+            "or fetch the result with to_numpy()"
+        )
+    return get_device(gpus[0] if gpus else "cpu")

@@ -1,0 +1,85 @@
+"""Functions of an array's type or memory, not of its values."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..array import Array, asarray
+from ..backends import get_device
+from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
+from ..plan.views import host_array
+from ..scalars import WEAK_TYPES
+from .operands import inexact, type_of
+from .registry import routine
+
+
+def _type(x: Any) -> DType:
+    """Of a value, an array or a dtype. Python's numbers are weak."""
+    if weak := WEAK_TYPES.get(type(x)):
+        return weak
+    if type(x) is bool:
+        return as_dtype(bool)
+    return as_dtype(x if isinstance(x, type) else getattr(x, "dtype", x))
+
+
+@routine(np.result_type)
+def result_type(*operands: Any) -> np.dtype[Any]:
+    try:
+        return common_type(*map(_type, operands)).numpy
+    except TypeError:  # such as object, which is NumPy's to promote
+        return np.result_type(*(x.dtype if isinstance(x, Array) else x for x in operands))
+
+
+@routine(np.can_cast)
+def can_be_cast(from_: Array, to: Any, casting: Casting = "safe") -> bool:
+    check_casting(casting)
+    try:
+        return can_cast(type_of(from_), as_dtype(to), casting)
+    except TypeError:
+        return bool(np.can_cast(from_.dtype, to, casting))  # type: ignore[arg-type]
+
+
+@routine(np.common_type)
+def common_float(*arrays: Any) -> Any:
+    types = map(_type, arrays)
+    return common_type(*map(inexact, types)).numpy.type
+
+
+@routine(np.iscomplexobj)
+def iscomplexobj(x: Array) -> bool:
+    return type_of(x).kind == "c"
+
+
+@routine(np.isrealobj)
+def isrealobj(x: Array) -> bool:
+    return type_of(x).kind != "c"
+
+
+@routine(np.may_share_memory)
+def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
+    a, b = asarray(a), asarray(b)
+    if a.device != b.device or not a.size or not b.size:
+        return False
+    if a.device == "cpu":
+        return bool(np.may_share_memory(a._memory, b._memory))
+    distance = get_device(a.device).distance(a._memory, b._memory) or 0
+    (low, high), (other_low, other_high) = a._form.span, b._form.span
+    return bool(low < other_high + distance and other_low + distance < high)
+
+
+@routine(np.shares_memory)
+def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
+    if not may_share_memory(a, b):
+        return False
+    a, b = asarray(a), asarray(b)
+    if a.device == "cpu":
+        return bool(np.shares_memory(a._memory, b._memory, max_work))
+    distance = get_device(a.device).distance(a._memory, b._memory) or 0
+    return bool(np.shares_memory(_addresses(a, 0), _addresses(b, distance), max_work))
+
+
+def _addresses(array: Array, offset: int) -> Any:
+    """Where an array's elements are, for NumPy to reason about. There is no memory behind it."""
+    return host_array(2**46 + offset, type_of(array), array.shape, array.strides, True, None)

@@ -1,0 +1,133 @@
+"""`*_like`, and the functions that take `like=`."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import creation
+from ..array import Array, asarray
+from ..dtypes import as_dtype
+from ..ufuncs.keywords import read_order
+from .handover import Function
+from .operands import place_of
+from .registry import maker, routine
+
+for _name in ("empty", "zeros", "ones", "full", "arange"):
+    maker(getattr(np, _name))(getattr(creation, _name))
+
+
+@routine(np.empty_like)
+def empty_like(
+    prototype: Array,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: str | None = None,
+) -> Array:
+    form, order = prototype._form, prototype._index_order(read_order(order))
+    shape = form.shape if shape is None else tuple(shape) if np.ndim(shape) else (shape,)
+    make = partial(
+        creation.empty, dtype=form.dtype if dtype is None else dtype, device=device or form.device
+    )
+    if order != "K" or len(shape) != len(form.shape) or form.is_contiguous("C"):
+        return make(shape, order="F" if order == "F" else "C")
+    axes = form.axis_order
+    return make([shape[axis] for axis in axes]).transpose(np.argsort(axes))
+
+
+@routine(np.full_like)
+def full_like(a: Array, fill_value: Any, *arguments: Any, **keywords: Any) -> Any:
+    result = empty_like(a, *arguments, **keywords)
+    np.copyto(result, fill_value, casting="unsafe")
+    return result
+
+
+@routine(np.zeros_like)
+def zeros_like(a: Array, *arguments: Any, **keywords: Any) -> Any:
+    return full_like(a, 0, *arguments, **keywords)
+
+
+@routine(np.ones_like)
+def ones_like(a: Array, *arguments: Any, **keywords: Any) -> Any:
+    return full_like(a, 1, *arguments, **keywords)
+
+
+@maker(np.array)
+def array(
+    object: Any,
+    dtype: Any = None,
+    *,
+    copy: bool | None = True,
+    order: str | None = "K",
+    subok: bool = False,
+    ndmin: int = 0,
+    device: str,
+) -> Array:
+    result = asarray(object, dtype, device)
+    result = result.astype(result.dtype, order or "K", copy=bool(copy))
+    if copy is False and result.size and not np.may_share_memory(result, object):
+        raise ValueError("copy=False, but this array cannot be made without a copy")
+    return result[(None,) * (ndmin - result.ndim) + (...,)] if ndmin > result.ndim else result
+
+
+@maker(np.asarray, np.asanyarray)
+def as_array(
+    a: Any, dtype: Any = None, order: Any = None, *, copy: bool | None = None, device: str
+) -> Any:
+    return array(a, dtype, copy=copy, order=order, device=device)
+
+
+def _in_order(order: str, a: Any, dtype: Any = None, *, device: str) -> Any:
+    return array(a, dtype, copy=None, order=order, ndmin=1, device=device)
+
+
+maker(np.ascontiguousarray)(partial(_in_order, "C"))
+maker(np.asfortranarray)(partial(_in_order, "F"))
+
+
+@maker(np.eye)
+def eye(
+    N: int, M: Any = None, k: int = 0, dtype: Any = float, order: str = "C", *, device: str
+) -> Array:
+    result = creation.zeros((N, N if M is None else M), dtype, order, device=device)
+    diagonal = result.diagonal(k)
+    diagonal.setflags(write=True)
+    diagonal.fill(1)
+    return result
+
+
+@maker(np.identity)
+def identity(n: int, dtype: Any = None, *, device: str) -> Any:
+    return eye(n, dtype=dtype, device=device)
+
+
+@maker(np.tri)
+def tri(N: int, M: Any = None, k: int = 0, dtype: Any = float, *, device: str) -> Any:
+    rows, columns = (creation.arange(n, device=device) for n in (N, N if M is None else M))
+    return (rows[:, None] + k >= columns).astype(as_dtype(dtype), copy=False)
+
+
+def _read(function: Function, *arguments: Any, device: str, **keywords: Any) -> Array:
+    return asarray(function(*arguments, **keywords), device=device)
+
+
+for _reader in (
+    np.frombuffer,
+    np.fromfile,
+    np.fromfunction,
+    np.fromiter,
+    np.genfromtxt,
+    np.loadtxt,
+):
+    maker(_reader)(partial(_read, _reader))
+
+
+@routine(np.linspace)
+def linspace(start: Any, stop: Any, *arguments: Any, device: Any = None, **keywords: Any) -> Any:
+    device = device or place_of("linspace", start, stop)
+    return creation.linspace(start, stop, *arguments, device=device, **keywords)

@@ -1,0 +1,246 @@
+"""Functions that get and set elements by position.
+
+They index the array, so a position out of range is an `IndexError` on every device.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from ..array import Array, asarray
+from ..creation import empty, ones
+from ..dtypes import BOOL
+from ..interop.operands import check_writeable
+from .describing import result_type
+from .handover import hand_over
+from .operands import along, as_indices, as_type, deliver, place_of, setting, weak_or_array
+from .registry import routine
+
+
+def _in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
+    indices = as_indices(name, indices)
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"{name}: mode is 'raise', 'wrap' or 'clip'; got {mode!r}")
+    if mode == "raise" or not length:
+        return indices
+    return indices % length if mode == "wrap" else indices.clip(0, length - 1)
+
+
+def _target(name: str, a: Any) -> Array:
+    check_writeable(name, a)
+    return asarray(a)
+
+
+@routine(np.nonzero)
+def nonzero(a: Array) -> Any:
+    if not a.ndim:
+        raise ValueError("nonzero takes at least one dimension: use np.atleast_1d")
+    return tuple(hand_over(np.nonzero, as_type(a, BOOL)))
+
+
+@routine(np.flatnonzero)
+def flatnonzero(a: Any) -> Any:
+    return nonzero(as_type(a, BOOL).ravel())[0]
+
+
+@routine(np.argwhere)
+def argwhere(a: Array) -> Any:
+    if not a.ndim:
+        return empty((int(bool(a)), 0), "int64", device=a.device)
+    return np.stack(nonzero(a), axis=1)
+
+
+@routine(np.take)
+def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Any:
+    a, axis = along(a, axis)
+    indices = _in_mode("take", indices, a.shape[axis], mode)
+    picked = a[(slice(None),) * axis + (indices.reshape(-1),)]
+    shape = a.shape[:axis] + indices.shape + a.shape[axis + 1 :]
+    return deliver("take", picked.reshape(shape), out)
+
+
+@routine(np.put)
+def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
+    target = _target("put", a)
+    indices = _in_mode("put", ind, target.size, mode).reshape(-1)
+    values = asarray(v, target.dtype).reshape(-1)
+    if not values.size:
+        return
+    if values.size not in (1, indices.size):
+        values = np.resize(values, indices.size)  # type: ignore[assignment]
+    flat = target.ravel()
+    flat[indices] = values
+    if not target.flags.c_contiguous:
+        target[...] = flat.reshape(target.shape)
+
+
+def _key_along(arr: Array, indices: Any, axis: int) -> tuple[Any, ...]:
+    indices = asarray(indices)
+    if indices.dtype.kind not in "iu":
+        raise IndexError(f"indices must be integers; got {indices.dtype}")
+    if indices.ndim != arr.ndim:
+        raise ValueError(
+            f"indices and the array must have the same number of dimensions; "
+            f"got {indices.ndim} and {arr.ndim}"
+        )
+    key: list[Any] = list(np.ix_(*(np.arange(n * (i != axis)) for i, n in enumerate(arr.shape))))
+    key[axis] = indices
+    return tuple(key)
+
+
+@routine(np.take_along_axis)
+def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
+    arr, axis = along(arr, axis)
+    return arr[_key_along(arr, indices, axis)]
+
+
+@routine(np.put_along_axis)
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
+    target = _target("put_along_axis", arr)
+    if axis is None:
+        put(target, indices, np.broadcast_to(asarray(values, target.dtype), np.shape(indices)))
+    else:
+        target[_key_along(target, indices, normalize_axis_index(axis, target.ndim))] = values
+
+
+def _mask_for(name: str, target: Array, mask: Any) -> Array:
+    flags = as_type(mask, BOOL)
+    if flags.size != target.size:
+        raise ValueError(f"{name}: the mask has {flags.size} elements and the array {target.size}")
+    return flags.reshape(target.shape)
+
+
+@routine(np.putmask)
+def putmask(a: Any, /, mask: Any, values: Any) -> None:
+    target = _target("putmask", a)
+    flags, values = _mask_for("putmask", target, mask), asarray(values, target.dtype)
+    if values.size:
+        tiled = values.reshape(()) if values.size == 1 else np.resize(values, target.shape)
+        np.copyto(target, tiled, where=flags)  # type: ignore[arg-type]
+
+
+@routine(np.place)
+def place(arr: Any, mask: Any, vals: Any) -> None:
+    target = _target("place", arr)
+    indices = flatnonzero(_mask_for("place", target, mask))
+    if indices.size and not asarray(vals).size:
+        raise ValueError("place cannot insert from an empty array")
+    put(target, indices, vals)
+
+
+@routine(np.fill_diagonal)
+def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
+    target = _target("fill_diagonal", a)
+    if target.ndim < 2 or (target.ndim > 2 and len(set(target.shape)) > 1):
+        raise ValueError(f"fill_diagonal takes a matrix or a cube; got shape {target.shape}")
+    side = target.shape[1]
+    end = target.size if wrap else min(target.size, side**target.ndim)
+    put(target, np.arange(0, end, sum(side**k for k in range(target.ndim))), val)
+
+
+@routine(np.diag)
+def diag(v: Array, k: int = 0) -> Any:
+    if v.ndim not in (1, 2):
+        raise ValueError(f"diag takes a vector or a matrix; got shape {v.shape}")
+    return v.diagonal(k) if v.ndim == 2 else np.diagflat(v, k)
+
+
+@routine(np.compress)
+def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -> Any:
+    if asarray(condition).ndim != 1:
+        raise ValueError("compress: the condition must be a vector")
+    return take(a, flatnonzero(condition), axis, out)
+
+
+@routine(np.extract)
+def extract(condition: Any, arr: Any) -> Any:
+    return take(arr, flatnonzero(condition))
+
+
+@routine(np.choose)
+def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
+    indices, options = _in_mode("choose", a, len(choices), mode), list(choices)
+    if mode == "raise" and ((indices < 0) | (indices >= len(options))).any():
+        raise ValueError(f"choose: an index is outside the {len(options)} choices")
+    conditions = [indices == i for i in range(len(options))]
+    return deliver("choose", select(conditions, options, options[0]), out, "unsafe")
+
+
+@routine(np.select)
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    if len(condlist) != len(choicelist) or not len(condlist):
+        raise ValueError("select takes as many choices as conditions, and at least one")
+    conditions = list(map(asarray, condlist))
+    if any(condition.dtype != bool for condition in conditions):
+        raise TypeError("select: the conditions must be arrays of bool")
+    values = list(map(weak_or_array, (*choicelist, default)))
+    shape = np.broadcast_shapes(*map(np.shape, (*conditions, *values)))
+    device = place_of("select", conditions, values)
+    result = empty(shape, result_type(*values), device=device)
+    result[...] = values.pop()
+    for condition, value in zip(conditions[::-1], values[::-1]):
+        np.copyto(result, value, where=condition)  # type: ignore[arg-type]
+    return result
+
+
+@routine(np.delete)
+def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
+    arr, axis = along(arr, axis)
+    kept = ones(arr.shape[axis], bool, device=place_of("delete", obj))
+    kept[obj if isinstance(obj, slice) or np.size(obj) else slice(0)] = False
+    return compress(kept, arr, axis)
+
+
+@routine(np.insert)
+def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
+    arr, axis = along(arr, axis)
+    length, obj = arr.shape[axis], setting(obj)
+    new: Any = asarray(values, arr.dtype)
+    new = new[(None,) * (arr.ndim - new.ndim) + (...,)]
+    if np.ndim(obj) == 0 and not isinstance(obj, slice):
+        new = np.moveaxis(new, 0, axis)
+    # NumPy inserts the new items' positions among the old ones'.
+    count = len(np.insert(np.empty(length, bool), obj, False)) - length
+    count = new.shape[axis] if count == 1 else count
+    order = np.insert(np.arange(length), obj, np.arange(length, length + count))
+    new = np.broadcast_to(new, (*arr.shape[:axis], count, *arr.shape[axis + 1 :]))
+    return take(np.concatenate([arr, new], axis), order, axis)
+
+
+@routine(np.unravel_index)
+def unravel_index(indices: Any, shape: Any, order: str = "C") -> Any:
+    rest, extents = as_indices("unravel_index", indices), _extents(shape, order)
+    if ((rest < 0) | (rest >= math.prod(extents))).any():
+        raise ValueError(f"unravel_index: an index is out of bounds for shape {shape}")
+    digits = []
+    for extent in extents[::-1]:
+        rest, digit = divmod(rest, extent)
+        digits.append(digit)
+    return tuple(digits[:: -1 if order == "C" else 1])
+
+
+@routine(np.ravel_multi_index)
+def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: str = "C") -> Any:
+    extents, step = _extents(dims, order), 1 if order == "C" else -1
+    modes = [mode] * len(extents) if isinstance(mode, str) else mode
+    flat: Any = 0
+    for indices, extent, own in zip(list(multi_index)[::step], extents, modes[::step], strict=True):
+        digit = _in_mode("ravel_multi_index", indices, extent, own)
+        if ((digit < 0) | (digit >= extent)).any():
+            raise ValueError(f"ravel_multi_index: an index is out of bounds for shape {dims}")
+        flat = flat * extent + digit
+    return flat
+
+
+def _extents(shape: Any, order: str) -> list[int]:
+    """From the slowest axis to the fastest."""
+    if order not in ("C", "F"):
+        raise ValueError(f"order is 'C' or 'F'; got {order!r}")
+    extents: list[int] = np.atleast_1d(setting(shape)).tolist()
+    if math.prod(extents) >= 2**63:
+        raise ValueError(f"an array of shape {shape} is too big")
+    return extents[:: 1 if order == "C" else -1]

@@ -1,0 +1,220 @@
+"""`Ufunc`: a function of the table, with NumPy's calling convention."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..dtypes import Casting, as_dtype, check_casting
+from ..interop.adapters import with_standins
+from ..interop.operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
+from ..interop.overrides import as_subclass, check_unmasked, defer, is_subclassed
+from ..plan.device import Memory
+from ..plan.form import Form
+from ..scalars import WEAK_TYPES
+from ..typetable import Function, Row
+from .elementwise import ElementwiseCall, Options
+from .keywords import fixed_types, gather_out, plain_settings, read_options, read_where
+from .methods import Methods
+
+_MOST_PLANS = 256
+
+Plan = TypeVar("Plan")
+
+
+class Ufunc(Methods):
+    """An elementwise function, for NumPy, CuPy and gumathpy arrays.
+
+    Call it as a NumPy ufunc, with `out=`, `where=`, `dtype=`, `casting=` and `order=`.
+    """
+
+    signature: str | None = None
+    """The core dimensions, such as "(n)->()". An elementwise function has none."""
+
+    _in_numpy: np.ufunc | None = None
+    """NumPy's ufunc for the same function, by which `np.ma` knows its domain."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._plans: dict[Hashable, Any] = {}
+        self.__name__ = self.__qualname__ = function.name
+        self.__doc__ = function.doc
+        self.nin = function.nin
+        self.identity = function.identity
+
+    def __repr__(self) -> str:
+        return f"<gumathpy.Ufunc {self.__name__!r}>"
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return self.__name__
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it meets the function in code that it compiles."""
+        from ..cpu.in_numba import UfuncType
+
+        return UfuncType(self)
+
+    @property
+    def nout(self) -> int:
+        return self._function.output_count()
+
+    @property
+    def nargs(self) -> int:
+        return self.nin + self.nout
+
+    @property
+    def signatures(self) -> tuple[Row, ...]:
+        """The rows of the type table, each with its `inputs` and `outputs`."""
+        return tuple(self._function.sorted_rows())
+
+    @property
+    def types(self) -> list[str]:
+        """The rows in NumPy's notation, such as "ff->f"."""
+        return [
+            "->".join("".join(dtype.char for dtype in side) for side in (row.inputs, row.outputs))
+            for row in self.signatures
+        ]
+
+    @property
+    def ntypes(self) -> int:
+        return len(self.signatures)
+
+    def resolve(self, *dtypes: Any, dtype: Any = None, casting: Casting = "same_kind") -> Row:
+        """The row that a call would use. `int`, `float` and `complex` stand for Python scalars."""
+        if len(dtypes) != self.nin:
+            raise TypeError(f"{self.__name__} takes {self.nin} input(s); got {len(dtypes)} dtypes")
+        check_casting(casting)
+        weak = (WEAK_TYPES.get(spec if isinstance(spec, type) else type(spec)) for spec in dtypes)
+        types = tuple(known or as_dtype(spec) for known, spec in zip(weak, dtypes))
+        return self._function.resolve(types, fixed_types(self._function, dtype), casting)
+
+    def explain(self, *operands: Any, **keywords: Any) -> str:
+        """The row, layout and kernel that this call would use, and the kernel's source."""
+        try:
+            call, _, _ = self._prepare(*gather_out(self._function, operands, keywords))
+        except Foreign:
+            raise TypeError("explain takes gumathpy, NumPy and CuPy arrays, and scalars") from None
+        return f"{self.__name__}\n{call.explain()}"
+
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        result = self._call(operands, keywords)
+        if result is NotImplemented:
+            return defer(self, "__call__", *gather_out(self._function, operands, keywords))
+        return result
+
+    def _call(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        """The call, or NotImplemented if an operand is foreign.
+
+        A call that has been planned takes a short way, if it has one `out=` at most and its other
+        keywords are `plain_settings`.
+        """
+        try:
+            if not keywords:
+                memories, forms = describe(operands)
+                if call := self._plans.get(forms):
+                    return call.run(*memories)
+            elif (out := keywords.get("out")) is None:
+                memories, forms = describe(operands)
+                if call := self._plans.get(_short_key(forms, plain_settings(keywords))):
+                    return call.run(*memories)
+            elif is_writeable(target := out[0] if type(out) is tuple and len(out) == 1 else out):
+                memories, forms = describe((*operands, target))
+                settings = () if len(keywords) == 1 else plain_settings(keywords)
+                if call := self._plans.get((forms, settings, "out")):
+                    output = memories.pop()
+                    call.run_into(memories, (output,))
+                    return target
+        except (Foreign, OverflowError, TypeError):
+            pass  # the long way handles these, or words the error
+        return self._call_in_full(*gather_out(self._function, operands, keywords))
+
+    def _call_in_full(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        try:
+            call, memories, outputs = self._prepare(inputs, keywords)
+            results = call.run_into(memories, outputs)
+        except (Foreign, ByteSwapped):
+            return with_standins(self, "__call__", inputs, keywords)
+        except OverflowError:
+            if not self._compares_by_value(inputs, keywords):
+                raise
+            # The call's own casts have passed by now. Those of the stand-ins are not the user's.
+            return self._call_in_full(comparable(inputs), keywords | {"casting": "unsafe"})
+        out = keywords.get("out", ())
+        arguments = (*inputs, *(() if out is ... else out))
+        for position, result in enumerate(results):
+            context = (self._in_numpy or self, arguments, position)
+            if result is None:
+                results[position] = as_subclass(context, None, out[position])
+            elif out is ... and isinstance(result, np.generic):
+                results[position] = np.asarray(result)
+            elif keywords.get("subok", True):
+                results[position] = as_subclass(context, result)
+        return results[0] if self.nout == 1 else tuple(results)
+
+    def _compares_by_value(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> bool:
+        """Whether this is a comparison of integers, with the choice of its row left to us."""
+        if not self._function.compares or any((self._read_options(keywords).fixed or ())[:2]):
+            return False
+        return all(form.dtype.is_integer for form in describe(inputs)[1])
+
+    def _prepare(
+        self, inputs: Sequence[Any], keywords: dict[str, Any]
+    ) -> tuple[ElementwiseCall, list[Memory], list[Memory | None]]:
+        out = keywords.get("out", ...)
+        out = (None,) * self.nout if out is ... else out
+        mask = keywords.get("where", True)
+        sources = inputs if mask is True else [*inputs, read_where(mask)]
+        operands = [*sources, *(x for x in out if x is not None)]
+        try:
+            memories, forms = describe(operands)
+        except TypeError as error:
+            raise TypeError(f"{self.__name__}: {error}") from None
+        options = self._read_options(keywords)
+        count = len(sources)
+        given = zip(memories[count:], forms[count:])
+        outputs, targets = zip(*((None, None) if x is None else next(given) for x in out))
+        for target in out:
+            if target is not None:
+                check_writeable(self.__name__, target)
+        key: Hashable = (forms[:count], targets, options)
+        if any(map(is_subclassed, operands)):
+            check_unmasked(self.__name__, operands)
+        elif (settings := plain_settings(keywords)) is not None:  # as the short ways look it up
+            if not any(targets):
+                key = _short_key(forms, settings)
+            elif self.nout == 1:
+                key = (forms, settings, "out")
+        call = self._plan(key, lambda: self._new_call(forms[:count], targets, options))
+        return call, memories[:count], list(outputs)
+
+    def _read_options(self, keywords: dict[str, Any]) -> Options:
+        return read_options(self._function, keywords)
+
+    def _new_call(
+        self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
+    ) -> Any:
+        return ElementwiseCall(self._function, sources, targets, options)
+
+    def _plan(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
+        plan: Plan | None = self._plans.get(key)
+        if plan is None:
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            plan = self._plans[key] = make()
+        return plan
+
+
+def _short_key(forms: tuple[Form, ...], settings: Hashable) -> Hashable:
+    return forms if settings == () else (forms, settings)
+
+
+def comparable(inputs: Sequence[Any]) -> list[Any]:
+    """Stand-ins that compare as `inputs` do, when a Python int is outside the other's type."""
+    a, b = inputs
+    if type(a) is int and type(b) is int:
+        return [float((a > b) - (a < b)), 0.0]
+    return [(math.inf if x > 0 else -math.inf) if type(x) is int else x for x in inputs]
