@@ -13,12 +13,13 @@ from .backends import devices
 from .cpu.threads import get_num_threads, set_num_threads
 from .creation import arange, empty, full, linspace, ones, zeros
 from .dtypes import as_dtype as _as_dtype
-from .errors import DeviceError
+from .errors import DeviceError, NotReproducibleError
 from .fused import gufunc, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
 from .handwritten import register
 from .import_hooks import when_imported as _when_imported
 from .products import matmul, matvec, vecmat
+from .reproducibility import reproducible
 from .ufuncs.registry import apply, functions
 from .ufuncs.ufunc import Ufunc
 
@@ -31,6 +32,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Array",
     "DeviceError",
+    "NotReproducibleError",
     "Ufunc",
     "apply",
     "arange",
@@ -52,6 +54,7 @@ __all__ = [
     "ones",
     "random",
     "register",
+    "reproducible",
     "set_num_threads",
     "softmax",
     "ufunc",

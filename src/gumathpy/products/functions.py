@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..dtypes import ALL, COMPLEXES, FLOATS, DType
 from ..plan.cores import Placement, Signature
 from ..plan.device import Kernel
 from ..plan.form import Form
+from ..reproducibility import is_reproducible
 from ..typetable import Function, Row
 from ..ufuncs.elementwise import Options
 from ..ufuncs.gufunc import Binding, CoreCall, Gufunc
@@ -34,6 +35,14 @@ class _Product(Gufunc):
     ) -> None:
         super().__init__(function, Signature.parse(signature))
         self._names, self._conjugates = tuple(names), conjugates
+
+    @property
+    def _plans(self) -> dict[Hashable, Any]:
+        return self._plans_by_scope[is_reproducible()]
+
+    @_plans.setter
+    def _plans(self, plans: dict[Hashable, Any]) -> None:
+        self._plans_by_scope = plans, dict(plans)
 
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
