@@ -67,7 +67,7 @@ class Traced(NDArrayOperatorsMixin):
             raise untraceable(f"{refused[0]}= of {ufunc.__name__}", "use np.where, or leave it out")
         if inline := getattr(ours, "_inline", None):
             results = inline(self.recorder, terms, keywords)
-        elif ours._function is TABLE.get(ours.__name__):
+        elif type(ours) is Ufunc or ours._function is TABLE.get(ours.__name__):
             options = read_options(ours._function, keywords)
             results = self.recorder.call(ours._function, terms, options.fixed, options.casting)
         else:

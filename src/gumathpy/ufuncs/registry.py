@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import sys
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
@@ -12,8 +11,8 @@ import numpy as np
 
 from .. import describing, maths  # noqa: F401 (`maths` fills the table)
 from ..forks import cached_property
+from ..interop import scipy
 from ..typetable import TABLE, Function
-from .special import SCIPY_NAMES, SciPyTwin
 from .ufunc import Ufunc
 
 
@@ -57,11 +56,8 @@ def twin_of(ufunc: Any) -> Ufunc | None:
     """Our function for one of NumPy's ufuncs, or for one of SciPy's on real numbers."""
     if ours := twins.get(ufunc) or _scipy_twins.get(ufunc):
         return ours
-    special = sys.modules.get("scipy.special")
-    for theirs, name in SCIPY_NAMES.items():
-        if getattr(special, theirs, None) is ufunc:
-            return _scipy_twins.setdefault(ufunc, SciPyTwin(built_in[name]._function, ufunc))
-    return None
+    function = scipy.stand_in(ufunc)
+    return _scipy_twins.setdefault(ufunc, Ufunc(function)) if function else None
 
 
 def lookup(name: str) -> Ufunc:
