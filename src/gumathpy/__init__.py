@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any
 
 from . import _functions
-from . import numpy as _routines  # noqa: F401 (gives Array the rest of NumPy)
 from ._functions import *
-from .array import Array, asarray
-from .backends import devices
+from .array import Array
+from .backends import default_device, devices, set_default_device
 from .cpu.threads import get_num_threads, set_num_threads
-from .creation import arange, empty, full, linspace, ones, zeros
+from .creation import arange, asarray, empty, full, linspace, ones, zeros
 from .dtypes import as_dtype as _as_dtype
 from .errors import DeviceError, NotReproducibleError
 from .fused import gufunc, ufunc
@@ -26,6 +25,7 @@ from .ufuncs.ufunc import Ufunc
 if _TYPE_CHECKING:
     from . import dask as dask  # not in `__all__`, from where it would hide Dask itself
     from . import nn, random
+    from . import numpy as numpy  # likewise
 
 __version__ = "0.1.0"
 
@@ -39,6 +39,7 @@ __all__ = [
     "asarray",
     "bfloat16",
     "complex32",
+    "default_device",
     "devices",
     "empty",
     "full",
@@ -55,6 +56,7 @@ __all__ = [
     "random",
     "register",
     "reproducible",
+    "set_default_device",
     "set_num_threads",
     "softmax",
     "ufunc",
@@ -68,7 +70,7 @@ __all__ += _functions.__all__
 def __getattr__(name: str) -> _Any:
     if name in ("bfloat16", "complex32"):
         return _as_dtype(name).numpy.type  # ml_dtypes loads on first use only: it takes a second
-    if name in ("dask", "nn", "random"):
+    if name in ("dask", "nn", "numpy", "random"):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module 'gumathpy' has no attribute {name!r}")
 

@@ -1,11 +1,14 @@
-"""Devices by name."""
+"""Devices by name, and the default one."""
 
 from __future__ import annotations
 
 import os
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 
 from .cpu.device import CPU
 from .errors import DeviceError
@@ -13,6 +16,8 @@ from .plan.device import Device
 from .plan.form import IMMEDIATE, Form
 
 _opened: dict[str, Device] = {"cpu": CPU}
+_default: str | None = None
+_scoped_default: ContextVar[str | None] = ContextVar("default_device", default=None)
 
 
 def devices() -> list[str]:
@@ -40,6 +45,41 @@ def get_device(name: str) -> Device:
     return _opened.setdefault(gpu.name, gpu)
 
 
+def set_default_device(name: str | None) -> None:
+    """Put new arrays and generators on the device `name`, in every thread. None undoes it.
+
+    It overrides the environment variable `GUMATHPY_DEVICE`. Existing arrays stay where they are,
+    and so do the results of calls on them.
+    """
+    global _default
+    _default = None if name is None else get_device(name).name
+
+
+@contextmanager
+def default_device(name: str) -> Iterator[str]:
+    """Put new arrays and generators on the device `name`, within a `with` block of this thread."""
+    token = _scoped_default.set(found := get_device(name).name)
+    try:
+        yield found
+    finally:
+        _scoped_default.reset(token)
+
+
+def default_device_name(prefer_gpu: bool) -> str:
+    """Where a new array goes. With no default set, `prefer_gpu` takes a GPU if there is one."""
+    return _scoped_default.get() or _default or get_device(_unset_default(prefer_gpu)).name
+
+
+@cache
+def _unset_default(prefer_gpu: bool) -> str:
+    name = os.environ.get("GUMATHPY_DEVICE") or ("auto" if prefer_gpu else "cpu")
+    try:
+        found = get_device(name).name
+    except (ValueError, DeviceError) as error:
+        raise type(error)(f"GUMATHPY_DEVICE is {name!r}: {error}") from None
+    return "cuda" if name in ("auto", "cuda") and found != "cpu" else found  # the current GPU
+
+
 def nearest_device(name: str, what: str) -> str:
     """Where to open a `what` that was pickled on `name`: there, another GPU, or else the CPU."""
     found = get_device(name if name == "cpu" or name in devices() else "auto").name
@@ -50,6 +90,7 @@ def nearest_device(name: str, what: str) -> str:
 
 
 def _forget_gpus() -> None:
+    _unset_default.cache_clear()
     for name in _opened.keys() - {"cpu"}:
         del _opened[name]
 

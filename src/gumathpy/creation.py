@@ -1,4 +1,4 @@
-"""New arrays, on the device asked for. By default that is the CPU."""
+"""New arrays, on the device asked for. By default that is the CPU, unless the user has set one."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .array import Array, asarray
-from .backends import get_device
+from .array import Array
+from .array import asarray as _wrapped
+from .array.literals import PYTHON_DATA, holds_arrays, types_in
+from .backends import default_device_name, get_device
 from .dtypes import WEAK_FLOAT, as_dtype, common_type
 from .fused import ufunc
 from .interop.operands import new_form
@@ -18,6 +20,31 @@ from .ufuncs.keywords import read_order
 from .ufuncs.transfers import allocate
 
 _MOST_DIMENSIONS = 64
+
+
+def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
+    """`data` as a `gumathpy.Array`. It shares `data`'s memory unless the dtype or device changes.
+
+    Args:
+        data: An array of gumathpy, NumPy, CuPy, PyTorch, JAX or any library that offers DLPack or
+            an array interface; a number; or nested lists.
+        dtype: One of the 16 dtypes, or its name. The cast rounds once.
+        device: "cpu", "cuda" (the current GPU), "cuda:N", or "auto" for a GPU if there is one.
+            By default, where `data` is. Numbers, lists and NumPy's arrays go to the default device.
+    """
+    if device is None and (place := default_device_name(False)) != "cpu" and is_host_data(data):
+        device = place
+    return _wrapped(data, dtype, device)
+
+
+asarray.__module__ = "gumathpy"
+
+
+def is_host_data(data: Any) -> bool:
+    """Whether `data` has no device of its own, as an array of ours or of PyTorch has."""
+    if type(data) in PYTHON_DATA:
+        return not holds_arrays(types_in(data))
+    return isinstance(data, np.ndarray) or not hasattr(data, "__dlpack_device__")
 
 
 def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
@@ -30,7 +57,9 @@ def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None
     if (order := read_order(order, "C")) not in "CF":
         raise ValueError(f"a new array's order is 'C' or 'F'; got {order!r}")
     axes = range(len(extents))[:: 1 if order == "C" else -1]
-    form = new_form(get_device(device or "cpu").name, as_dtype(dtype), extents, axes)
+    form = new_form(
+        get_device(device or default_device_name(False)).name, as_dtype(dtype), extents, axes
+    )
     if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
         raise ValueError(f"an array of shape {extents} is too big")
     return Array._of(allocate(form), form)._as_variable()
@@ -40,7 +69,9 @@ def full(
     shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: str | None = None
 ) -> Array:
     """An array of `fill_value`, which broadcasts and gives the default dtype and device."""
-    value = asarray(fill_value, dtype)
+    value = _wrapped(fill_value, dtype)
+    if device is None and is_host_data(fill_value):
+        device = default_device_name(False)
     result = empty(shape, value.dtype, order, device=device or value.device)
     result[...] = value.to_device("cpu") if result.device == "cpu" else value
     return result
@@ -75,7 +106,7 @@ def arange(
     if stop is None:
         raise TypeError("arange needs a stop")
     given = (0 if start is None else start, stop, 1 if step is None else step)
-    start, stop, step = (asarray(x).item() for x in given)
+    start, stop, step = (_wrapped(x).item() for x in given)
     whole = all(isinstance(x, int) for x in (start, stop, step))
     own = as_dtype(("int64" if whole else "float64") if dtype is None else dtype)
     if any(isinstance(x, complex) for x in (start, stop, step)) or own.kind == "b":
@@ -124,7 +155,9 @@ def linspace(
     """`num` evenly spaced values, computed in double precision and rounded once."""
     if (num := operator.index(num)) < 0:
         raise ValueError(f"linspace: the number of samples, {num}, is negative")
-    ends = [asarray(x, device=device) for x in (start, stop)]
+    if device is None and is_host_data(start) and is_host_data(stop):
+        device = default_device_name(False)
+    ends = [_wrapped(x, device=device) for x in (start, stop)]
     types = (WEAK_TYPES.get(type(x)) or y._form.dtype for x, y in zip((start, stop), ends))
     own = common_type(*types, WEAK_FLOAT) if dtype is None else as_dtype(dtype)
     wide = "complex128" if any(as_dtype(x.dtype).kind == "c" for x in ends) else "float64"

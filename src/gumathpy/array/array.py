@@ -221,16 +221,5 @@ Wrapper._public = Array
 
 
 def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
-    """`data` as a `gumathpy.Array`. It shares `data`'s memory unless the dtype or device changes.
-
-    Args:
-        data: An array of gumathpy, NumPy, CuPy, PyTorch, JAX or any library that offers DLPack or
-            an array interface; a number; or nested lists.
-        dtype: One of the 16 dtypes, or its name. The cast rounds once.
-        device: "cpu", "cuda" (the current GPU), "cuda:N", or "auto" for a GPU if there is one.
-            By default, where `data` is.
-    """
+    """`gumathpy.asarray` for an operand: host data stays there, whatever the default device."""
     return converted(Array, data, dtype, device)
-
-
-asarray.__module__ = "gumathpy"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,27 +13,11 @@ from ..interop.overrides import beside_pandas, check_unmasked, operands_in
 from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
 from .conversion import wrapped
-
-Implementation = TypeVar("Implementation", bound=Callable[..., Any])
-
-_array_functions: dict[Callable[..., Any], Callable[..., Any]] = {}
-
-
-def implements(*theirs: Callable[..., Any]) -> Callable[[Implementation], Implementation]:
-    """Register the implementation of some NumPy functions for `Array`."""
-
-    def register(ours: Implementation) -> Implementation:
-        _array_functions.update(dict.fromkeys(theirs, ours))
-        return ours
-
-    return register
+from .registry import TAKES_LIKE, routine_for
 
 
 class NumPyProtocols(Wrapper):
     __slots__ = ()
-
-    _run_routine: ClassVar[Callable[..., Any]]
-    """Runs any function that is not registered here. The package `routines` sets it."""
 
     __array_priority__ = 200  # above CuPy's 100, so that its operators leave us our turn
 
@@ -72,9 +56,10 @@ class NumPyProtocols(Wrapper):
             keywords = {name: value for name, value in keywords.items() if value is not ABSENT}
         if len(types) > 1:
             check_unmasked(function.__name__, (self, *arguments, *keywords.values()))
-        if ours := _array_functions.get(function):
-            return ours(*arguments, **keywords)
-        return self._run_routine(function, arguments, keywords)
+        ours = routine_for(function)
+        if function in TAKES_LIKE and keywords.get("device") is None:
+            keywords["device"] = self._form.device
+        return ours(*arguments, **keywords)
 
     def _run_on_host(
         self, ufunc: Any, method: str, inputs: tuple[Any, ...], keywords: dict[str, Any]

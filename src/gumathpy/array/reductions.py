@@ -16,7 +16,7 @@ from ..ufuncs.axiswise import check_out_shape, read_axes, read_out
 from ..ufuncs.methods import ABSENT
 from ..ufuncs.transfers import allocate
 from .conversion import assign, wrapped
-from .protocols import implements
+from .registry import implements
 from .views import indexed
 
 Function = Callable[..., Any]

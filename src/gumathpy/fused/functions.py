@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..array import elementwise
+from ..array.registry import routine_for
 from ..array.rounding import clipped
 from ..dtypes import BOOL, WEAK_DEFAULTS, as_dtype, common_type
 from ..expr import Complex, Element, cast, constant
@@ -136,7 +136,7 @@ def full_like(a: Traced, fill_value: Any, dtype: Any = None) -> Any:
     return a.like(a.recorder.record(lambda _, fill: [fill], [slot, value], value.dtype)[0])
 
 
-FUNCTIONS[np.where] = elementwise.where
+FUNCTIONS[np.where] = lambda *operands: routine_for(np.where)(*operands)
 FUNCTIONS[np.zeros_like] = lambda a, dtype=None: full_like(a, 0, dtype)
 FUNCTIONS[np.ones_like] = lambda a, dtype=None: full_like(a, 1, dtype)
 METHODS["conj"] = METHODS["conjugate"] = lambda x: built_in["conjugate"](x)

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..creation import full
 from ..dtypes import BOOL, FLOAT64, as_dtype, common_type
 from ..fused import ufunc
 from ..interop.operands import check_writeable
 from ..ufuncs.registry import built_in
 from .operands import as_type, inexact, shared_type, type_of, weak_or_array
-from .registry import routine
 
 
 @ufunc
@@ -26,12 +26,12 @@ def _close(x: Any, y: Any, rtol: Any, atol: Any, equal_nan: Any) -> Any:
     return near | (x == y) | (equal_nan & np.isnan(x) & np.isnan(y))
 
 
-@routine(np.isclose)
+@implements(np.isclose)
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
     return _close(*map(weak_or_array, (a, b, rtol, atol)), np.bool_(equal_nan))
 
 
-@routine(np.allclose)
+@implements(np.allclose)
 def allclose(*arguments: Any, **keywords: Any) -> bool:
     return bool(isclose(*arguments, **keywords).all())
 
@@ -41,7 +41,7 @@ def _equal_or_nan(x: Any, y: Any) -> Any:
     return (x == y) | (np.isnan(x) & np.isnan(y))
 
 
-@routine(np.array_equal)
+@implements(np.array_equal)
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     try:
         x, y = asarray(a1), asarray(a2)
@@ -50,7 +50,7 @@ def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     return x.shape == y.shape and bool((_equal_or_nan(x, y) if equal_nan else x == y).all())
 
 
-@routine(np.array_equiv)
+@implements(np.array_equiv)
 def array_equiv(a1: Any, a2: Any) -> bool:
     try:
         x, y = np.broadcast_arrays(a1, a2)
@@ -64,7 +64,7 @@ def _finite(x: Any, nan: Any, high: Any, low: Any) -> Any:
     return np.where(np.isnan(x), nan, np.where(np.isinf(x), np.where(x > 0, high, low), x))
 
 
-@routine(np.nan_to_num)
+@implements(np.nan_to_num)
 def nan_to_num(
     x: Array, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
 ) -> Array:
@@ -84,7 +84,7 @@ def nan_to_num(
 
 
 def _is_infinity(theirs: Any, infinity: float) -> None:
-    @routine(theirs)
+    @implements(theirs)
     def test(x: Any, out: Any = None) -> Any:
         if type_of(x := asarray(x)).kind == "c":
             raise TypeError(f"{theirs.__name__} is ambiguous for {x.dtype}")
@@ -93,25 +93,25 @@ def _is_infinity(theirs: Any, infinity: float) -> None:
 
 _is_infinity(np.isposinf, math.inf)
 _is_infinity(np.isneginf, -math.inf)
-routine(np.iscomplex)(lambda x: x.imag != 0)
-routine(np.isreal)(lambda x: x.imag == 0)
-routine(np.fix)(lambda x, out=None: np.trunc(x, out=out))
+implements(np.iscomplex)(lambda x: x.imag != 0)
+implements(np.isreal)(lambda x: x.imag == 0)
+implements(np.fix)(lambda x, out=None: np.trunc(x, out=out))
 
 
-@routine(np.real_if_close)
+@implements(np.real_if_close)
 def real_if_close(a: Array, tol: float = 100) -> Array:
     if (dtype := type_of(a)).kind != "c":
         return a
     return a.real if (abs(a.imag) < (tol * dtype.epsilon if tol > 1 else tol)).all() else a
 
 
-@routine(np.angle)
+@implements(np.angle)
 def angle(z: Array, deg: bool = False) -> Any:
     radians = np.arctan2(z.imag if type_of(z).kind == "c" else 0, z.real)
     return np.rad2deg(radians, out=radians) if deg else radians
 
 
-@routine(np.sinc)
+@implements(np.sinc)
 @ufunc
 def sinc(x: Any) -> Any:
     dtype = inexact(as_dtype(x.dtype))
@@ -125,7 +125,7 @@ def _horner_step(y: Any, x: Any, coefficient: Any) -> Any:
     return y * x + coefficient
 
 
-@routine(np.polyval)
+@implements(np.polyval)
 def polyval(p: Any, x: Any) -> Any:
     x, p = asarray(x), asarray(p)
     y = np.zeros_like(x)
@@ -134,7 +134,7 @@ def polyval(p: Any, x: Any) -> Any:
     return y
 
 
-@routine(np.average)
+@implements(np.average)
 def average(
     a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
 ) -> Any:

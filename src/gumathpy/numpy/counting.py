@@ -14,13 +14,13 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..array.conversion import check_cast
+from ..array.registry import implements
 from ..dtypes import BFLOAT16, FLOAT64
 from .handover import hand_over, on_cpu_only, refusal, uses_numpy
 from .operands import as_indices, as_type, place_of, setting, type_of
-from .registry import routine
 
 
-@routine(np.bincount)
+@implements(np.bincount)
 def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     if weights is not None:
         check_cast(type_of(asarray(weights)), FLOAT64, "safe")
@@ -28,7 +28,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     return hand_over(np.bincount, as_indices("bincount", x), weights, operator.index(minlength))
 
 
-@routine(np.histogram_bin_edges)
+@implements(np.histogram_bin_edges)
 def bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
     a, place = asarray(a), place_of("histogram", a, bins, weights)
     if uses_numpy(place):
@@ -59,7 +59,7 @@ def _counts(columns: list[Array], edges: list[Any], weights: Any, density: Any) 
     return counts / total
 
 
-@routine(np.histogram)
+@implements(np.histogram)
 def histogram(
     a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> Any:
@@ -78,7 +78,7 @@ def histogram(
     return counts if density or weights is None else as_type(counts, type_of(weights)), edges
 
 
-@routine(np.histogramdd)
+@implements(np.histogramdd)
 def histogramdd(
     sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> Any:
@@ -93,7 +93,7 @@ def histogramdd(
     return _counts(columns, edges, weights, density).astype(FLOAT64), edges
 
 
-@routine(np.histogram2d)
+@implements(np.histogram2d)
 def histogram2d(
     x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
 ) -> Any:
@@ -103,12 +103,12 @@ def histogram2d(
     return counts, *edges
 
 
-@routine(np.packbits)
+@implements(np.packbits)
 def packbits(a: Array, /, axis: int | None = None, bitorder: str = "big") -> Any:
     return hand_over(np.packbits, a, axis=axis, bitorder=bitorder)
 
 
-@routine(np.unpackbits)
+@implements(np.unpackbits)
 def unpackbits(a: Array, /, axis: Any = None, count: Any = None, bitorder: str = "big") -> Any:
     counted = {} if count is None else {"count": count}
     return hand_over(np.unpackbits, a, axis=axis, bitorder=bitorder, **counted)

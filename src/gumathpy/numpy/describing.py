@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..backends import get_device
 from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
 from ..plan.views import host_array
 from ..scalars import WEAK_TYPES
 from .operands import inexact, type_of
-from .registry import routine
 
 
 def _type(x: Any) -> DType:
@@ -24,7 +24,7 @@ def _type(x: Any) -> DType:
     return as_dtype(x if isinstance(x, type) else getattr(x, "dtype", x))
 
 
-@routine(np.result_type)
+@implements(np.result_type)
 def result_type(*operands: Any) -> np.dtype[Any]:
     try:
         return common_type(*map(_type, operands)).numpy
@@ -32,7 +32,7 @@ def result_type(*operands: Any) -> np.dtype[Any]:
         return np.result_type(*(x.dtype if isinstance(x, Array) else x for x in operands))
 
 
-@routine(np.can_cast)
+@implements(np.can_cast)
 def can_be_cast(from_: Array, to: Any, casting: Casting = "safe") -> bool:
     check_casting(casting)
     try:
@@ -41,23 +41,23 @@ def can_be_cast(from_: Array, to: Any, casting: Casting = "safe") -> bool:
         return bool(np.can_cast(from_.dtype, to, casting))  # type: ignore[arg-type]
 
 
-@routine(np.common_type)
+@implements(np.common_type)
 def common_float(*arrays: Any) -> Any:
     types = map(_type, arrays)
     return common_type(*map(inexact, types)).numpy.type
 
 
-@routine(np.iscomplexobj)
+@implements(np.iscomplexobj)
 def iscomplexobj(x: Array) -> bool:
     return type_of(x).kind == "c"
 
 
-@routine(np.isrealobj)
+@implements(np.isrealobj)
 def isrealobj(x: Array) -> bool:
     return type_of(x).kind != "c"
 
 
-@routine(np.may_share_memory)
+@implements(np.may_share_memory)
 def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
     a, b = asarray(a), asarray(b)
     if a.device != b.device or not a.size or not b.size:
@@ -69,7 +69,7 @@ def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
     return bool(low < other_high + distance and other_low + distance < high)
 
 
-@routine(np.shares_memory)
+@implements(np.shares_memory)
 def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     if not may_share_memory(a, b):
         return False

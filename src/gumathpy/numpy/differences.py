@@ -8,17 +8,17 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..creation import empty
 from ..fused import ufunc
 from .operands import as_type, inexact, place_of, type_of, weak_or_array
-from .registry import routine
 
 
 def _cut(x: Array, axis: int, start: int | None, stop: int | None = None) -> Array:
     return x[(slice(None),) * normalize_axis_index(axis, x.ndim) + (slice(start, stop),)]
 
 
-@routine(np.diff)
+@implements(np.diff)
 def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
     a = asarray(a)
     if n == 0:
@@ -36,7 +36,7 @@ def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = 
     return a
 
 
-@routine(np.ediff1d)
+@implements(np.ediff1d)
 def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
     x = asarray(ary).ravel()
     parts = [asarray(part) for part in (to_begin, x[1:] - x[:-1], to_end) if part is not None]
@@ -48,7 +48,7 @@ def _trapezium(width: Any, right: Any, left: Any) -> Any:
     return width * (right + left) / 2.0
 
 
-@routine(np.trapezoid)
+@implements(np.trapezoid)
 def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
     y, width = asarray(y), weak_or_array(dx)
     if x is not None:
@@ -74,7 +74,7 @@ def _parabola_slope(f0: Any, f1: Any, f2: Any, h0: Any, h1: Any, lever: Any) -> 
     return first + (second - first) / (h0 + h1) * lever
 
 
-@routine(np.gradient)
+@implements(np.gradient)
 def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
     f = asarray(f)
     axes = tuple(range(f.ndim)) if axis is None else normalize_axis_tuple(axis, f.ndim)
@@ -116,7 +116,7 @@ def _derivative(values: Array, axis: int, spacing: Any, edge_order: int) -> Arra
     return result
 
 
-@routine(np.unwrap)
+@implements(np.unwrap)
 def unwrap(p: Array, discont: Any = None, axis: int = -1, *, period: Any = 2 * np.pi) -> Any:
     steps = diff(p, axis=axis)
     dtype = np.result_type(steps, period)

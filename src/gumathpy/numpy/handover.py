@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..backends import get_device
 from ..dtypes import BFLOAT16, COMPLEX32, COMPLEX128, FLOAT64, DType, as_dtype, common_type
 from ..interop.operands import Wrapper, is_cupy
@@ -94,6 +95,11 @@ def on_cpu_only(
     return deliver(function.__name__, hand_over(function, *arguments, **named), out)
 
 
+def in_numpy(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+    """Run a function that has no routine."""
+    return on_cpu_only(function, arguments, keywords, asarray(0))
+
+
 def _known(x: Any) -> Any:
     foreign = isinstance(x, Array) and type_of(x) in (BFLOAT16, COMPLEX32)
     return x.astype(type_of(x).working) if foreign else x
@@ -147,6 +153,31 @@ def narrowed(result: Any, wide: DType, dtype: DType) -> Any:
         lambda x: as_type(x, back.get(type_of(x), type_of(x))) if isinstance(x, Array) else x,
         result,
     )
+
+
+def route(carry: Function, *functions: Function, operands: int = 1) -> None:
+    """Implement `functions` as `carry(function, arrays, **settings)`.
+
+    The arrays are the first `operands` arguments. The others go by name, unless they are defaults,
+    because CuPy orders them differently and lacks some.
+    """
+    for function in functions:
+        implements(function)(partial(_routed, carry, function, operands))
+
+
+_signature = cache(inspect.signature)
+
+
+def _routed(carry: Function, function: Function, count: int, /, *given: Any, **named: Any) -> Any:
+    signature = _signature(function)
+    settings = signature.bind(*given, **named).arguments
+    arrays = [settings.pop(name) for name in list(signature.parameters)[:count]]
+    out = settings.pop("out", None)
+    for name, value in list(settings.items()):
+        default = signature.parameters[name].default
+        if type(value) is type(default) and value == default:
+            del settings[name]
+    return deliver(function.__name__, carry(function, arrays, **settings), out)
 
 
 def _for_numpy(x: Any) -> Any:

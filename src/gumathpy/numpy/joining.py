@@ -11,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
 from ..array.conversion import check_cast
+from ..array.registry import implements
 from ..creation import arange
 from ..dtypes import Casting, as_dtype
 from .handover import (
@@ -21,16 +22,16 @@ from .handover import (
     hand_over,
     moving,
     refusal,
+    route,
     uses_numpy,
 )
 from .operands import along, as_indices, deliver, setting, shared_type, together, type_of
-from .registry import route, routine
 
 route(moving, np.roll, np.tile, np.resize, np.tril, np.triu, np.diagflat)
 route(moving, np.fft.fftshift, np.fft.ifftshift)
 
 
-@routine(np.concatenate)
+@implements(np.concatenate)
 def concatenate(
     arrays: Sequence[Any],
     /,
@@ -53,7 +54,7 @@ def concatenate(
     return deliver("concatenate", from_bits(joined, common), out)
 
 
-@routine(np.stack)
+@implements(np.stack)
 def stack(arrays: Sequence[Any], axis: int = 0, out: Any = None, **keywords: Any) -> Any:
     parts = list(map(asarray, arrays))
     if len(shapes := {part.shape for part in parts}) > 1:
@@ -71,18 +72,18 @@ def _as_column(x: Array) -> Array:
     return x.reshape(x.size, 1) if x.ndim < 2 else x
 
 
-routine(np.vstack)(partial(_stacked, np.atleast_2d, 0))
-routine(np.hstack)(partial(_stacked, np.atleast_1d, 1))
-routine(np.dstack)(partial(_stacked, np.atleast_3d, 2))
-routine(np.column_stack)(partial(_stacked, _as_column, 1))
+implements(np.vstack)(partial(_stacked, np.atleast_2d, 0))
+implements(np.hstack)(partial(_stacked, np.atleast_1d, 1))
+implements(np.dstack)(partial(_stacked, np.atleast_3d, 2))
+implements(np.column_stack)(partial(_stacked, _as_column, 1))
 
 
-@routine(np.append)
+@implements(np.append)
 def append(arr: Any, values: Any, axis: int | None = None) -> Any:
     return concatenate([arr, values], axis)
 
 
-@routine(np.block)
+@implements(np.block)
 def block(arrays: Any) -> Any:
     def depth(x: Any) -> int:
         if isinstance(x, tuple):
@@ -103,7 +104,7 @@ def block(arrays: Any) -> Any:
     return joined(arrays, levels) if (levels := depth(arrays)) else arrays.copy()
 
 
-@routine(np.repeat)
+@implements(np.repeat)
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
     (a, axis), counts = along(a, axis), as_indices("repeat", repeats)
     if counts.ndim > 1 or counts.size not in (1, a.shape[axis]):
@@ -119,7 +120,7 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
     return a.take(ends.searchsorted(places, "right"), axis)
 
 
-@routine(np.pad)
+@implements(np.pad)
 def pad(array: Array, pad_width: Any, mode: Any = "constant", **keywords: Any) -> Any:
     if not uses_numpy(array.device) and (callable(mode) or mode == "median"):
         raise refusal(np.pad, f"mode={mode!r}")

@@ -9,17 +9,17 @@ import numpy as np
 
 from .. import creation
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..dtypes import as_dtype
 from ..ufuncs.keywords import read_order
 from .handover import Function
 from .operands import place_of
-from .registry import maker, routine
 
 for _name in ("empty", "zeros", "ones", "full", "arange"):
-    maker(getattr(np, _name))(getattr(creation, _name))
+    implements(getattr(np, _name), like=True)(getattr(creation, _name))
 
 
-@routine(np.empty_like)
+@implements(np.empty_like)
 def empty_like(
     prototype: Array,
     dtype: Any = None,
@@ -40,24 +40,24 @@ def empty_like(
     return make([shape[axis] for axis in axes]).transpose(np.argsort(axes))
 
 
-@routine(np.full_like)
+@implements(np.full_like)
 def full_like(a: Array, fill_value: Any, *arguments: Any, **keywords: Any) -> Any:
     result = empty_like(a, *arguments, **keywords)
     np.copyto(result, fill_value, casting="unsafe")
     return result
 
 
-@routine(np.zeros_like)
+@implements(np.zeros_like)
 def zeros_like(a: Array, *arguments: Any, **keywords: Any) -> Any:
     return full_like(a, 0, *arguments, **keywords)
 
 
-@routine(np.ones_like)
+@implements(np.ones_like)
 def ones_like(a: Array, *arguments: Any, **keywords: Any) -> Any:
     return full_like(a, 1, *arguments, **keywords)
 
 
-@maker(np.array)
+@implements(np.array, like=True)
 def array(
     object: Any,
     dtype: Any = None,
@@ -75,7 +75,7 @@ def array(
     return result[(None,) * (ndmin - result.ndim) + (...,)] if ndmin > result.ndim else result
 
 
-@maker(np.asarray, np.asanyarray)
+@implements(np.asarray, np.asanyarray, like=True)
 def as_array(
     a: Any, dtype: Any = None, order: Any = None, *, copy: bool | None = None, device: str
 ) -> Any:
@@ -86,11 +86,11 @@ def _in_order(order: str, a: Any, dtype: Any = None, *, device: str) -> Any:
     return array(a, dtype, copy=None, order=order, ndmin=1, device=device)
 
 
-maker(np.ascontiguousarray)(partial(_in_order, "C"))
-maker(np.asfortranarray)(partial(_in_order, "F"))
+implements(np.ascontiguousarray, like=True)(partial(_in_order, "C"))
+implements(np.asfortranarray, like=True)(partial(_in_order, "F"))
 
 
-@maker(np.eye)
+@implements(np.eye, like=True)
 def eye(
     N: int, M: Any = None, k: int = 0, dtype: Any = float, order: str = "C", *, device: str
 ) -> Array:
@@ -101,12 +101,12 @@ def eye(
     return result
 
 
-@maker(np.identity)
+@implements(np.identity, like=True)
 def identity(n: int, dtype: Any = None, *, device: str) -> Any:
     return eye(n, dtype=dtype, device=device)
 
 
-@maker(np.tri)
+@implements(np.tri, like=True)
 def tri(N: int, M: Any = None, k: int = 0, dtype: Any = float, *, device: str) -> Any:
     rows, columns = (creation.arange(n, device=device) for n in (N, N if M is None else M))
     return (rows[:, None] + k >= columns).astype(as_dtype(dtype), copy=False)
@@ -124,10 +124,10 @@ for _reader in (
     np.genfromtxt,
     np.loadtxt,
 ):
-    maker(_reader)(partial(_read, _reader))
+    implements(_reader, like=True)(partial(_read, _reader))
 
 
-@routine(np.linspace)
+@implements(np.linspace)
 def linspace(start: Any, stop: Any, *arguments: Any, device: Any = None, **keywords: Any) -> Any:
     device = device or place_of("linspace", start, stop)
     return creation.linspace(start, stop, *arguments, device=device, **keywords)

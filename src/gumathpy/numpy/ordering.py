@@ -10,10 +10,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..creation import arange, empty, ones
-from .handover import Function, comparing, computing, uses_numpy
+from .handover import Function, comparing, computing, route, uses_numpy
 from .operands import as_indices, move_axes, together, type_of
-from .registry import route, routine
 
 route(comparing, np.union1d, np.intersect1d, np.setdiff1d, np.setxor1d, operands=2)
 
@@ -29,7 +29,7 @@ def _is_stable(kind: Any, stable: Any) -> bool:
     return bool(stable) or kind in ("stable", "mergesort")
 
 
-@routine(np.sort)
+@implements(np.sort)
 def sort(
     a: Array,
     axis: Any = -1,
@@ -44,7 +44,7 @@ def sort(
     return computing(np.sort, [a], axis=axis, kind=kind, **more) if a.size else a.copy()
 
 
-@routine(np.argsort)
+@implements(np.argsort)
 def argsort(
     a: Array,
     axis: Any = -1,
@@ -79,11 +79,11 @@ def _partition(
     return (sort if function is np.partition else argsort)(a, axis)
 
 
-routine(np.partition)(partial(_partition, np.partition))
-routine(np.argpartition)(partial(_partition, np.argpartition))
+implements(np.partition)(partial(_partition, np.partition))
+implements(np.argpartition)(partial(_partition, np.argpartition))
 
 
-@routine(np.lexsort)
+@implements(np.lexsort)
 def lexsort(keys: Any, axis: int = -1) -> Any:
     first, *others = together("lexsort", *keys)
     if any(key.shape != first.shape for key in others):
@@ -94,7 +94,7 @@ def lexsort(keys: Any, axis: int = -1) -> Any:
     return order
 
 
-@routine(np.searchsorted)
+@implements(np.searchsorted)
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Any:
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side is 'left' or 'right'; got {side!r}")
@@ -106,7 +106,7 @@ def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Any:
     return comparing(np.searchsorted, [a, v], side=side)
 
 
-@routine(np.digitize)
+@implements(np.digitize)
 def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     x, edges = asarray(x), asarray(bins)
     if "c" in (type_of(x).kind, type_of(edges).kind):
@@ -119,7 +119,7 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     return len(edges) - searchsorted(edges[::-1], x, side)
 
 
-@routine(np.isin)
+@implements(np.isin)
 def isin(
     element: Any,
     test_elements: Any,
@@ -131,7 +131,7 @@ def isin(
     return comparing(np.isin, [element, test_elements], invert=bool(invert))
 
 
-@routine(np.unique)
+@implements(np.unique)
 def unique(
     ar: Array,
     return_index: bool = False,
@@ -168,10 +168,10 @@ def unique(
 
 def _named_unique(function: Function, *wanted: bool) -> None:
     result = type(function(np.empty(0)))
-    routine(function)(lambda x: result(*unique(x, *wanted, equal_nan=False)))
+    implements(function)(lambda x: result(*unique(x, *wanted, equal_nan=False)))
 
 
 _named_unique(np.unique_all, True, True, True)
 _named_unique(np.unique_inverse, False, True)
 _named_unique(np.unique_counts, False, False, True)
-routine(np.unique_values)(partial(unique, equal_nan=False))
+implements(np.unique_values)(partial(unique, equal_nan=False))

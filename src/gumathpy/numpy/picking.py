@@ -12,13 +12,13 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..creation import empty, ones
 from ..dtypes import BOOL
 from ..interop.operands import check_writeable
 from .describing import result_type
 from .handover import hand_over
 from .operands import along, as_indices, as_type, deliver, place_of, setting, weak_or_array
-from .registry import routine
 
 
 def _in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
@@ -35,26 +35,26 @@ def _target(name: str, a: Any) -> Array:
     return asarray(a)
 
 
-@routine(np.nonzero)
+@implements(np.nonzero)
 def nonzero(a: Array) -> Any:
     if not a.ndim:
         raise ValueError("nonzero takes at least one dimension: use np.atleast_1d")
     return tuple(hand_over(np.nonzero, as_type(a, BOOL)))
 
 
-@routine(np.flatnonzero)
+@implements(np.flatnonzero)
 def flatnonzero(a: Any) -> Any:
     return nonzero(as_type(a, BOOL).ravel())[0]
 
 
-@routine(np.argwhere)
+@implements(np.argwhere)
 def argwhere(a: Array) -> Any:
     if not a.ndim:
         return empty((int(bool(a)), 0), "int64", device=a.device)
     return np.stack(nonzero(a), axis=1)
 
 
-@routine(np.take)
+@implements(np.take)
 def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Any:
     a, axis = along(a, axis)
     indices = _in_mode("take", indices, a.shape[axis], mode)
@@ -63,7 +63,7 @@ def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "r
     return deliver("take", picked.reshape(shape), out)
 
 
-@routine(np.put)
+@implements(np.put)
 def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
     target = _target("put", a)
     indices = _in_mode("put", ind, target.size, mode).reshape(-1)
@@ -92,13 +92,13 @@ def _key_along(arr: Array, indices: Any, axis: int) -> tuple[Any, ...]:
     return tuple(key)
 
 
-@routine(np.take_along_axis)
+@implements(np.take_along_axis)
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Any:
     arr, axis = along(arr, axis)
     return arr[_key_along(arr, indices, axis)]
 
 
-@routine(np.put_along_axis)
+@implements(np.put_along_axis)
 def put_along_axis(arr: Any, indices: Any, values: Any, axis: int | None) -> None:
     target = _target("put_along_axis", arr)
     if axis is None:
@@ -114,7 +114,7 @@ def _mask_for(name: str, target: Array, mask: Any) -> Array:
     return flags.reshape(target.shape)
 
 
-@routine(np.putmask)
+@implements(np.putmask)
 def putmask(a: Any, /, mask: Any, values: Any) -> None:
     target = _target("putmask", a)
     flags, values = _mask_for("putmask", target, mask), asarray(values, target.dtype)
@@ -123,7 +123,7 @@ def putmask(a: Any, /, mask: Any, values: Any) -> None:
         np.copyto(target, tiled, where=flags)  # type: ignore[arg-type]
 
 
-@routine(np.place)
+@implements(np.place)
 def place(arr: Any, mask: Any, vals: Any) -> None:
     target = _target("place", arr)
     indices = flatnonzero(_mask_for("place", target, mask))
@@ -132,7 +132,7 @@ def place(arr: Any, mask: Any, vals: Any) -> None:
     put(target, indices, vals)
 
 
-@routine(np.fill_diagonal)
+@implements(np.fill_diagonal)
 def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
     target = _target("fill_diagonal", a)
     if target.ndim < 2 or (target.ndim > 2 and len(set(target.shape)) > 1):
@@ -142,26 +142,26 @@ def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
     put(target, np.arange(0, end, sum(side**k for k in range(target.ndim))), val)
 
 
-@routine(np.diag)
+@implements(np.diag)
 def diag(v: Array, k: int = 0) -> Any:
     if v.ndim not in (1, 2):
         raise ValueError(f"diag takes a vector or a matrix; got shape {v.shape}")
     return v.diagonal(k) if v.ndim == 2 else np.diagflat(v, k)
 
 
-@routine(np.compress)
+@implements(np.compress)
 def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -> Any:
     if asarray(condition).ndim != 1:
         raise ValueError("compress: the condition must be a vector")
     return take(a, flatnonzero(condition), axis, out)
 
 
-@routine(np.extract)
+@implements(np.extract)
 def extract(condition: Any, arr: Any) -> Any:
     return take(arr, flatnonzero(condition))
 
 
-@routine(np.choose)
+@implements(np.choose)
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
     indices, options = _in_mode("choose", a, len(choices), mode), list(choices)
     if mode == "raise" and ((indices < 0) | (indices >= len(options))).any():
@@ -170,7 +170,7 @@ def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
     return deliver("choose", select(conditions, options, options[0]), out, "unsafe")
 
 
-@routine(np.select)
+@implements(np.select)
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     if len(condlist) != len(choicelist) or not len(condlist):
         raise ValueError("select takes as many choices as conditions, and at least one")
@@ -187,7 +187,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     return result
 
 
-@routine(np.delete)
+@implements(np.delete)
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
     arr, axis = along(arr, axis)
     kept = ones(arr.shape[axis], bool, device=place_of("delete", obj))
@@ -195,7 +195,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
     return compress(kept, arr, axis)
 
 
-@routine(np.insert)
+@implements(np.insert)
 def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
     arr, axis = along(arr, axis)
     length, obj = arr.shape[axis], setting(obj)
@@ -211,7 +211,7 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
     return take(np.concatenate([arr, new], axis), order, axis)
 
 
-@routine(np.unravel_index)
+@implements(np.unravel_index)
 def unravel_index(indices: Any, shape: Any, order: str = "C") -> Any:
     rest, extents = as_indices("unravel_index", indices), _extents(shape, order)
     if ((rest < 0) | (rest >= math.prod(extents))).any():
@@ -223,7 +223,7 @@ def unravel_index(indices: Any, shape: Any, order: str = "C") -> Any:
     return tuple(digits[:: -1 if order == "C" else 1])
 
 
-@routine(np.ravel_multi_index)
+@implements(np.ravel_multi_index)
 def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: str = "C") -> Any:
     extents, step = _extents(dims, order), 1 if order == "C" else -1
     modes = [mode] * len(extents) if isinstance(mode, str) else mode

@@ -9,43 +9,43 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..creation import empty
 from ..dtypes import as_dtype
 from ..fused import gufunc, ufunc
 from ..ufuncs.registry import built_in
 from .operands import as_type, inexact, move_axes, place_of, shared_type, type_of
-from .registry import routine
 
 linalg = np.linalg
 
-routine(linalg.matmul)(built_in["matmul"])
-routine(linalg.vecdot)(built_in["vecdot"])
+implements(linalg.matmul)(built_in["matmul"])
+implements(linalg.vecdot)(built_in["vecdot"])
 
 
-@routine(np.outer)
+@implements(np.outer)
 def outer(a: Any, b: Any, out: Any = None) -> Any:
     return np.multiply(asarray(a).reshape(-1)[:, None], asarray(b).reshape(-1), out=out)
 
 
-@routine(linalg.outer)
+@implements(linalg.outer)
 def outer_of_vectors(x1: Any, x2: Any, /) -> Any:
     if np.ndim(x1) != 1 or np.ndim(x2) != 1:
         raise ValueError("linalg.outer takes two vectors")
     return outer(x1, x2)
 
 
-@routine(np.vdot)
+@implements(np.vdot)
 def vdot(a: Any, b: Any, /) -> Any:
     return built_in["vecdot"](asarray(a).reshape(-1), asarray(b).reshape(-1))
 
 
-@routine(np.inner)
+@implements(np.inner)
 def inner(a: Any, b: Any, /) -> Any:
     a, b = asarray(a), asarray(b)
     return a.dot(b.mT if a.ndim and b.ndim > 1 else b)
 
 
-@routine(np.kron)
+@implements(np.kron)
 def kron(a: Any, b: Any) -> Any:
     a, b = asarray(a), asarray(b)
     ndim = max(a.ndim, b.ndim)
@@ -60,7 +60,7 @@ def _minor(a: Any, b: Any, c: Any, d: Any) -> Any:
     return a * b - c * d
 
 
-@routine(np.cross)
+@implements(np.cross)
 def cross(
     a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
 ) -> Any:
@@ -76,20 +76,20 @@ def cross(
     return move_axes(result, -1, axisc)
 
 
-routine(linalg.cross)(lambda x1, x2, /, *, axis=-1: cross(x1, x2, axis=axis))
+implements(linalg.cross)(lambda x1, x2, /, *, axis=-1: cross(x1, x2, axis=axis))
 
 
-@routine(np.trace)
+@implements(np.trace)
 def trace(
     a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
 ) -> Any:
     return asarray(a).diagonal(offset, axis1, axis2).sum(-1, dtype, out)
 
 
-routine(linalg.trace)(lambda x, /, *, offset=0, dtype=None: trace(x, offset, -2, -1, dtype))
+implements(linalg.trace)(lambda x, /, *, offset=0, dtype=None: trace(x, offset, -2, -1, dtype))
 
 
-@routine(np.vander)
+@implements(np.vander)
 def vander(x: Array, N: int | None = None, increasing: bool = False) -> Any:
     if x.ndim != 1:
         raise ValueError(f"vander takes a vector; got shape {x.shape}")
@@ -110,7 +110,7 @@ def _length(x: Any) -> Any:
     return np.sqrt(squares.sum()).astype(dtype.part)
 
 
-@routine(linalg.vector_norm)
+@implements(linalg.vector_norm)
 def vector_norm(x: Array, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
     if isinstance(ord, str):
@@ -131,7 +131,7 @@ def vector_norm(x: Array, /, *, axis: Any = None, keepdims: bool = False, ord: A
     return np.expand_dims(result, axes) if keepdims else result
 
 
-@routine(linalg.norm)
+@implements(linalg.norm)
 def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
     if len(axes) == 1 or (ord is None and axis is None):
@@ -155,6 +155,6 @@ def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) ->
     return np.expand_dims(result, axes) if keepdims else result
 
 
-routine(linalg.matrix_norm)(
+implements(linalg.matrix_norm)(
     lambda x, /, *, keepdims=False, ord="fro": norm(x, ord, (-2, -1), keepdims)
 )

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..creation import full
 from ..dtypes import COMPLEX128, FLOAT64, INT64, DType, as_dtype, common_type
 from ..fused import ufunc
 from ..scalars import WEAK_TYPES
 from .handover import Function, on_cpu_only, uses_numpy
 from .operands import as_type, deliver, inexact, place_of, type_of
-from .registry import routine
 
 _ROUNDINGS = {"lower": np.floor, "higher": np.ceil, "nearest": np.rint}
 
@@ -74,7 +74,7 @@ def _of_rows(rows: Any, q: Any, method: str, skips_nan: bool) -> Any:
 def _quantile(theirs: Function, whole: int, *, skips_nan: bool) -> None:
     name = theirs.__name__
 
-    @routine(theirs)
+    @implements(theirs)
     def quantile(
         a: Any,
         q: Any,
@@ -106,7 +106,7 @@ def _quantile(theirs: Function, whole: int, *, skips_nan: bool) -> None:
 
 
 def _median(theirs: Function, *, skips_nan: bool) -> None:
-    @routine(theirs)
+    @implements(theirs)
     def median(
         a: Any,
         axis: Any = None,

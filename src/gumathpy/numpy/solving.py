@@ -10,10 +10,10 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..array.conversion import check_cast
+from ..array.registry import implements
 from ..dtypes import FLOAT64, Casting, as_dtype, common_type
-from .handover import Function, computing, hand_over, narrowed
+from .handover import Function, computing, hand_over, narrowed, route
 from .operands import as_type, deliver, setting, shared_type, type_of
-from .registry import route, routine
 
 linalg, fft = np.linalg, np.fft
 _in_floats = partial(computing, floats=True)
@@ -49,7 +49,7 @@ route(_in_floats, fft.irfft, fft.irfft2, fft.irfftn)
 route(_of_reals, fft.rfft, fft.rfft2, fft.rfftn, fft.ihfft)
 
 
-@routine(np.einsum)
+@implements(np.einsum)
 def einsum(
     *arguments: Any,
     out: Any = None,
@@ -70,11 +70,11 @@ def einsum(
     return deliver("einsum", result.astype(common, order, copy=False), out, casting)
 
 
-routine(linalg.svdvals)(lambda x, /: linalg.svd(x, compute_uv=False))
-routine(linalg.tensordot)(lambda x1, x2, /, *, axes=2: np.tensordot(x1, x2, axes))
+implements(linalg.svdvals)(lambda x, /: linalg.svd(x, compute_uv=False))
+implements(linalg.tensordot)(lambda x1, x2, /, *, axes=2: np.tensordot(x1, x2, axes))
 
 
-@routine(linalg.solve)
+@implements(linalg.solve)
 def solve(a: Any, b: Any) -> Any:
     a, b = asarray(a), asarray(b)
     if min(a.ndim, b.ndim) > 1:  # CuPy does not broadcast stacks
@@ -83,20 +83,20 @@ def solve(a: Any, b: Any) -> Any:
     return _in_floats(linalg.solve, [a, b])
 
 
-@routine(linalg.cholesky)
+@implements(linalg.cholesky)
 def cholesky(a: Array, /, *, upper: bool = False) -> Any:
     # The transpose is the conjugate, and has the upper triangle as its lower.
     lower = _in_floats(linalg.cholesky, [a.mT if upper else a])
     return lower.mT if upper else lower
 
 
-@routine(linalg.matrix_power)
+@implements(linalg.matrix_power)
 def matrix_power(a: Array, n: int) -> Any:
     n = operator.index(n)
     return computing(linalg.matrix_power, [a], floats=n < 0, n=n)
 
 
-@routine(linalg.multi_dot)
+@implements(linalg.multi_dot)
 def multi_dot(arrays: Any, *, out: Any = None) -> Any:
     """From the left."""
     if len(arrays) < 2:
@@ -110,7 +110,7 @@ def _in_double(*operands: Any, dtype: Any = None) -> list[Array]:
     return [as_type(as_type(x, common), common.working) for x in arrays]
 
 
-@routine(np.interp)
+@implements(np.interp)
 def interp(
     x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
 ) -> Any:
@@ -121,7 +121,7 @@ def interp(
     return values.reshape(x.shape) if x.ndim else values[0]
 
 
-@routine(np.cov)
+@implements(np.cov)
 def cov(
     m: Any,
     y: Any = None,
@@ -165,7 +165,7 @@ def _weights(name: str, given: Any, count: int) -> Any:
     return weights
 
 
-@routine(np.corrcoef)
+@implements(np.corrcoef)
 def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
     return _of_samples(np.corrcoef, x, y, dtype, rowvar=rowvar)
 
@@ -176,7 +176,7 @@ def _of_samples(function: Function, x: Any, y: Any, dtype: Any, **settings: Any)
     return result if dtype is None else as_type(result, as_dtype(dtype))
 
 
-@routine(np.polyfit)
+@implements(np.polyfit)
 def polyfit(
     x: Any, y: Any, deg: int, rcond: Any = None, full: bool = False, w: Any = None, cov: Any = False
 ) -> Any:

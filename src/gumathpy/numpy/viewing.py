@@ -9,15 +9,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..array import Array, asarray
+from ..array.registry import implements
 from ..array.views import restrided, viewed
 from ..plan.views import geometry, phantom
 from .handover import Function
 from .operands import as_indices, move_axes, setting, together
-from .registry import routine
 
 
 def _view(function: Function, first: str, *, readonly: bool = False) -> None:
-    @routine(function)
+    @implements(function)
     def view(*arguments: Any, **keywords: Any) -> Any:
         array, *rest = arguments or [keywords.pop(first)]
         rest, keywords = setting((rest, keywords))
@@ -37,7 +37,7 @@ _view(np.diagonal, "a", readonly=True)
 _view(np.linalg.diagonal, "x", readonly=True)
 
 
-@routine(sliding_window_view)
+@implements(sliding_window_view)
 def windows(
     x: Array, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
 ) -> Array:
@@ -54,17 +54,17 @@ def _at_least(function: Function, *arrays: Any) -> Any:
 
 
 for _function in (np.atleast_1d, np.atleast_2d, np.atleast_3d):
-    routine(_function)(partial(_at_least, _function))
+    implements(_function)(partial(_at_least, _function))
 
 
-@routine(np.broadcast_arrays)
+@implements(np.broadcast_arrays)
 def broadcast_arrays(*operands: Any, subok: bool = False) -> tuple[Any, ...]:
     arrays = list(map(asarray, operands))
     shape = np.broadcast_shapes(*(x.shape for x in arrays))
     return tuple(x if x.shape == shape else np.broadcast_to(x, shape) for x in arrays)
 
 
-@routine(np.unstack)
+@implements(np.unstack)
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
     if not x.ndim:
         raise ValueError("unstack takes an array of at least one dimension")
@@ -81,10 +81,10 @@ def _split(function: Function, ary: Any, indices_or_sections: Any, *rest: Any, *
 
 
 for _function in (np.split, np.array_split, np.hsplit, np.vsplit, np.dsplit):
-    routine(_function)(partial(_split, _function))
+    implements(_function)(partial(_split, _function))
 
 
-@routine(np.meshgrid)
+@implements(np.meshgrid)
 def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> Any:
     if indexing not in ("xy", "ij"):
         raise ValueError(f"meshgrid: indexing is 'xy' or 'ij'; got {indexing!r}")
@@ -99,7 +99,7 @@ def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = 
     return tuple(x.copy() if copy else x for x in grids)
 
 
-@routine(np.ix_)
+@implements(np.ix_)
 def ix_(*vectors: Any) -> Any:
     arrays = list(map(asarray, vectors))
     if any(x.ndim != 1 for x in arrays):

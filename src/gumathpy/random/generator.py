@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array
-from ..backends import get_device, nearest_device
+from ..backends import default_device_name, get_device, nearest_device
 from ..dtypes import BOOL, FLOAT64, FLOATS, INT64, INTEGERS, UINT64, DType
 from ..interop.operands import as_memory, new_form, presenter
 from ..plan.device import Memory
@@ -68,7 +68,7 @@ class Generator:
     __module__ = "gumathpy.random"
 
     def __init__(self, seed: Any = None, device: str | None = None) -> None:
-        self._device = get_device("cpu" if device is None else device)
+        self._device = get_device(default_device_name(False) if device is None else device)
         self._seeds = _seed_sequence(seed)
         k0, k1 = self._seeds.generate_state(2, np.uint32).tolist()
         self._key = k0.to_bytes(4, "little"), k1.to_bytes(4, "little")

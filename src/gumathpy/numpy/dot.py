@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..array import Array, asarray
+from ..array.registry import implements
 from ..dtypes import common_type
 from ..interop.operands import as_memory, check_writeable
 from ..ufuncs.registry import built_in
-from .array import Array, asarray
-from .protocols import implements
 
 
 @implements(np.dot)

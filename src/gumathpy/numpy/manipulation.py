@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..array import Array
+from ..array.conversion import assign, wrapped
+from ..array.registry import implements
+from ..array.views import viewed
 from ..dtypes import Casting
 from ..plan.views import phantom
-from .array import Array
-from .conversion import assign, wrapped
-from .protocols import implements
-from .views import viewed
 
 
 @implements(np.broadcast_to)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ..array import Array
+from ..array.conversion import wrapped
+from ..array.registry import implements
+from ..array.rounding import clipped
 from ..interop.overrides import is_pandas, without_labels
 from ..ufuncs.registry import built_in
-from .array import Array
-from .conversion import wrapped
-from .protocols import implements
-from .rounding import clipped
 
 _ABSENT: Any = object()
 

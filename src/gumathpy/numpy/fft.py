@@ -1,0 +1,1 @@
+"""`numpy.fft`, on gumathpy's arrays. Only the namespace: the routines are elsewhere."""
