@@ -16,23 +16,30 @@ _SAMPLE = 1 << 16
 
 
 @cache
-def _drawer(xp: Any, law: str) -> Callable[[int], Any]:
+def _drawer(xp: Any, distribution: str) -> Callable[[int], Any]:
     if xp.name == "torch":
-        function = xp.module.rand if law == "uniform" else xp.module.randn
+        function = xp.module.rand if distribution == "uniform" else xp.module.randn
         return partial(function, dtype=xp.module.float32, device=xp.device)
     if xp.name == "gumathpy":
-        return partial(getattr(gm.random.default_rng(0, xp.device), METHODS[law]), dtype="float32")
+        return partial(
+            getattr(gm.random.default_rng(0, xp.device), METHODS[distribution]), dtype="float32"
+        )
     if xp.name in ("numpy", "cupy"):
-        return partial(getattr(xp.module.random.default_rng(0), METHODS[law]), dtype=np.float32)
+        return partial(
+            getattr(xp.module.random.default_rng(0), METHODS[distribution]), dtype=np.float32
+        )
     raise NotImplementedError
 
 
-def draw(law: str, size: int, xp: Any) -> Any:
-    return _drawer(xp, law)(size)
+def draw(distribution: str, size: int, xp: Any) -> Any:
+    return _drawer(xp, distribution)(size)
 
 
-def verify(law: str, result: gm.Array) -> None:
+def verify(distribution: str, result: gm.Array) -> None:
     """Test the far end of the result against the distribution."""
     sample = result[-_SAMPLE:].to_numpy()
-    if scipy.stats.kstest(sample, "norm" if law == "normal" else law).pvalue < 1e-6:
-        raise AssertionError(f"the numbers are not {law}")
+    if (
+        scipy.stats.kstest(sample, "norm" if distribution == "normal" else distribution).pvalue
+        < 1e-6
+    ):
+        raise AssertionError(f"the numbers are not {distribution}")

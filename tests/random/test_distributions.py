@@ -16,7 +16,7 @@ SIZE, LEVEL = 200_000, 1e-3
 
 @pytest.mark.parametrize("name", ["float32", "float64"])
 @pytest.mark.parametrize(
-    ("method", "arguments", "law"),
+    ("method", "arguments", "distribution"),
     [
         ("random", (), stats.uniform()),
         ("uniform", (-2, 5), stats.uniform(-2, 7)),
@@ -25,11 +25,11 @@ SIZE, LEVEL = 200_000, 1e-3
         ("exponential", (4,), stats.expon(0, 4)),
     ],
 )
-def test_floats_have_their_distribution(device, method, arguments, law, name):
+def test_floats_have_their_distribution(device, method, arguments, distribution, name):
     x = get(getattr(default_rng(1, device), method)(*arguments, size=SIZE, dtype=name))
-    assert stats.kstest(x, law.cdf).pvalue > LEVEL
+    assert stats.kstest(x, distribution.cdf).pvalue > LEVEL
     # Neighbours share a block, and normals share their words.
-    cells = (law.cdf(x) * 16).astype(int).clip(0, 15)
+    cells = (distribution.cdf(x) * 16).astype(int).clip(0, 15)
     for lag in (1, 2):
         pairs = 16 * cells[::4] + cells[lag::4]
         assert stats.chisquare(np.bincount(pairs, minlength=256)).pvalue > LEVEL

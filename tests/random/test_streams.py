@@ -60,18 +60,24 @@ def test_random_is_the_top_bits_of_each_word_rounded_down(device, name):
         floats.assert_same(get(rng.random(size, name)), floats.narrow(u // step * step, name))
 
 
-def on_words(law, name, words, device, *parameters):
-    """The values that `law` makes of chosen words, with a row of `words` to each of a group."""
+def on_words(distribution, name, words, device, *parameters):
+    """The values made of chosen words, with a row of `words` to each of a group."""
     dtype = as_dtype(name)
 
     def body(*group):
         scalars = (group[0].to(dtype.working).like(x) for x in parameters)
-        values = law.body(lambda: group, dtype, *scalars)
+        values = distribution.body(lambda: group, dtype, *scalars)
         return values if len(values) > 1 else values[0]
 
-    row = Row((law.word_for(dtype),) * law.together, (dtype,) * law.together, body)
-    results = Ufunc(Function("law", "", law.together, law.together, [row]))(*put(words, device))
-    return floats.widen([get(y) for y in (results if law.together > 1 else [results])])
+    row = Row(
+        (distribution.word_for(dtype),) * distribution.together,
+        (dtype,) * distribution.together,
+        body,
+    )
+    results = Ufunc(
+        Function("distribution", "", distribution.together, distribution.together, [row])
+    )(*put(words, device))
+    return floats.widen([get(y) for y in (results if distribution.together > 1 else [results])])
 
 
 def extreme_words(name):
@@ -197,16 +203,16 @@ def test_a_block_number_goes_past_32_bits():
 
 
 @pytest.mark.parametrize(
-    ("law", "name", "parameters"),
+    ("distribution", "name", "parameters"),
     [
         (distributions.NORMAL, "float32", [FLOAT32] * 2),
         (distributions.INTEGERS, "int64", [UINT64] * 3),
     ],
 )
-def test_a_gpu_stores_whole_blocks_of_a_dense_output(nvrtc, law, name, parameters):
+def test_a_gpu_stores_whole_blocks_of_a_dense_output(nvrtc, distribution, name, parameters):
     dtype, scalars = as_dtype(name), tuple(Form(IMMEDIATE, t, (), ()) for t in parameters)
     target = Form("cuda:0", dtype, (2**24 + 1,), (dtype.itemsize,))
-    whole, tail = filling.pieces(law, scalars, target)
+    whole, tail = filling.pieces(distribution, scalars, target)
     assert (whole.layout.size * 16, tail.layout.size) == (2**24 * dtype.itemsize, 1)
     for program, forms, layout in (whole, tail):
         source = elementwise(program, forms, layout, HOPPER).code.source()

@@ -13,7 +13,7 @@ from ..plan.device import Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.layout import Axis, Layout, axes_of, elementwise_layout, merged
 from ..plan.shapes import dense_strides
-from .distributions import Law
+from .distributions import Distribution
 from .programs import by_blocks, by_elements, per_block
 
 _LEAST_FOR_TAIL = 1 << 10
@@ -41,10 +41,12 @@ def word(number: int) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def filler(law: Law, parameters: tuple[Form, ...], target: Form) -> Filler:
+def filler(distribution: Distribution, parameters: tuple[Form, ...], target: Form) -> Filler:
     """Fills arrays of the form `target`. Parameters are immediate, or on its device."""
     device, zero = get_device(target.device), word(0)
-    launches = [device.elementwise(*piece).launch for piece in pieces(law, parameters, target)]
+    launches = [
+        device.elementwise(*piece).launch for piece in pieces(distribution, parameters, target)
+    ]
 
     def fill(key: Key, position: bytes, given: Sequence[Memory], out: Memory) -> None:
         for launch in launches:
@@ -53,12 +55,14 @@ def filler(law: Law, parameters: tuple[Form, ...], target: Form) -> Filler:
     return fill
 
 
-def pieces(law: Law, parameters: tuple[Form, ...], target: Form) -> Iterator[Piece]:
+def pieces(
+    distribution: Distribution, parameters: tuple[Form, ...], target: Form
+) -> Iterator[Piece]:
     """The launches that fill `target`: by blocks where it can be, and the rest by elements."""
     if not target.size:
         return
     dtype, types = target.dtype, tuple(form.dtype for form in parameters)
-    count, ndim, done = per_block(law, dtype), len(target.shape), 0
+    count, ndim, done = per_block(distribution, dtype), len(target.shape), 0
     index = Form(IMMEDIATE, UINT64, (target.size,), (1,), counts=True)
     strides = [
         dense_strides(target.shape, 1),
@@ -71,14 +75,17 @@ def pieces(law: Law, parameters: tuple[Form, ...], target: Form) -> Iterator[Pie
         and target.misalignment % width == 0
         and (target.size % count == 0 or target.size >= _LEAST_FOR_TAIL)
     ):
-        blocks, program = target.size // count, by_blocks(law, dtype, types)
+        blocks, program = target.size // count, by_blocks(distribution, dtype, types)
         packed = Form(target.device, program.outputs[0], (blocks,), (width,), target.misalignment)
         whole = [Axis(blocks, (1, *still, width))]
         yield _piece(program, [index, *parameters, packed], whole, (0, *still, 0))
         done = blocks * count
         loops = (Axis(target.size - done, loops[0].strides),)
     if done < target.size:
-        program, origins = by_elements(law, dtype, types), (done, *still, done * dtype.itemsize)
+        program, origins = (
+            by_elements(distribution, dtype, types),
+            (done, *still, done * dtype.itemsize),
+        )
         yield _piece(program, [index, *parameters, target], loops, origins)
 
 

@@ -10,37 +10,27 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array
 from ..backends import default_device_name, get_device, nearest_device
-from ..dtypes import BOOL, FLOAT64, FLOATS, INT64, INTEGERS, UINT64, DType
+from ..dtypes import FLOAT64, UINT64, DType
 from ..interop.operands import as_memory, new_form, presenter
 from ..plan.device import Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.shapes import Shape
 from ..scalars import WEAK_TYPES, packer
 from ..ufuncs.transfers import readable
-from . import distributions
 from .arguments import (
     Parameter,
-    check_ordered,
     check_within,
-    extremes,
-    read_array,
-    read_out,
-    read_real,
-    read_whole,
-    result_shape,
-    result_type,
 )
-from .distributions import Law
+from .distributions import Distribution
 from .filling import filler, word
+from .methods.basic import Basic
+from .methods.sequences import Sequences
 
 STATE_VERSION = 1
 """Names the layout of a stored state, and the streams that it resumes."""
-
-Size = int | Sequence[int] | None
 
 
 def default_rng(seed: Any = None, device: str | None = None) -> Generator:
@@ -58,7 +48,7 @@ def default_rng(seed: Any = None, device: str | None = None) -> Generator:
     return seed
 
 
-class Generator:
+class Generator(Basic, Sequences):
     """Random arrays. Make one with `default_rng`.
 
     A value depends only on the seed, on how many calls came before, and on the element's index in
@@ -141,128 +131,9 @@ class Generator:
         with self._lock:
             return [type(self)(seeds, self.device) for seeds in self._seeds.spawn(count)]
 
-    def random(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
-        """Uniform floats in [0, 1). 16-bit types get float32's values, rounded down."""
-        return self._draw(distributions.RANDOM, *self._floats("random", size, dtype, out), out)
-
-    def uniform(
-        self,
-        low: Any = 0.0,
-        high: Any = 1.0,
-        size: Size = None,
-        *,
-        dtype: Any = None,
-        out: Any = None,
-    ) -> Array:
-        """Uniform floats in [low, high). None rounds up to `high`."""
-        name = "uniform"
-        limits = [read_real(name, *x, self.device) for x in (("low", low), ("high", high))]
-        result, shape = self._floats(name, size, dtype, out, limits)
-        for least, most in map(extremes, limits):
-            if not (least >= -result.largest and most <= result.largest):
-                raise OverflowError(f"{name}: low and high must be finite in {result}")
-        check_ordered(name, *limits, strictly=False)
-        return self._draw(distributions.UNIFORM, result, shape, out, limits, result.working)
-
-    def standard_normal(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
-        """Normal floats of mean 0 and standard deviation 1."""
-        result, shape = self._floats("standard_normal", size, dtype, out)
-        return self._draw(distributions.STANDARD_NORMAL, result, shape, out)
-
-    def normal(
-        self,
-        loc: Any = 0.0,
-        scale: Any = 1.0,
-        size: Size = None,
-        *,
-        dtype: Any = None,
-        out: Any = None,
-    ) -> Array:
-        """Normal floats of mean `loc` and standard deviation `scale`."""
-        given = [read_real("normal", *x, self.device) for x in (("loc", loc), ("scale", scale))]
-        result, shape = self._floats("normal", size, dtype, out, given)
-        check_within("normal", "scale", given[1], 0, math.inf)
-        return self._draw(distributions.NORMAL, result, shape, out, given, result.working)
-
-    def exponential(
-        self, scale: Any = 1.0, size: Size = None, *, dtype: Any = None, out: Any = None
-    ) -> Array:
-        """Exponential floats of mean `scale`."""
-        scale = read_real("exponential", "scale", scale, self.device)
-        result, shape = self._floats("exponential", size, dtype, out, [scale])
-        check_within("exponential", "scale", scale, 0, math.inf)
-        return self._draw(distributions.EXPONENTIAL, result, shape, out, [scale], result.working)
-
-    def bernoulli(
-        self, p: Any = 0.5, size: Size = None, *, dtype: Any = None, out: Any = None
-    ) -> Array:
-        """1 with probability `p`, to within 2**-32, and else 0. Any real type; bool by default."""
-        name = "bernoulli"
-        p, target = read_real(name, "p", p, self.device), read_out(name, out, self.device)
-        result = result_type(name, dtype, target, BOOL, (BOOL, *INTEGERS, *FLOATS))
-        shape = result_shape(name, size, target, [p])
-        check_within(name, "p", p, 0, 1)
-        return self._draw(distributions.BERNOULLI, result, shape, out, [p], FLOAT64)
-
-    def integers(
-        self,
-        low: Any,
-        high: Any = None,
-        size: Size = None,
-        dtype: Any = None,
-        endpoint: bool = False,
-        *,
-        out: Any = None,
-    ) -> Array:
-        """Equally likely integers in [low, high), or in [0, low). `endpoint` includes the top.
-
-        The type, int64 by default, does not change the values.
-        """
-        name, closed = "integers", int(bool(endpoint))
-        low, high = (0, low) if high is None else (low, high)
-        limits = [read_whole(name, *x, self.device) for x in (("low", low), ("high", high))]
-        target = read_out(name, out, self.device)
-        result = result_type(name, dtype, target, INT64, (BOOL, *INTEGERS))
-        shape = result_shape(name, size, target, limits)
-        check_within(name, f"for {result}, low", limits[0], result.min, result.max)
-        check_within(name, f"for {result}, high", limits[1], result.min, result.max + 1 - closed)
-        if all(shape):
-            check_ordered(name, *limits, strictly=not closed)
-        given = [x % 2**64 if isinstance(x, int) else x for x in (*limits, closed)]
-        return self._draw(distributions.INTEGERS, result, shape, out, given, UINT64)
-
-    def permutation(self, x: Any, axis: int = 0) -> Array:
-        """`arange(x)` in a random order, or a copy of the array `x` shuffled along `axis`."""
-        if isinstance(x, int | np.integer):
-            check_within("permutation", "an integer x", int(x), 0, math.inf)
-            return self._shuffled(int(x), lambda order: order)
-        array = read_array("permutation", "x", x, self.device)
-        if not array.ndim and array.dtype.kind in "iu":
-            return self.permutation(int(array))
-        axis = normalize_axis_index(axis, array.ndim, "permutation")
-        array, before = array.to_device(self.device), (slice(None),) * axis
-        return self._shuffled(array.shape[axis], lambda order: array[(*before, order)])
-
-    def _shuffled(self, length: int, use: Callable[[Array], Array]) -> Array:
-        allocate, form, _ = _new_array(self.device, UINT64, (length,))
-        keys, fill = allocate(), filler(distributions.WORDS, (), form)
-        with self._lock, self._device.indexing() as xp:
-            fill(self._key, word(self._position), (), keys)
-            order = xp.argsort(keys, kind="stable") if length else xp.empty(0, "int64")
-            result = use(Array._of(*as_memory(order)))
-            self._position = (self._position + 1) % 2**64
-        return result
-
-    def _floats(
-        self, name: str, size: Size, dtype: Any, out: Any, parameters: Sequence[Parameter] = ()
-    ) -> tuple[DType, Shape]:
-        target = read_out(name, out, self.device)
-        result = result_type(name, dtype, target, FLOAT64, FLOATS)
-        return result, result_shape(name, size, target, parameters)
-
     def _draw(
         self,
-        law: Law,
+        distribution: Distribution,
         dtype: DType,
         shape: Shape,
         out: Any,
@@ -284,7 +155,7 @@ class Generator:
                 form = shared_form(IMMEDIATE, scalar_type, (), ())
             given.append(operand)
             forms.append(form)
-        fill = filler(law, tuple(forms), target)
+        fill = filler(distribution, tuple(forms), target)
         with self._lock:
             fill(self._key, word(self._position), given, memory)
             self._position = (self._position + 1) % 2**64

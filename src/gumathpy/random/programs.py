@@ -12,43 +12,45 @@ from functools import lru_cache, partial
 from ..dtypes import BOOL, FLOAT64, UINT8, UINT32, UINT64, DType
 from ..expr import Complex, Element, Program, Value, cast_real, select, trace
 from ..typetable import Types
-from .distributions import Law
+from .distributions import Distribution
 from .philox import BLOCK_BYTES, Words, block_words, joined
 
 
-def per_block(law: Law, dtype: DType) -> int:
+def per_block(distribution: Distribution, dtype: DType) -> int:
     """How many values one block of Philox makes."""
-    return BLOCK_BYTES // law.word_for(dtype).itemsize
+    return BLOCK_BYTES // distribution.word_for(dtype).itemsize
 
 
 @lru_cache(maxsize=1024)
-def by_blocks(law: Law, dtype: DType, parameters: Types) -> Program:
+def by_blocks(distribution: Distribution, dtype: DType, parameters: Types) -> Program:
     """From a block's number to all of its values, packed into one element for one store."""
 
     def body(key: Words, position: Value, block: Value, *given: Value) -> Element:
         def draw(start: int, retry: Value | None = None) -> Words:
-            words = block_words(key, position, block, law.word_for(dtype), retry)
-            return words[start : start + law.together]
+            words = block_words(key, position, block, distribution.word_for(dtype), retry)
+            return words[start : start + distribution.together]
 
-        starts = range(0, per_block(law, dtype), law.together)
-        return _packed([y for i in starts for y in law.body(partial(draw, i), dtype, *given)])
+        starts = range(0, per_block(distribution, dtype), distribution.together)
+        return _packed(
+            [y for i in starts for y in distribution.body(partial(draw, i), dtype, *given)]
+        )
 
     return _traced(body, parameters)
 
 
 @lru_cache(maxsize=1024)
-def by_elements(law: Law, dtype: DType, parameters: Types) -> Program:
+def by_elements(distribution: Distribution, dtype: DType, parameters: Types) -> Program:
     """From an element's index to its value. The rest of its block is thrown away."""
-    count, together = per_block(law, dtype), law.together
+    count, together = per_block(distribution, dtype), distribution.together
 
     def body(key: Words, position: Value, index: Value, *given: Value) -> Element:
         block, lane = index >> (count.bit_length() - 1), index.to(UINT32)
 
         def draw(retry: Value | None = None) -> Words:
-            words = block_words(key, position, block, law.word_for(dtype), retry)
+            words = block_words(key, position, block, distribution.word_for(dtype), retry)
             return _chosen(words, lane, together)
 
-        return _chosen(law.body(draw, dtype, *given), lane, 1)[0]
+        return _chosen(distribution.body(draw, dtype, *given), lane, 1)[0]
 
     return _traced(body, parameters)
 
