@@ -113,3 +113,15 @@ def test_a_users_name_reaches_no_source_and_no_path(folder, device):
     assert function(x).tolist() == [2.469]
     assert function.explain(x).count("#error") == 1  # in the heading alone
     assert all(re.fullmatch(r"[0-9a-f]{40}", path.stem) for path in folder.iterdir())
+
+
+def test_a_huge_file_is_neither_read_nor_allowed_to_push_entries_out(folder, monkeypatch):
+    kernel_cache.fetch("kept", lambda: b"first")
+    for name in ("key", "other"):
+        with open(folder / f"{name}.kernel", "wb") as file:
+            os.fchmod(file.fileno(), 0o600)
+            file.truncate(1 << 40)  # sparse
+    monkeypatch.setattr(kernel_cache, "_written", {})
+    assert kernel_cache.fetch("key", lambda: b"second") == b"second"
+    assert kernel_cache.fetch("kept", lambda: b"third") == b"first"
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 1000

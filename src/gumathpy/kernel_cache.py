@@ -18,6 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 MOST_BYTES = 512 << 20
+_LARGEST_ENTRY = 64 << 20
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 _ABANDONED_SECONDS = 3600
 
@@ -46,9 +47,10 @@ def fetch(key: str, build: Callable[[], bytes]) -> bytes:
         if stored[:_CHECKSUM_SIZE] == _checksum(key, binary):
             return binary
     binary = build()
-    with contextlib.suppress(OSError):
-        _make_room(path.parent, len(binary))
-        _write(path, _checksum(key, binary) + binary)
+    if _CHECKSUM_SIZE + len(binary) <= _LARGEST_ENTRY:
+        with contextlib.suppress(OSError):
+            _make_room(path.parent, len(binary))
+            _write(path, _checksum(key, binary) + binary)
     return binary
 
 
@@ -61,14 +63,14 @@ def _read(path: Path) -> bytes:
     is_private = os.name != "posix" or (
         status.st_uid == os.geteuid() and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
     )
-    if not is_private or not stat.S_ISREG(status.st_mode):
+    if not is_private or not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_ENTRY:
         return b""
     with path.open("rb") as file:
         if not os.path.samestat(status, os.fstat(file.fileno())):
             return b""
         with contextlib.suppress(OSError):  # a read-only cache is still of use
             os.utime(path)
-        return file.read()
+        return file.read(status.st_size)
 
 
 def _make_room(folder: Path, size: int) -> None:
@@ -86,8 +88,9 @@ def _make_room(folder: Path, size: int) -> None:
                 path.unlink()
     total = size
     for _, used, path in sorted(entries, reverse=True):
-        total += used
-        if total > MOST_BYTES * 7 // 8:
+        if used <= _LARGEST_ENTRY:  # else it is no entry of ours, and must not push those out
+            total += used
+        if used > _LARGEST_ENTRY or total > MOST_BYTES * 7 // 8:
             with contextlib.suppress(OSError):
                 path.unlink()
 

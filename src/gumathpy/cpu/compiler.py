@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Hashable
-from functools import cache
-from typing import Any
-from weakref import WeakKeyDictionary
+from functools import cache, partial
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary, WeakValueDictionary, ref
 
 import llvmlite
 import llvmlite.binding as llvm
 
 from .. import kernel_cache
-from ..forks import fork_lock
+from ..compiling import on_own_thread, require_memory
+from ..float_mode import default_mode
+from ..forks import fork_lock, unlocked
 from .ir import ENTRY, PYTHON_PREFIX
 from .target import Target, host
+
+Holder = TypeVar("Holder")
 
 PYTHON_FUNCTIONS = (
     "PyBool_FromLong",
@@ -32,56 +36,111 @@ PYTHON_FUNCTIONS = (
 _ROOM = "@room = internal global [64 x i64] zeroinitializer\n"
 """The loader puts the addresses that a kernel calls in writable memory, which it does not reserve
 unless the kernel has some."""
+_LEAST_BYTES, _BYTES_PER_CHARACTER = 160 << 20, 200
+"""A generous bound on the address space that LLVM takes, with a new thread's heap."""
 
-_loaded: dict[str, int] = {}
-_by_owner: WeakKeyDictionary[Any, dict[Hashable, int]] = WeakKeyDictionary()
+
+class Code:
+    """A loaded function. Its `address` is valid for as long as this object is alive."""
+
+    def __init__(self, address: int) -> None:
+        self.address = address
+
+    def kept_by(self, holder: Holder) -> Holder:
+        """`holder`, a function or a `partial` that has the address, made to keep this alive."""
+        vars(holder)["code"] = self
+        return holder
 
 
-def function(owner: object, variant: Hashable, source: Callable[[], str]) -> int:
-    """The address of a kernel. `source` is called once for each variant of a program, `owner`."""
-    with fork_lock:
-        variants = _by_owner.setdefault(owner, {})
-        if variant not in variants:
+_loaded: WeakValueDictionary[str, Code] = WeakValueDictionary()
+_by_owner: WeakKeyDictionary[Any, dict[Hashable, Code]] = WeakKeyDictionary()
+_engines: dict[ref[Code], Any] = {}
+_unused: list[ref[Code]] = []
+"""Their engines are closed at the next load: a finalizer may run on any thread, at any time."""
+
+
+def function(owner: object, variant: Hashable, source: Callable[[], str]) -> Code:
+    """A kernel, kept for as long as its program, `owner`. `source` is called if it is new."""
+    variants = _by_owner.setdefault(owner, {})
+    if variant not in variants:
+        with default_mode():
             variants[variant] = load(source())
-        return variants[variant]
+    return variants[variant]
 
 
-def load(source: str) -> int:
-    """The address of the function in `source`, which stays valid for the life of the process."""
+def load(source: str) -> Code:
+    """The function in `source`."""
     target, source = host(), _ROOM + source
     key = kernel_cache.key_of(source, repr(target), llvmlite.__version__)
+    return _loaded.get(key) or on_own_thread(partial(_load, source, key, target), key)
+
+
+def _load(source: str, key: str, target: Target) -> Code:
+    if code := _loaded.get(key):  # another thread has loaded it meanwhile
+        return code
+    while _unused:
+        _engines.pop(_unused.pop()).close()
     name = f"gumathpy_{key}"
-    with fork_lock:
-        if key not in _loaded:
-            binary = kernel_cache.fetch(key, lambda: compile_object(source, name, target))
-            engine = _engine()
-            engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
-            engine.finalize_object()
-            _loaded[key] = engine.get_function_address(name)
-        return _loaded[key]
+    binary = kernel_cache.fetch(key, lambda: compile_object(source, name, target))
+    require_memory(4 * len(binary) + (1 << 20), "loading a CPU kernel")
+    _add_python_functions()
+    # Only a whole engine can be freed, so each kernel has one. `use_lmm` keeps its sections
+    # together: they must lie within 2 GiB of each other, whatever else is mapped.
+    machine = _machine(Target(target.triple, "generic", ""))  # it only links, so the cheapest
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine, use_lmm=True)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(binary))
+    engine.finalize_object()
+    code = _loaded[key] = Code(engine.get_function_address(name))
+    _engines[ref(code, _unused.append)] = engine
+    return code
 
 
-def optimised(source: str, target: Target) -> Any:
-    """The module after the few passes that it needs. It is vector code already."""
-    machine = target_machine(target)
-    module = llvm.parse_assembly(source)
-    module.triple, module.data_layout = target.triple, str(machine.target_data)
-    module.verify()
+def compile_object(source: str, name: str, target: Target) -> bytes:
+    """Object code for `source`, with its function called `name`."""
+    require_memory(_LEAST_BYTES + _BYTES_PER_CHARACTER * len(source), "compiling a CPU kernel")
+    source = source.replace(f"@{ENTRY}(", f"@{name}(")
+    with (
+        fork_lock,
+        _machine(target) as machine,
+        llvm.create_context() as context,
+        llvm.parse_assembly(source, context) as module,
+    ):
+        module.triple, module.data_layout = target.triple, str(machine.target_data)
+        module.verify()
+        _optimise(module, machine)
+        return _emit(module, machine)
+
+
+def _optimise(module: Any, machine: Any) -> None:
+    """Run the few passes that the module needs. It is vector code already."""
     passes = llvm.create_new_module_pass_manager()
     passes.add_sroa_pass()
     passes.add_instruction_combine_pass()
     passes.add_simplify_cfg_pass()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
-    return module
+    llvm.ffi.lib.LLVMPY_DisposeNewModulePassManger(passes)  # `close` would leave it allocated
+    passes.detach()
 
 
-def compile_object(source: str, name: str, target: Target) -> bytes:
-    """Object code for `source`, with its function called `name`."""
-    module = optimised(source.replace(f"@{ENTRY}(", f"@{name}("), target)
-    return bytes(target_machine(target).emit_object(module))
+def _emit(module: Any, machine: Any) -> bytes:
+    """`machine.emit_object`, which is most of a compile, without llvmlite's one lock.
+
+    LLVM lets threads work at once if each has a context and a target machine of its own.
+    """
+    library = llvm.ffi.lib
+    with llvm.ffi.OutputString() as error:
+        with unlocked():
+            buffer = library.LLVMPY_TargetMachineEmitToMemory._cfn(machine, module, 1, error)
+        if not buffer:
+            raise RuntimeError(f"LLVM could not compile a kernel: {error}")
+    try:
+        start, size = library.LLVMPY_GetBufferStart(buffer), library.LLVMPY_GetBufferSize(buffer)
+        return ctypes.string_at(start, size)
+    finally:
+        library.LLVMPY_DisposeMemoryBuffer(buffer)
 
 
-def _new_machine(target: Target) -> Any:
+def _machine(target: Target) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     return llvm.Target.from_triple(target.triple).create_target_machine(
@@ -89,19 +148,13 @@ def _new_machine(target: Target) -> Any:
         features=target.features,
         opt=2,
         reloc="pic",
-        codemodel="small" if target.triple.startswith("x86") else "jitdefault",
+        codemodel="small" if target.is_x86 else "jitdefault",
         jit=True,
     )
 
 
-target_machine = cache(_new_machine)
-
-
 @cache
-def _engine() -> Any:
+def _add_python_functions() -> None:
     for name in PYTHON_FUNCTIONS:
         address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
         llvm.add_symbol(PYTHON_PREFIX + name, address)
-    # The engine takes its machine for its own, so it gets a new one. `use_lmm` keeps a kernel's
-    # sections together: they must lie within 2 GiB of each other, whatever else is mapped.
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(host()), use_lmm=True)

@@ -19,6 +19,7 @@ from numba.np.arrayobj import populate_array
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from ..dtypes import DType
+from ..float_mode import default_mode
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.shapes import is_dense
@@ -98,7 +99,8 @@ class _Pace:
                 return
             began = perf_counter_ns()
             try:
-                run(done + start, done + stop)
+                with default_mode():
+                    run(done + start, done + stop)
             except BaseException as error:  # it must reach the caller, and spare the worker
                 failures.append(error)
             self._each = max((perf_counter_ns() - began) / (stop - start), self._least)

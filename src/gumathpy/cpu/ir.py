@@ -70,7 +70,11 @@ class Builder:
         """Call an intrinsic or an external function with (type, value) pairs."""
         types = ", ".join(kind for kind, _ in arguments)
         self._globals[f"declare {result} @{function}({types})"] = ""
-        return self.let(f"call {result} @{function}({', '.join(map(' '.join, arguments))})")
+        call = f"call {result} @{function}({', '.join(map(' '.join, arguments))})"
+        if result == "void":
+            self.do(call)
+            return ""
+        return self.let(call)
 
     def call_python(self, function: str, *arguments: object) -> Word:
         """Call a function of Python's C API whose arguments and result are words."""
@@ -108,6 +112,16 @@ class Builder:
         self._lines.append(f"{label}:")
         self._jump("end", then=f"{label}.not")
         self._exits.append(f"[{result}, %{label}]")
+
+    def end_block(self, kind: str, last: str) -> None:
+        """Start a new basic block, by a branch that is never taken and that LLVM cannot remove.
+
+        The value `last` is stored, or else all that leads to it would sink into the next block.
+        """
+        self.do(f"store volatile {kind} {last}, ptr {self.allocate(kind)}")
+        zero = Word(self, self.let('call i64 asm sideeffect "", "=r,0"(i64 0)'))
+        with self.when(zero > 0, seldom=True):
+            self.do('call void asm sideeffect "", ""()')
 
     @contextmanager
     def when(self, condition: str, *, seldom: bool = False) -> Iterator[None]:

@@ -15,7 +15,9 @@ from typing import Any
 from ..expr import Program
 from ..plan.form import IMMEDIATE, Form
 from . import compiler, threads
+from .float_mode import default_mode
 from .ir import NO_MEMORY, Builder, Counter, Word
+from .target import host
 
 PARAMETERS = ("operands", "words", "start", "stop", "abandoned")
 """A kernel's: its operands' addresses, its layout, the range of units of work to do, and the
@@ -38,7 +40,7 @@ def element_time(program: Program) -> float:
 
 
 def bind(
-    kernel: int,
+    kernel: compiler.Code,
     forms: Sequence[Form],
     words: Sequence[int],
     *,
@@ -47,18 +49,18 @@ def bind(
     tables: int = 0,
     in_order: bool = False,
 ) -> Callable[..., object]:
-    """A function of the operands that does all `units` of the kernel at address `kernel`.
+    """A function of the operands that does all `units` of `kernel`, and keeps it loaded.
 
     `tables` vectors of indices follow the operands. With `in_order`, one thread does all the work.
     """
     immediate = [form.device == IMMEDIATE for form in forms] + [False] * tables
     if len(immediate) > _MOST_OPERANDS:
         raise ValueError(f"a kernel takes at most {_MOST_OPERANDS} operands and scalars")
-    header = [kernel, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
+    header = [kernel.address, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()
     if nanoseconds < threads.WORTH_SHARING_NANOSECONDS:
-        return partial(launch, _RANGE.pack(0, units, 0), packed)
+        return kernel.kept_by(partial(launch, _RANGE.pack(0, units, 0), packed))
 
     def launch_shared(*operands: Any) -> None:
         abandoned = ctypes.c_int64()
@@ -69,7 +71,7 @@ def bind(
         abandon = partial(setattr, abandoned, "value", 1)
         threads.share(run, units, nanoseconds, alone=in_order, abandon=abandon)
 
-    return launch_shared
+    return kernel.kept_by(launch_shared)
 
 
 class Watch:
@@ -108,7 +110,8 @@ def _source() -> str:
     release, state = header[1] > 0, Counter(builder, 0)
     with builder.when(release):
         state.set(builder.call_python("PyEval_SaveThread"))
-    status = Word(builder, builder.let(f"call i64 {header[0].pointer()}({passed})"))
+    with default_mode(builder, host()):
+        status = Word(builder, builder.let(f"call i64 {header[0].pointer()}({passed})"))
     with builder.when(release):
         builder.call_python("PyEval_RestoreThread", state.read())
     with builder.when(status.equals(NO_MEMORY), seldom=True):
@@ -128,7 +131,8 @@ class _MethodDefinition(ctypes.Structure):
 
 @cache
 def _built_in() -> Callable[..., object]:
-    definition = _MethodDefinition(b"launch", compiler.load(_source()), _METH_FASTCALL, None)
+    code = compiler.load(_source())
+    definition = code.kept_by(_MethodDefinition(b"launch", code.address, _METH_FASTCALL, None))
     prototype = ctypes.PYFUNCTYPE(
         ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )

@@ -39,6 +39,8 @@ _INTRINSICS = {
     Op.LEADING_ZEROS: "ctlz",
 }
 _ROUNDINGS = (Op.RINT, Op.FLOOR, Op.TRUNC)
+_LONGEST_BLOCK = 1000
+"""Steps. LLVM's time is quadratic in the length of a basic block, and its stack linear."""
 
 
 def scalar_type(dtype: DType) -> str:
@@ -122,7 +124,10 @@ class Lanes:
         )
 
     def _run_steps(self, steps: Sequence[Step], values: dict[Register, str]) -> None:
-        for step in steps:
+        for number, step in enumerate(steps, 1):
+            if number % _LONGEST_BLOCK == 0:
+                last = next(reversed(values))
+                self.builder.end_block(self.type(last.dtype), values[last])
             if isinstance(step, Operation):
                 values[step.result] = self._operate(step, [values[a] for a in step.arguments])
             elif isinstance(step, Branch):
@@ -209,6 +214,9 @@ class Lanes:
 
     def _plain(self, op: Op, dtype: DType, *arguments: str) -> str:
         instruction = _INSTRUCTIONS[op][{"f": 0, "i": 1}.get(dtype.kind, 2)]
+        if op in (Op.LESS, Op.LESS_EQUAL) and dtype.kind == "f" and self.target.is_arm:
+            # LLVM would make `select(x > 1, x, 1)` an fmaxnm, which is NaN for a signalling NaN.
+            arguments = (self._intrinsic("arithmetic.fence", dtype, arguments[:1]), arguments[1])
         return self.builder.let(f"{instruction} {self.type(dtype)} {', '.join(arguments)}")
 
     def _splat_bits(self, bits: int, dtype: DType) -> str:

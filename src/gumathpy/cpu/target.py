@@ -11,7 +11,8 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
-from ..forks import fork_lock
+from ..compiling import on_own_thread
+from ..errors import DeviceError
 
 
 @dataclass(frozen=True)
@@ -24,23 +25,42 @@ class Target:
         return f"+{feature}" in self.features.split(",")
 
     @property
+    def is_x86(self) -> bool:
+        return self.triple.startswith("x86_64")
+
+    @property
+    def is_arm(self) -> bool:
+        return self.triple.startswith(("aarch64", "arm64"))
+
+    @property
     def register_bytes(self) -> int:
         return 64 if self.has("avx512bw") else 32 if self.has("avx2") else 16
 
     @property
     def converts_float16(self) -> bool:
         """Elsewhere LLVM would call helpers that the process does not have."""
-        return self.has("f16c") or self.triple.startswith(("aarch64", "arm64"))
+        return self.has("f16c") or self.is_arm
 
 
 @cache
 def host() -> Target:
+    target = on_own_thread(_detect)
+    if "windows" in target.triple:
+        raise DeviceError(
+            "gumathpy cannot load CPU kernels on Windows: run it under WSL 2, where the GPU works "
+            "too, or on Linux"
+        )
+    if not (target.is_x86 or target.is_arm):
+        raise DeviceError(f"gumathpy compiles for x86-64 and 64-bit Arm; this is {target.triple}")
+    return target
+
+
+def _detect() -> Target:
     name = os.environ.get("NUMBA_CPU_NAME")
     features = os.environ.get("NUMBA_CPU_FEATURES")
-    with fork_lock:
-        if features is None:
-            try:
-                features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
-            except RuntimeError:  # LLVM cannot ask every operating system
-                features = ""
-        return Target(llvm.get_process_triple(), name or llvm.get_host_cpu_name(), features)
+    if features is None:
+        try:
+            features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
+        except RuntimeError:  # LLVM cannot ask every operating system
+            features = ""
+    return Target(llvm.get_process_triple(), name or llvm.get_host_cpu_name(), features)

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ..dtypes import COMPLEXES, DType
+from ..float_mode import default_mode
 from ..forks import cached_property
 from .control import leaves
 from .graph import Node, Op
@@ -102,6 +103,7 @@ def dtype_of(x: Element) -> DType:
     return next(dtype for dtype in COMPLEXES if dtype.parts == (x.real.dtype, x.imag.dtype))
 
 
+@default_mode()  # constants are worked out in Python's floats
 def trace(body: Callable[..., Sequence[Element]], inputs: Sequence[DType]) -> Program:
     """The program that computes `body` of one element of each type in `inputs`."""
     numbers = count()
