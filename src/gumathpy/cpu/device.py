@@ -14,6 +14,7 @@ from ..dtypes import DType
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..forks import fork_lock
+from ..plan.butterflies import Pass
 from ..plan.device import Blas, Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
@@ -70,6 +71,16 @@ class Cpu:
         from .handwritten import handwritten
 
         return handwritten(kernel, forms, layout)
+
+    def holds_lines(self, dtype: DType, length: int, count: int, dense: bool) -> bool:
+        with fork_lock:
+            from .butterflies import holds_lines
+        return holds_lines(dtype, length, count)
+
+    def butterflies(self, work: Pass, forms: Sequence[Form]) -> Kernel:
+        with fork_lock:
+            from .butterflies import butterflies
+        return butterflies(work, forms)
 
     def blas(self) -> Blas:
         return NumPyBlas(self)

@@ -14,6 +14,7 @@ from ..dtypes import COMPLEX32, DType
 from ..errors import DeviceError
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
+from ..plan.butterflies import Pass
 from ..plan.device import Blas, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
@@ -22,6 +23,7 @@ from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
 from . import compiler, driver, reduction
 from .blas import Cublas
+from .butterflies import butterflies, holds_lines
 from .elementwise import elementwise
 from .exchange import is_capturing
 from .fold import fold
@@ -104,6 +106,12 @@ class Gpu:
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         return self._bind(handwritten(kernel, forms, layout), forms)
+
+    def holds_lines(self, dtype: DType, length: int, count: int, dense: bool) -> bool:
+        return holds_lines(dtype, length, dense, self.hardware)
+
+    def butterflies(self, work: Pass, forms: Sequence[Form]) -> Kernel:
+        return self._bind(butterflies(work, forms, self.hardware), forms)
 
     def blas(self) -> Blas:
         return Cublas(self.hardware.architecture, self._here)

@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
-from ..array.registry import implements
+from ..array.registry import ROUTINES, implements
 from ..backends import get_device
 from ..dtypes import BFLOAT16, COMPLEX32, COMPLEX128, FLOAT64, DType, as_dtype, common_type
 from ..interop.operands import Wrapper, is_cupy
+from ..reproducibility import is_reproducible
 from .operands import (
     as_type,
     deliver,
@@ -163,6 +164,21 @@ def route(carry: Function, *functions: Function, operands: int = 1) -> None:
     """
     for function in functions:
         implements(function)(partial(_routed, carry, function, operands))
+
+
+def in_scope(function: Function) -> Callable[[Function], Function]:
+    """Register what runs under `gm.reproducible()` in place of `function`'s routine."""
+
+    def register(ours: Function) -> Function:
+        usual = ROUTINES[function]
+
+        @implements(function)
+        def either(*arguments: Any, **keywords: Any) -> Any:
+            return (ours if is_reproducible() else usual)(*arguments, **keywords)
+
+        return ours
+
+    return register
 
 
 _signature = cache(inspect.signature)

@@ -18,6 +18,7 @@ from . import (  # noqa: F401
     products,
     quantiles,
     solving,
+    transforms,
     viewing,
 )
 from .handover import in_numpy

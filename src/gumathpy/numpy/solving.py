@@ -1,4 +1,4 @@
-"""Contractions, linear algebra and Fourier transforms, which NumPy and CuPy compute."""
+"""Contractions and linear algebra, which NumPy and CuPy compute."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..dtypes import FLOAT64, Casting, as_dtype, common_type
 from .handover import Function, computing, hand_over, narrowed, route
 from .operands import as_type, deliver, setting, shared_type, type_of
 
-linalg, fft = np.linalg, np.fft
+linalg = np.linalg
 _in_floats = partial(computing, floats=True)
 
 
@@ -25,13 +25,6 @@ def _factoring(function: Function, operands: Any, /, **settings: Any) -> Any:
     if type(factors) is tuple and settings.get("mode") != "raw":
         return _named_tuple(function)(*factors)
     return factors
-
-
-def _of_reals(function: Function, operands: Any, /, **settings: Any) -> Any:
-    """CuPy would drop an imaginary part."""
-    if type_of(x := asarray(operands[0])).kind == "c":
-        raise TypeError(f"{function.__name__} takes real numbers; got {x.dtype}")
-    return _in_floats(function, [x], **settings)
 
 
 @cache
@@ -44,9 +37,6 @@ route(_in_floats, linalg.cond, linalg.det, linalg.inv, linalg.pinv, linalg.matri
 route(_in_floats, linalg.eigvals, linalg.eigvalsh, linalg.tensorinv)
 route(_in_floats, linalg.lstsq, linalg.tensorsolve, operands=2)
 route(_factoring, linalg.eig, linalg.eigh, linalg.qr, linalg.slogdet, linalg.svd)
-route(_in_floats, fft.fft, fft.ifft, fft.fft2, fft.ifft2, fft.fftn, fft.ifftn, fft.hfft)
-route(_in_floats, fft.irfft, fft.irfft2, fft.irfftn)
-route(_of_reals, fft.rfft, fft.rfft2, fft.rfftn, fft.ihfft)
 
 
 @implements(np.einsum)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..dtypes import DType
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
+from .butterflies import Pass
 from .form import Form
 from .layout import Axis, Layout
 from .products import Product
@@ -82,6 +83,12 @@ class Device(Protocol):
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         """Runs a user's `kernel`, in this device's language, on each core slice. `forms`: the
         inputs, then the outputs, aligned and of its own types. Only a scalar may be immediate."""
+
+    def holds_lines(self, dtype: DType, length: int, count: int, dense: bool) -> bool:
+        """Whether `count` Fourier transforms of this length are best done in one pass."""
+
+    def butterflies(self, work: Pass, forms: Sequence[Form]) -> Kernel:
+        """A kernel that does one pass of a Fourier transform."""
 
     def blas(self) -> Blas:
         """What multiplies matrices here."""

@@ -1,0 +1,69 @@
+"""From an array and a transform to a schedule, which is kept."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+from ..array import Array
+from ..backends import get_device
+from ..dtypes import COMPLEX64, FLOAT64, common_type
+from ..float_mode import default_mode
+from ..interop.operands import new_form
+from ..plan.device import Device, Memory
+from ..plan.form import Form
+from .complex import Transform, of_complex, padded
+from .real import of_real, to_real
+from .schedule import Schedule
+
+
+def transform(x: Array, n: int, axis: int, real: bool, inverse: bool, power: float) -> Array:
+    """The transform of `n` points along `axis`, over `n` to the `power` 0, 1/2 or 1.
+
+    `x` is cut, or padded with zeros. If `real`, the points are real, and the spectrum has
+    n // 2 + 1 elements. Integers are transformed in float64, and 16-bit types in float32.
+    """
+    form, allocate, run = _planned(x._form, n, axis, real, inverse, power)
+    memory = allocate()
+    run(x._memory, memory)
+    return Array._of(memory, form)
+
+
+@lru_cache(maxsize=256)
+def _planned(
+    x: Form, n: int, axis: int, real: bool, inverse: bool, power: float
+) -> tuple[Form, Callable[[], Memory], Callable[..., None]]:
+    inexact = x.dtype if x.dtype.kind in "fc" else FLOAT64
+    dtype, device = common_type(inexact, COMPLEX64), get_device(x.device)
+    shape = (*x.shape[:axis], n // 2 + 1 if real and not inverse else n, *x.shape[axis + 1 :])
+    y = new_form(x.device, dtype.part if real and inverse else dtype, shape, x.axis_order)
+    with default_mode():
+        scale = {0: 1, 0.5: math.sqrt(1 / n), 1: 1 / n}[power]
+        schedule = scheduled(device, Transform(n, dtype, inverse, scale), real, x, y, axis)
+    return y, device.allocator(y.dtype, y.shape, y.strides), schedule.run
+
+
+def scheduled(device: Device, work: Transform, real: bool, x: Form, y: Form, axis: int) -> Schedule:
+    """The launches that take an array of the form `x` to one of the form `y`."""
+    axes = [*range(axis), *range(axis + 1, len(x.shape)), axis]
+    order = [axes.index(i) for i in x.axis_order]
+    x, y = (_transposed(form, axes) for form in (x, y))
+    schedule = Schedule(device, y.shape[:-1], order)
+    source, target = schedule.given(x), schedule.given(y)
+    if not y.size:
+        return schedule
+    n, dtype = work.n, work.dtype
+    if not real:
+        of_complex(schedule, work, padded(schedule, source, dtype, n), target)
+    elif work.inverse:
+        to_real(schedule, work, padded(schedule, source, dtype, n // 2 + 1), target)
+    else:
+        of_real(schedule, work, padded(schedule, source, dtype.part, n), target)
+    return schedule
+
+
+def _transposed(form: Form, axes: list[int]) -> Form:
+    shape, strides = (tuple(row[i] for i in axes) for row in (form.shape, form.strides))
+    return replace(form, shape=shape, strides=strides)
