@@ -12,7 +12,7 @@ from .array import Array
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
 from .backends import default_device_name, get_device
-from .dtypes import WEAK_FLOAT, as_dtype, common_type
+from .dtypes import INT64, UINT64, WEAK_FLOAT, as_dtype, common_type
 from .fused import ufunc
 from .interop.operands import new_form
 from .scalars import WEAK_TYPES
@@ -138,7 +138,26 @@ def _between(index: Any, start: Any, stop: Any, intervals: Any) -> Any:
     step = (stop - start) / intervals
     # A step that underflows is taken in two parts.
     offset = np.where(step == 0, index / intervals * (stop - start), index * step)
-    return np.where(index == intervals, stop, offset + start)
+    # A span that overflows is taken in halves.
+    of_halves = (index * ((stop / 2 - start / 2) / intervals) + start / 2) * 2
+    overflows = np.isinf(step) & np.isfinite(start) & np.isfinite(stop)
+    return np.where(index == intervals, stop, np.where(overflows, of_halves, offset + start))
+
+
+@ufunc
+def _whole_between(rough: Any, index: Any, start: Any, stop: Any, intervals: Any) -> Any:
+    """The floor of the exact point, where the ends are too large for `rough` to be that."""
+    rises, i = stop >= start, index.astype(UINT64)
+    low, high = start.astype(UINT64), stop.astype(UINT64)
+    step, rest = np.divmod(np.where(rises, high - low, low - high), intervals)
+    offset = i * step + (i * rest + np.where(rises, 0, intervals - 1)) // intervals
+    exact: Any = np.where(rises, low + offset, low - offset)
+    is_large = np.maximum(abs(start + 0.0), abs(stop + 0.0)) > 2.0**32
+    return np.where(is_large, exact.astype(rough.dtype), rough)
+
+
+def _is_huge(x: Any) -> bool:
+    return type(x) is int and not INT64.min <= x <= UINT64.max
 
 
 def linspace(
@@ -157,6 +176,7 @@ def linspace(
         raise ValueError(f"linspace: the number of samples, {num}, is negative")
     if device is None and is_host_data(start) and is_host_data(stop):
         device = default_device_name(False)
+    start, stop = (float(x) if _is_huge(x) else x for x in (start, stop))
     ends = [_wrapped(x, device=device) for x in (start, stop)]
     types = (WEAK_TYPES.get(type(x)) or y._form.dtype for x, y in zip((start, stop), ends))
     own = common_type(*types, WEAK_FLOAT) if dtype is None else as_dtype(dtype)
@@ -167,6 +187,8 @@ def linspace(
     index = arange(num, dtype="float64", device=place).reshape(num, *[1] * ndim)
     result = _between(index, low, high, max(intervals, 1))
     result = (np.floor(result) if own.is_integer else result).astype(own, copy=False)
+    if own in (INT64, UINT64) and all(x._form.dtype.is_integer for x in ends):
+        result = _whole_between(result, index, *ends, np.uint64(max(intervals, 1)))
     order = list(range(1, ndim + 1))
     order.insert(np.lib.array_utils.normalize_axis_index(axis, ndim + 1), 0)
     result = result.transpose(order)

@@ -9,7 +9,8 @@ import pytest
 
 import gumathpy as gm
 from gumathpy.array.views import restrided
-from gumathpy.numpy import handover
+from gumathpy.cpu.device import Cpu
+from gumathpy.cuda.library import CuPyLibrary
 from gumathpy.plan.views import geometry
 from tests import floats
 from tests.devices import get, put
@@ -151,16 +152,19 @@ class CheckedAsCupy:
 
 @pytest.fixture
 def as_on_a_gpu(monkeypatch):
-    """CPU arrays take the branches that GPU arrays take."""
+    """CPU arrays go to their library as GPU arrays do."""
     cupy = pytest.importorskip("cupy")
 
     @contextmanager
-    def cupy_on(device):
+    def on_device():
         with np.errstate(all="ignore"):
             yield CheckedAsCupy(cupy)
 
-    monkeypatch.setattr(handover, "NUMPY_DEVICES", ())
-    monkeypatch.setattr(handover, "cupy_on", cupy_on)
+    class Library(CuPyLibrary):
+        def reads(self, form):
+            return False
+
+    monkeypatch.setattr(Cpu, "library", lambda self: Library(on_device))
 
 
 @pytest.mark.usefixtures("as_on_a_gpu")
@@ -170,13 +174,8 @@ def test_a_call_fits_cupys_signatures(call):
 
 
 REFUSED = {
-    "np.i0(a)": "numpy.i0 cannot",
-    "np.array2string(a)": "array2string cannot",
-    "np.pad(a, 1, 'median')": "mode='median'",
-    "np.quantile(a, 0.5, method='hazen')": "method='hazen'",
-    "np.histogram(a, 'auto')": "bins='auto'",
+    "np.einsum_path('ij,kj', a, b)": "einsum_path cannot",
     "np.linalg.svd(s, hermitian=True)": "hermitian=",
-    "np.apply_along_axis(np.sum, 0, a)": "apply_along_axis cannot",
 }
 
 

@@ -18,12 +18,14 @@ from ..plan.butterflies import Pass
 from ..plan.device import Blas, Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
+from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
 from ..plan.views import address, host_array
 from .blas import NumPyBlas
 from .blocks import in_blocks
+from .library import NumPyLibrary
 
 
 class Cpu:
@@ -84,6 +86,9 @@ class Cpu:
 
     def blas(self) -> Blas:
         return NumPyBlas(self)
+
+    def library(self) -> Library:
+        return NumPyLibrary()
 
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout

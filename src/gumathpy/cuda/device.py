@@ -18,6 +18,7 @@ from ..plan.butterflies import Pass
 from ..plan.device import Blas, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
+from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
@@ -29,6 +30,7 @@ from .exchange import is_capturing
 from .fold import fold
 from .handwritten import handwritten
 from .launch import Hardware, Launch
+from .library import CuPyLibrary
 from .picked import picked
 from .rowwise import rowwise
 from .runner import Runner
@@ -115,6 +117,9 @@ class Gpu:
 
     def blas(self) -> Blas:
         return Cublas(self.hardware.architecture, self._here)
+
+    def library(self) -> Library:
+        return CuPyLibrary(self.indexing)
 
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout

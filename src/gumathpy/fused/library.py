@@ -38,7 +38,7 @@ def log_softmax(x: Any) -> Any:
     """The logarithm of `softmax`, which stays finite where that underflows."""
     dtype, x = as_floats("log_softmax", x)
     shifted = x - x.max(initial=-np.inf)
-    return (shifted - np.log(np.exp(shifted).sum())).astype(dtype)
+    return (shifted - _log_of_total(shifted)).astype(dtype)
 
 
 @adopt
@@ -47,8 +47,14 @@ def logsumexp(x: Any) -> Any:
     """log(sum(exp(x))) along `axis`, the last by default, with no overflow on the way."""
     dtype, x = as_floats("logsumexp", x)
     peak = x.max(initial=-np.inf)
-    peak = np.where(np.isfinite(peak), peak, 0)
-    return (peak + np.log(np.exp(x - peak).sum())).astype(dtype)
+    return np.where(np.isfinite(peak), peak + _log_of_total(x - peak), peak).astype(dtype)
+
+
+def _log_of_total(shifted: Any) -> Any:
+    """log(sum(exp(shifted))), where the greatest is 0. Its term, 1, would swamp small ones."""
+    is_peak = shifted == 0
+    others = np.where(is_peak, 0, np.exp(shifted)).sum()
+    return np.log1p(others + (is_peak.sum(dtype=shifted.dtype) - 1))
 
 
 @adopt

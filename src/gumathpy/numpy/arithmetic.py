@@ -1,4 +1,4 @@
-"""Elementwise functions that are not ufuncs, and weighted means. They run on our kernels."""
+"""Elementwise functions that are not ufuncs. They run on our kernels."""
 
 from __future__ import annotations
 
@@ -6,29 +6,44 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..array import Array, asarray
 from ..array.registry import implements
-from ..creation import full
-from ..dtypes import BOOL, FLOAT64, as_dtype, common_type
+from ..dtypes import as_dtype
 from ..fused import ufunc
 from ..interop.operands import check_writeable
-from ..ufuncs.registry import built_in
-from .operands import as_type, inexact, shared_type, type_of, weak_or_array
+from .integers import difference
+from .operands import as_operand, inexact, type_of, weak_or_array
 
 
 @ufunc
 def _close(x: Any, y: Any, rtol: Any, atol: Any, equal_nan: Any) -> Any:
-    if y.dtype.kind in "biu":
-        y = y + 0.0
-    near = (abs(x - y) <= atol + rtol * abs(y)) & np.isfinite(y)
-    return near | (x == y) | (equal_nan & np.isnan(x) & np.isnan(y))
+    dtype = as_dtype(np.result_type(x, y))
+    if y.dtype.kind in "biu" and x.dtype.kind in "biu":
+        gap, size = abs(difference(x, y)), abs(y + 0.0)
+    else:
+        y = y + 0.0 if y.dtype.kind in "biu" else y
+        gap, size = abs(x - y), abs(y)
+    near = gap <= atol + rtol * size
+    if dtype.kind in "fc":  # where a step overflows, the same test of quarters does not
+        quarters = abs(x * 0.25 - y * 0.25) <= atol * 0.25 + rtol * abs(y * 0.25)
+        near = np.where(np.isinf(gap) | np.isinf(size), quarters, near)
+    return (near & np.isfinite(y)) | (x == y) | (equal_nan & np.isnan(x) & np.isnan(y))
 
 
 @implements(np.isclose)
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
-    return _close(*map(weak_or_array, (a, b, rtol, atol)), np.bool_(equal_nan))
+    a, b, rtol, atol = map(weak_or_array, (a, b, rtol, atol))
+    tolerances = (float(x) if type(x) is int else x for x in (rtol, atol))
+    return _close(_int_beside(a, b), _int_beside(b, a), *tolerances, np.bool_(equal_nan))
+
+
+def _int_beside(x: Any, other: Any) -> Any:
+    """A Python int stays whole beside integers, if 64 bits hold it, and is otherwise a float."""
+    if type(x) is not int:
+        return x
+    whole = type(other) is int or (isinstance(other, Array) and type_of(other).kind in "biu")
+    return as_operand(x) if whole else float(x)
 
 
 @implements(np.allclose)
@@ -44,7 +59,7 @@ def _equal_or_nan(x: Any, y: Any) -> Any:
 @implements(np.array_equal)
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     try:
-        x, y = asarray(a1), asarray(a2)
+        x, y = as_operand(a1), as_operand(a2)
     except (TypeError, ValueError):  # such as text, or a ragged list
         return False
     return x.shape == y.shape and bool((_equal_or_nan(x, y) if equal_nan else x == y).all())
@@ -115,9 +130,15 @@ def angle(z: Array, deg: bool = False) -> Any:
 @ufunc
 def sinc(x: Any) -> Any:
     dtype = inexact(as_dtype(x.dtype))
-    y = np.pi * x.astype(dtype.working)
-    ratio: Any = np.where(y == 0, 1, np.sin(y) / y)
-    return ratio.astype(dtype)
+    y = x.astype(dtype.working)
+    # sin(pi x) = +-sin(pi (x - n)) for the nearest whole n, and x - n is exact.
+    whole = np.rint(y.real)
+    sine = np.sin(np.pi * (y - whole))
+    sine = np.where(np.rint(whole / 2) * 2 == whole, sine, -sine)
+    ratio = np.where(abs(y) < 1, sine / (np.pi * y), sine / np.pi / y)
+    vanishes = (y == whole) | (np.isinf(whole) & np.isfinite(y.imag))
+    result: Any = np.where(y == 0, 1, np.where(vanishes, 0, ratio))
+    return result.astype(dtype)
 
 
 @ufunc
@@ -127,42 +148,8 @@ def _horner_step(y: Any, x: Any, coefficient: Any) -> Any:
 
 @implements(np.polyval)
 def polyval(p: Any, x: Any) -> Any:
-    x, p = asarray(x), asarray(p)
+    x, p = as_operand(x), as_operand(p)
     y = np.zeros_like(x)
     for i in range(len(p)):
         y = _horner_step(y, x, p[i, ...])
     return y
-
-
-@implements(np.average)
-def average(
-    a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
-) -> Any:
-    a = asarray(a)
-    axes = None if axis is None else normalize_axis_tuple(axis, a.ndim)
-    if weights is None:
-        mean = a.mean(axes, keepdims=keepdims)
-        total = a.size / mean.size if mean.size else 0
-    else:
-        weights = _spread_weights(asarray(weights), a.shape, axes)
-        dtype = shared_type([a, weights])
-        dtype = dtype if type_of(a).kind in "fc" else common_type(dtype, FLOAT64)
-        wide = dtype.working
-        total = weights.sum(axes, wide, keepdims=keepdims)
-        if not as_type(total, BOOL).all():
-            raise ZeroDivisionError("average: the weights sum to zero")
-        weighted = built_in["multiply"](a, weights, dtype=wide).sum(axes, keepdims=keepdims)
-        mean = as_type(weighted / total, dtype)
-    return (mean, full(mean.shape, total, mean.dtype, device=mean.device)) if returned else mean
-
-
-def _spread_weights(weights: Array, shape: tuple[int, ...], axes: Any) -> Array:
-    """Weights that broadcast against `shape`."""
-    if weights.shape == shape:
-        return weights
-    if axes is None:
-        raise TypeError("average needs axis= when the array and the weights differ in shape")
-    if weights.shape != tuple(shape[axis] for axis in axes):
-        raise ValueError(f"weights of shape {weights.shape} do not fit axes {axes} of {shape}")
-    extents = [extent if axis in axes else 1 for axis, extent in enumerate(shape)]
-    return weights.transpose(np.argsort(axes)).reshape(extents)

@@ -62,9 +62,8 @@ def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
     a, b = asarray(a), asarray(b)
     if a.device != b.device or not a.size or not b.size:
         return False
-    if a.device == "cpu":
-        return bool(np.may_share_memory(a._memory, b._memory))
-    distance = get_device(a.device).distance(a._memory, b._memory) or 0
+    if (distance := get_device(a.device).distance(a._memory, b._memory)) is None:
+        return False
     (low, high), (other_low, other_high) = a._form.span, b._form.span
     return bool(low < other_high + distance and other_low + distance < high)
 
@@ -74,8 +73,6 @@ def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     if not may_share_memory(a, b):
         return False
     a, b = asarray(a), asarray(b)
-    if a.device == "cpu":
-        return bool(np.shares_memory(a._memory, b._memory, max_work))
     distance = get_device(a.device).distance(a._memory, b._memory) or 0
     return bool(np.shares_memory(_addresses(a, 0), _addresses(b, distance), max_work))
 

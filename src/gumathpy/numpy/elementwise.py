@@ -40,8 +40,3 @@ def clip(
         raise ValueError("np.clip takes a_min and a_max, or min and max, not both")
     low, high = (min, max) if a_min is None and a_max is None else (a_min, a_max)
     return clipped(a if is_pandas(a) else wrapped(Array, a), low, high, out=out, **keywords)
-
-
-@implements(np.round, np.around)
-def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
-    return wrapped(Array, a).round(decimals, out)

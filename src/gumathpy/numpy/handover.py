@@ -7,10 +7,8 @@ the library knows. So the library converts nothing, and never meets bfloat16 or 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, partial, reduce
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,8 +16,9 @@ import numpy as np
 from ..array import Array, asarray
 from ..array.registry import ROUTINES, implements
 from ..backends import get_device
-from ..dtypes import BFLOAT16, COMPLEX32, COMPLEX128, FLOAT64, DType, as_dtype, common_type
-from ..interop.operands import Wrapper, is_cupy
+from ..dtypes import BFLOAT16, COMPLEX32, DType, as_dtype, common_type
+from ..interop.operands import is_cupy
+from ..plan.library import Library
 from ..reproducibility import is_reproducible
 from .operands import (
     as_type,
@@ -35,70 +34,23 @@ from .operands import (
 
 Function = Callable[..., Any]
 
-NUMPY_DEVICES = ("cpu",)
-
-
-def uses_numpy(device: str) -> bool:
-    """Whether NumPy is the library for `device`, and not CuPy."""
-    return device in NUMPY_DEVICES
-
-
-@contextmanager
-def cupy_on(device: str) -> Iterator[Any]:
-    """CuPy, set to run on `device` and to raise `LinAlgError` where NumPy does."""
-    with get_device(device).indexing() as cupy, import_module("cupyx").errstate(linalg="raise"):
-        yield cupy
-
-
-def refusal(function: Function, what: str = "") -> TypeError:
-    name = f"{function.__module__}.{function.__name__}"
-    return TypeError(
-        f"{name}{what and ' with '}{what} cannot run on a GPU, and an array never moves to the "
-        'host unasked: use to_device("cpu") or to_numpy()'
-    )
-
 
 def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
-    """Call NumPy's `function`, or CuPy's of the same name, on the memory of the `Array`s given.
+    """Have the library of the `Array`s' device do what NumPy's `function` does.
 
     Other arguments are passed as they are. The arrays that come back are wrapped.
     """
     place = place_of(function.__name__, arguments, keywords)
-    if uses_numpy(place):
-        arguments, keywords = mapped(_for_numpy, (arguments, keywords))
-        with np.errstate(all="ignore"):
-            return mapped(partial(_wrapped, place), function(*arguments, **keywords))
-    arguments, keywords = mapped(partial(_for_cupy, place), (arguments, keywords))
-    with cupy_on(place) as cupy:
-        try:
-            theirs = reduce(getattr, [*function.__module__.split(".")[1:], function.__name__], cupy)
-        except AttributeError:
-            raise refusal(function) from None
-        if lacking := [name for name in keywords if not _takes(theirs, name)]:
-            raise refusal(function, f"{lacking[0]}=")
-        try:
-            result = theirs(*arguments, **keywords)
-        except NotImplementedError as error:
-            raise refusal(function, f"these arguments ({error})") from None
-    return mapped(partial(_wrapped, place), result)
-
-
-def on_cpu_only(
-    function: Function, arguments: Any, keywords: Any, beside: Array, what: str = ""
-) -> Any:
-    """Run a function of which nothing is known. bfloat16 and complex32 are widened for good."""
-    if not uses_numpy(place_of(function.__name__, beside, arguments, keywords)):
-        raise refusal(function, what)
-
-    out = keywords.get("out")
-    named = {name: value for name, value in keywords.items() if name != "out"}
-    arguments, named = mapped(_known, (arguments, named))
-    return deliver(function.__name__, hand_over(function, *arguments, **named), out)
+    library = get_device(place).library()
+    arguments, keywords = mapped(partial(_lent, place, library), (arguments, keywords))
+    return mapped(partial(_wrapped, place), library.call(function, arguments, keywords))
 
 
 def in_numpy(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
-    """Run a function that has no routine."""
-    return on_cpu_only(function, arguments, keywords, asarray(0))
+    """Hand over a function that has no routine. bfloat16 and complex32 are widened for good."""
+    out = keywords.pop("out", None)
+    arguments, keywords = mapped(_known, (arguments, keywords))
+    return deliver(function.__name__, hand_over(function, *arguments, **keywords), out)
 
 
 def _known(x: Any) -> Any:
@@ -128,10 +80,7 @@ def comparing(function: Function, operands: Sequence[Any], /, **settings: Any) -
     """Hand over a function that compares elements, and gives some of them or their positions."""
     arrays = together(function.__name__, *operands)
     dtype = shared_type(arrays)
-    wide = dtype.working
-    if dtype.kind in "fc" and not uses_numpy(arrays[0].device):
-        # CuPy's kernels take a subnormal float32 for zero.
-        wide = COMPLEX128 if dtype.kind == "c" else FLOAT64
+    wide = get_device(arrays[0].device).library().comparison_type(dtype)
     result = hand_over(function, *(as_type(x, wide) for x in arrays), **setting(settings))
     return narrowed(result, wide, dtype)
 
@@ -196,24 +145,12 @@ def _routed(carry: Function, function: Function, count: int, /, *given: Any, **n
     return deliver(function.__name__, carry(function, arrays, **settings), out)
 
 
-def _for_numpy(x: Any) -> Any:
-    if not isinstance(x, Wrapper):
-        return x
-    memory = x._memory.view()
-    if x._form.readonly:
-        memory.flags.writeable = False
-    return memory
-
-
-def _for_cupy(place: str, x: Any) -> Any:
-    """Memory that every CuPy function reads rightly, and of which it may return a view."""
+def _lent(place: str, library: Library, x: Any) -> Any:
+    """An `Array`'s memory, as `library` can read it."""
     if not isinstance(x, Array):
         return x
     x = x.to_device(place)
-    flags = x.flags
-    if not (flags.c_contiguous and flags.aligned and flags.writeable):
-        x = x.copy()
-    return x._memory
+    return (x if library.reads(x._form) else x.copy()).unwrap()
 
 
 def _wrapped(place: str, x: Any) -> Any:
@@ -224,9 +161,3 @@ def _wrapped(place: str, x: Any) -> Any:
     except TypeError:
         return x
     return asarray(x, device=place)._as_variable(False)  # CuPy has no scalars
-
-
-@cache
-def _takes(function: Function, keyword: str) -> bool:
-    parameters = inspect.signature(function).parameters
-    return keyword in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())

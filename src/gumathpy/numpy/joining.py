@@ -21,11 +21,10 @@ from .handover import (
     from_bits,
     hand_over,
     moving,
-    refusal,
     route,
-    uses_numpy,
 )
 from .operands import along, as_indices, deliver, setting, shared_type, together, type_of
+from .padding import computed_pad, computes
 
 route(moving, np.roll, np.tile, np.resize, np.tril, np.triu, np.diagflat)
 route(moving, np.fft.fftshift, np.fft.ifftshift)
@@ -113,20 +112,17 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
         return moving(np.repeat, [a], repeats=count, axis=axis)
     if counts.min(initial=0) < 0:
         raise ValueError("repeat: the counts must not be negative")
-    if uses_numpy(counts.device):
-        return a.take(np.repeat(np.arange(counts.size), counts.to_numpy().ravel()), axis)
-    ends = counts.cumsum()
-    places = arange(counts.sum().item(), device=ends.device)
-    return a.take(ends.searchsorted(places, "right"), axis)
+    places = arange(counts.size, device=counts.device)
+    return a.take(hand_over(np.repeat, places, counts.reshape(-1)), axis)
 
 
 @implements(np.pad)
 def pad(array: Array, pad_width: Any, mode: Any = "constant", **keywords: Any) -> Any:
-    if not uses_numpy(array.device) and (callable(mode) or mode == "median"):
-        raise refusal(np.pad, f"mode={mode!r}")
     if isinstance(pad_width, dict):
         by_axis = {normalize_axis_index(i, array.ndim): width for i, width in pad_width.items()}
         pad_width = [np.broadcast_to(by_axis.get(i, 0), 2).tolist() for i in range(array.ndim)]
+    if computes(mode, keywords):
+        return computed_pad(array, pad_width, mode, **keywords)
     if "constant_values" in keywords:
         values = asarray(setting(keywords["constant_values"]), array.dtype)
         keywords["constant_values"] = values.astype(type_of(array).working).to_numpy()

@@ -10,7 +10,7 @@ from ..array import Array
 from ..array.conversion import assign, wrapped
 from ..array.registry import implements
 from ..array.views import viewed
-from ..dtypes import Casting
+from ..dtypes import CASTINGS, Casting
 from ..plan.views import phantom
 
 
@@ -25,7 +25,10 @@ def copyto(dst: Any, src: Any, casting: Casting = "same_kind", where: Any = True
         raise TypeError(f"copyto writes to an array; got {type(dst).__name__}")
     if isinstance(dst, np.ndarray) and not dst.dtype.isnative:
         raise TypeError(f"copyto writes in the machine's byte order; got {dst.dtype}")
-    assign(wrapped(Array, dst), src, casting, where)
+    target = wrapped(Array, dst)
+    if type(src) is int and target.dtype.kind in "iu" and casting in CASTINGS:
+        casting = "unsafe"  # it takes the array's type, or is an OverflowError
+    assign(target, src, casting, where)
 
 
 @implements(np.copy)

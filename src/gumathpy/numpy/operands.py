@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
+from ..array.literals import PYTHON_DATA, types_in
 from ..array.views import viewed
 from ..backends import device_for
 from ..dtypes import FLOAT64, INT64, Casting, DType, common_type
@@ -38,9 +39,19 @@ def place_of(name: str, *operands: Any) -> str:
     return device_for(name, [x._form for x in arrays_in(operands)]).name
 
 
+def as_operand(x: Any) -> Array:
+    """`x` as an array. Python ints that no integer type holds become float64."""
+    try:
+        return asarray(x)
+    except TypeError:
+        if type(x) not in PYTHON_DATA or not types_in(x) <= {bool, int, float}:
+            raise
+    return asarray(x, FLOAT64)
+
+
 def together(name: str, *operands: Any) -> list[Array]:
     """The operands as arrays on one device."""
-    arrays = list(map(asarray, operands))
+    arrays = list(map(as_operand, operands))
     place = place_of(name, arrays)
     return [x.to_device(place) for x in arrays]
 
@@ -54,7 +65,7 @@ def shared_type(arrays: Iterable[Array]) -> DType:
 
 
 def as_type(x: Any, dtype: DType) -> Array:
-    return asarray(x).astype(dtype, copy=False)
+    return as_operand(x).astype(dtype, copy=False)
 
 
 def inexact(dtype: DType) -> DType:
@@ -64,7 +75,7 @@ def inexact(dtype: DType) -> DType:
 
 def weak_or_array(x: Any) -> Any:
     """An array, unless `x` is a Python number, which takes its type from the other operands."""
-    return x if type(x) in WEAK_TYPES else asarray(x)
+    return x if type(x) in WEAK_TYPES else as_operand(x)
 
 
 def move_axes(x: Array, source: Any, destination: Any) -> Array:
@@ -109,3 +120,15 @@ def along(a: Any, axis: int | None) -> tuple[Array, int]:
     if axis is None or not a.ndim:
         a, axis = a.reshape(-1), axis or 0
     return a, normalize_axis_index(axis, a.ndim)
+
+
+def spread_weights(name: str, weights: Array, shape: tuple[int, ...], axes: Any) -> Array:
+    """Weights that broadcast against `shape`."""
+    if weights.shape == shape:
+        return weights
+    if axes is None:
+        raise TypeError(f"{name} needs axis= when the array and the weights differ in shape")
+    if weights.shape != tuple(shape[axis] for axis in axes):
+        raise ValueError(f"weights of shape {weights.shape} do not fit axes {axes} of {shape}")
+    extents = [extent if axis in axes else 1 for axis, extent in enumerate(shape)]
+    return weights.transpose(np.argsort(axes)).reshape(extents)

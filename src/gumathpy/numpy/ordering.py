@@ -1,4 +1,4 @@
-"""Sorting, searching and sets."""
+"""Sorting, searching and distinct values."""
 
 from __future__ import annotations
 
@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from ..array import Array, asarray
+from ..array import Array
 from ..array.registry import implements
 from ..creation import arange, empty, ones
-from .handover import Function, comparing, computing, route, uses_numpy
-from .operands import as_indices, move_axes, together, type_of
-
-route(comparing, np.union1d, np.intersect1d, np.setdiff1d, np.setxor1d, operands=2)
+from .handover import Function, comparing, computing
+from .integers import fitted
+from .operands import as_operand, move_axes, together, type_of
 
 
 def _along(a: Array, axis: int | None, order: Any) -> tuple[Array, int]:
@@ -29,6 +28,11 @@ def _is_stable(kind: Any, stable: Any) -> bool:
     return bool(stable) or kind in ("stable", "mergesort")
 
 
+def _reversing(a: Array) -> Any:
+    """Values in the opposite order, by a map that is its own inverse. NaN stays last."""
+    return -a if type_of(a).kind in "fc" else ~a
+
+
 @implements(np.sort)
 def sort(
     a: Array,
@@ -37,11 +41,13 @@ def sort(
     order: Any = None,
     *,
     stable: Any = None,
-    **more: Any,
+    descending: Any = None,
 ) -> Any:
     a, axis = _along(a, axis, order)
     kind = "stable" if _is_stable(kind, stable) else None
-    return computing(np.sort, [a], axis=axis, kind=kind, **more) if a.size else a.copy()
+    if descending:
+        return _reversing(sort(_reversing(a), axis, kind))
+    return computing(np.sort, [a], axis=axis, kind=kind) if a.size else a.copy()
 
 
 @implements(np.argsort)
@@ -52,14 +58,14 @@ def argsort(
     order: Any = None,
     *,
     stable: Any = None,
-    **more: Any,
+    descending: Any = None,
 ) -> Any:
     """Always stable, so that ties fall alike on every device."""
     a, axis = _along(a if a.ndim else a.ravel(), axis, order)
     _is_stable(kind, stable)
     if not a.size:
         return empty(a.shape, "int64", device=a.device)
-    return computing(np.argsort, [a], axis=axis, kind="stable", **more)
+    return computing(np.argsort, [_reversing(a) if descending else a], axis=axis, kind="stable")
 
 
 def _partition(
@@ -71,12 +77,16 @@ def _partition(
     order: Any = None,
 ) -> Any:
     a, axis = _along(a, axis, order)
-    if uses_numpy(a.device):
-        return computing(function, [a], kth=kth, axis=axis, kind=kind)
-    ranks, length = as_indices(function.__name__, kth), a.shape[axis]
-    if a.size and ((ranks < -length) | (ranks >= length)).any():
+    if kind != "introselect":
+        raise ValueError(f"{function.__name__}: kind is 'introselect'; got {kind!r}")
+    ranks, length = np.asarray(kth.tolist() if isinstance(kth, Array) else kth), a.shape[axis]
+    if ranks.size and ranks.dtype.kind not in "iu":
+        raise TypeError(f"{function.__name__}: kth must hold integers; got {ranks.dtype}")
+    if not a.size:
+        return (sort if function is np.partition else argsort)(a, axis)
+    if ((ranks < -length) | (ranks >= length)).any():
         raise ValueError(f"kth is out of bounds for {length} elements")
-    return (sort if function is np.partition else argsort)(a, axis)
+    return computing(function, [a], kth=ranks.astype(np.int64), axis=axis)
 
 
 implements(np.partition)(partial(_partition, np.partition))
@@ -98,18 +108,20 @@ def lexsort(keys: Any, axis: int = -1) -> Any:
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Any:
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side is 'left' or 'right'; got {side!r}")
-    a = asarray(a)
+    a = as_operand(a)
     if sorter is not None:
         if np.shape(sorter) != a.shape:
             raise ValueError("searchsorted: sorter must have the array's shape")
         a = a.take(sorter)
-    return comparing(np.searchsorted, [a, v], side=side)
+    v, outside = fitted(v, a)
+    places = comparing(np.searchsorted, [a, v], side=side)
+    return places if outside is None else np.where(outside, (outside > 0) * len(a), places)
 
 
 @implements(np.digitize)
 def digitize(x: Any, bins: Any, right: bool = False) -> Any:
-    x, edges = asarray(x), asarray(bins)
-    if "c" in (type_of(x).kind, type_of(edges).kind):
+    edges = as_operand(bins)
+    if "c" in (type_of(as_operand(x)).kind, type_of(edges).kind):
         raise TypeError("digitize takes real numbers")
     side = "left" if right else "right"
     if edges.ndim != 1 or not (edges[1:] < edges[:-1]).any():
@@ -117,18 +129,6 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     if (edges[1:] > edges[:-1]).any():
         raise ValueError("digitize: bins must be monotonically increasing or decreasing")
     return len(edges) - searchsorted(edges[::-1], x, side)
-
-
-@implements(np.isin)
-def isin(
-    element: Any,
-    test_elements: Any,
-    assume_unique: bool = False,
-    invert: bool = False,
-    *,
-    kind: Any = None,
-) -> Any:
-    return comparing(np.isin, [element, test_elements], invert=bool(invert))
 
 
 @implements(np.unique)

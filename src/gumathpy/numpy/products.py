@@ -1,20 +1,17 @@
-"""Small products and norms. They run on our kernels."""
+"""Small products. They run on our kernels."""
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..creation import empty
-from ..dtypes import as_dtype
-from ..fused import gufunc, ufunc
+from ..fused import ufunc
 from ..ufuncs.registry import built_in
-from .operands import as_type, inexact, move_axes, place_of, shared_type, type_of
+from .operands import move_axes, place_of, shared_type
 
 linalg = np.linalg
 
@@ -95,66 +92,3 @@ def vander(x: Array, N: int | None = None, increasing: bool = False) -> Any:
         raise ValueError(f"vander takes a vector; got shape {x.shape}")
     powers = np.arange(len(x) if N is None else N)
     return x[:, None] ** (powers if increasing else powers[::-1])
-
-
-@ufunc
-def _size(x: Any) -> Any:
-    return abs(x.astype(inexact(as_dtype(x.dtype)).working))
-
-
-@gufunc("(n)->()")
-def _length(x: Any) -> Any:
-    dtype = inexact(as_dtype(x.dtype))
-    x = x.astype(dtype.working)
-    squares = x.real * x.real + x.imag * x.imag if dtype.kind == "c" else x * x
-    return np.sqrt(squares.sum()).astype(dtype.part)
-
-
-@implements(linalg.vector_norm)
-def vector_norm(x: Array, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
-    axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
-    if isinstance(ord, str):
-        raise ValueError(f"a vector has no norm of order {ord!r}")
-    if ord == 2:
-        rest = [i for i in range(x.ndim) if i not in axes]
-        length = math.prod(x.shape[i] for i in axes)
-        result = _length(x.transpose([*rest, *axes]).reshape(*(x.shape[i] for i in rest), length))
-    elif ord == 0:
-        result = np.count_nonzero(x, axes)
-    elif math.isinf(ord):
-        result = _size(x).max(axes, initial=0) if ord > 0 else _size(x).min(axes)
-    elif ord == 1:
-        result = _size(x).sum(axes)
-    else:
-        result = (_size(x) ** ord).sum(axes) ** (1 / ord)
-    result = as_type(result, inexact(type_of(x)).part)
-    return np.expand_dims(result, axes) if keepdims else result
-
-
-@implements(linalg.norm)
-def norm(x: Array, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
-    axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
-    if len(axes) == 1 or (ord is None and axis is None):
-        return vector_norm(x, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
-    if len(axes) != 2:
-        raise ValueError(f"norm works over one axis or two; got {len(axes)}")
-    if ord in (None, "fro", "f"):
-        return vector_norm(x, axis=axes, keepdims=keepdims)
-    dtype = inexact(type_of(x))
-    matrices = move_axes(x, axes, (-2, -1))
-    if ord in (2, -2, "nuc"):
-        values = linalg.svdvals(as_type(matrices, dtype.working))
-    elif ord in (1, -1, math.inf, -math.inf):
-        values = _size(matrices).sum(-2 if abs(ord) == 1 else -1)
-    else:
-        raise ValueError(f"a matrix has no norm of order {ord!r}")
-    if ord == "nuc":
-        result = as_type(values.sum(-1), dtype.part)
-    else:
-        result = as_type(values.max(-1, initial=0) if ord > 0 else values.min(-1), dtype.part)
-    return np.expand_dims(result, axes) if keepdims else result
-
-
-implements(linalg.matrix_norm)(
-    lambda x, /, *, keepdims=False, ord="fro": norm(x, ord, (-2, -1), keepdims)
-)

@@ -13,7 +13,7 @@ from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..dtypes import FLOAT64, Casting, as_dtype, common_type
 from .handover import Function, computing, hand_over, narrowed, route
-from .operands import as_type, deliver, setting, shared_type, type_of
+from .operands import as_type, deliver, shared_type, type_of
 
 linalg = np.linalg
 _in_floats = partial(computing, floats=True)
@@ -98,17 +98,6 @@ def _in_double(*operands: Any, dtype: Any = None) -> list[Array]:
     arrays = list(map(asarray, operands))
     common = common_type(shared_type(arrays), FLOAT64) if dtype is None else as_dtype(dtype)
     return [as_type(as_type(x, common), common.working) for x in arrays]
-
-
-@implements(np.interp)
-def interp(
-    x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None
-) -> Any:
-    x, xp = _in_double(x, xp)
-    check_cast(type_of(x), FLOAT64, "safe")
-    ends = setting([left, right, period])
-    values = hand_over(np.interp, x.reshape(-1), xp, *_in_double(fp), *ends)
-    return values.reshape(x.shape) if x.ndim else values[0]
 
 
 @implements(np.cov)

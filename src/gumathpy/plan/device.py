@@ -14,6 +14,7 @@ from ..expr.reducer import LeftFold, Reducer, Staged
 from .butterflies import Pass
 from .form import Form
 from .layout import Axis, Layout
+from .library import Library
 from .products import Product
 from .reduction import Pieces, ReductionLayout, Steps
 from .shapes import Shape, Strides
@@ -92,6 +93,9 @@ class Device(Protocol):
 
     def blas(self) -> Blas:
         """What multiplies matrices here."""
+
+    def library(self) -> Library:
+        """What runs the routines that are not built on our kernels."""
 
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout

@@ -1,0 +1,62 @@
+"""Weighted means."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from ..array import asarray
+from ..array.registry import implements
+from ..creation import full
+from ..dtypes import FLOAT64, DType, common_type
+from ..ufuncs.registry import built_in
+from .operands import as_operand, as_type, shared_type, spread_weights, type_of
+
+
+@implements(np.average)
+def average(
+    a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False
+) -> Any:
+    a = asarray(a)
+    axes = None if axis is None else normalize_axis_tuple(axis, a.ndim)
+    if weights is None:
+        mean = a.mean(axes, keepdims=keepdims)
+        total = a.size / mean.size if mean.size else 0
+    else:
+        weights = spread_weights("average", as_operand(weights), a.shape, axes)
+        dtype = shared_type([a, weights])
+        dtype = dtype if type_of(a).kind in "fc" else common_type(dtype, FLOAT64)
+        mean, total = _weighted_mean(a, weights, axes, dtype.working)
+        if not keepdims:
+            mean, total = (x.squeeze(axes) for x in (mean, total))
+        mean = as_type(mean, dtype)._as_variable(False)
+    return (mean, full(mean.shape, total, mean.dtype, device=mean.device)) if returned else mean
+
+
+def _weighted_mean(a: Any, weights: Any, axes: Any, dtype: DType) -> tuple[Any, Any]:
+    """The means and the sums of the weights, both with all their axes."""
+
+    def sums(values: Any, weights: Any) -> tuple[Any, Any]:
+        products = built_in["multiply"](values, weights, dtype=dtype)
+        return products.sum(axes, keepdims=True), weights.sum(axes, dtype, keepdims=True)
+
+    weighted, total = sums(a, weights)
+    least = dtype.part.smallest_normal / dtype.part.epsilon
+    in_range = np.isfinite(weighted) & np.isfinite(total) & (abs(weighted) >= least)
+    if (in_range & (total != 0)).all():
+        return weighted / total, total
+    if (total == 0).any():
+        raise ZeroDivisionError("average: the weights sum to zero")
+    # A sum may have overflowed or underflowed. Scaling by powers of two is exact.
+    a, weights = as_type(a, dtype), as_type(weights, dtype)
+    unit = _power_of_two_below(a, axes)
+    scaled, scaled_total = sums(a / unit, weights / _power_of_two_below(weights, axes))
+    return np.where(in_range, weighted / total, scaled / scaled_total * unit), total
+
+
+def _power_of_two_below(x: Any, axes: Any) -> Any:
+    """At most the greatest size along `axes`, and more than half of it."""
+    peak = np.maximum(abs(x.real), abs(x.imag)).max(axes, keepdims=True, initial=0)
+    return np.ldexp(np.ones_like(peak), np.frexp(peak)[1] - 1)

@@ -1,0 +1,151 @@
+"""The bins of a histogram: how many, where their edges are, and which one each value is in."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..array import Array, asarray
+from ..creation import linspace
+from ..dtypes import BFLOAT16, FLOAT64, as_dtype
+from ..fused import ufunc
+from .integers import difference
+from .operands import inexact, mapped, type_of
+
+
+class Bins(NamedTuple):
+    edges: Any
+    even: tuple[Any, ...] = ()
+    """The operands of `_place_among_even`, if it serves."""
+
+    def place_of(self, x: Any) -> Any:
+        """For each value: 0 below the edges, then the bins from 1, then one more for the rest."""
+        if self.even:
+            return _place_among_even(x, *self.even)
+        return self.edges.searchsorted(x, "right") - (x == self.edges[-1])
+
+
+@ufunc
+def _place_among_even(x: Any, start: Any, step: Any, first: Any, last: Any, count: Any) -> Any:
+    """A quotient is at most one bin out. The edges beside it, worked out again, settle it."""
+
+    def edge(i: Any) -> Any:
+        return (i.astype(step.dtype) * step + start).astype(first.dtype)
+
+    x = x.astype(first.dtype)
+    guess = np.clip(np.floor((x.astype(FLOAT64) - start) / step), 0, count - 1)
+    i = guess - (x < edge(guess)) + ((x >= edge(guess + 1)) & (guess < count - 1))
+    return np.where(x < first, 0, np.where(x <= last, i + 1, count + 1)).astype("int64")
+
+
+def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool = True) -> Bins:
+    """The bins that NumPy's `bins=` and `range=` ask for, for the vector `x`.
+
+    With `in_own_type`, limits that are Python numbers give edges of the type of `x`.
+    """
+    if not isinstance(bins, str) and np.ndim(bins):
+        edges = asarray(bins, device=place)
+        if edges.ndim != 1 or (edges[:-1] > edges[1:]).any():
+            raise ValueError("histogram: bins must be a vector that increases monotonically")
+        return Bins(edges)
+    if type_of(x).kind == "c":
+        raise TypeError(f"histogram takes real numbers; got {x.dtype}")
+    x = x.astype({"bool": "uint8", BFLOAT16.name: "float32"}.get(x.dtype.name, x.dtype), copy=False)
+    low, high = _limits(x, limits)
+    if isinstance(bins, str):
+        inside = x if limits is None else x[(x >= low) & (x <= high)]
+        count = _estimated_count(inside, bins, low, high)
+    elif (count := operator.index(bins)) < 1:
+        raise ValueError(f"histogram: the number of bins must be positive; got {count}")
+    dtype = np.result_type(low, high, x.dtype) if in_own_type else np.result_type(low, high)
+    return _even(low, high, count, inexact(as_dtype(dtype)).numpy, place)
+
+
+def _limits(x: Array, given: Any) -> tuple[Any, Any]:
+    """The outer edges, as Python's or NumPy's scalars."""
+    if given is None:
+        given = (x.min(), x.max()) if x.size else (0, 1)
+    low, high = mapped(lambda y: y.to_numpy()[()] if isinstance(y, Array) else y, tuple(given))
+    if low > high or not (math.isfinite(low) and math.isfinite(high)):
+        raise ValueError(f"histogram: the range [{low}, {high}] is not finite and increasing")
+    return (low - 0.5, high + 0.5) if low == high else (low, high)
+
+
+def _even(low: Any, high: Any, count: int, dtype: np.dtype[Any], place: str) -> Bins:
+    scalar = np.result_type(low, high, 1.0).type
+    with np.errstate(all="ignore"):
+        edges, step = np.linspace(scalar(low), scalar(high), count + 1, retstep=True, dtype=dtype)
+    if not np.isfinite(step):  # the range is wider than the type
+        edges = linspace(low, high, count + 1, dtype=dtype, device="cpu").to_numpy()
+    if not (edges[:-1] < edges[1:]).all():
+        raise ValueError(f"histogram: {dtype} has no {count} bins from {low} to {high}")
+    coarsest = max(np.finfo(dtype), np.finfo(scalar), key=lambda info: info.eps)
+    error = float(coarsest.eps) * max(abs(float(low)), abs(float(high)), float(coarsest.tiny))
+    even = scalar(low), step, edges[0], edges[-1], np.float64(count)
+    return Bins(asarray(edges, device=place), even if 16 * error < float(step) < math.inf else ())
+
+
+def _estimated_count(x: Any, rule: str, low: Any, high: Any) -> int:
+    if rule not in _WIDTHS:
+        raise ValueError(f"histogram: bins={rule!r} is not one of {', '.join(_WIDTHS)}")
+    if not x.size:
+        return 1
+    # The rules see values scaled to a span near 1, so that no power overflows.
+    whole, span = type_of(x).is_integer, _span(x.min().item(), x.max().item())
+    if not span:
+        return 1
+    unit = 2.0 ** math.frexp(span)[1] / 2
+    y = difference(x, x.min()) / unit if whole else x.astype(FLOAT64) / unit
+    width = _WIDTHS[rule](y, span / unit, (x, (low, high))) * unit
+    if not width:
+        return 1
+    return math.ceil(_span(low, high) / (max(width, 1) if whole else width))
+
+
+def _span(low: Any, high: Any) -> float:
+    return float(np.asarray(high).item() - np.asarray(low).item())
+
+
+def _freedman_diaconis(x: Any, span: float, _: Any) -> float:
+    upper, lower = np.percentile(x, [75, 25]).tolist()
+    return float(2 * (upper - lower) * x.size ** (-1 / 3))
+
+
+def _doane(x: Any, span: float, _: Any) -> float:
+    if (n := x.size) <= 2:
+        return 0
+    skew = float((((x - x.mean()) / x.std()) ** 3).mean())
+    spread = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
+    return span / (1 + math.log2(n) + math.log2(1 + abs(skew) / spread))
+
+
+def _stone(x: Any, span: float, original: Any) -> float:
+    """The width with the least error by leave-one-out cross-validation."""
+    n, (values, limits) = x.size, original
+
+    def risk(count: int) -> float:
+        shares = np.histogram(values, count, limits)[0] / n
+        return float(2 - (n + 1) * (shares * shares).sum()) / (span / count)
+
+    return span / min(range(1, max(100, math.isqrt(n)) + 1), key=risk)
+
+
+def _auto(x: Any, span: float, _: Any) -> float:
+    least = _WIDTHS["sqrt"](x, span, _) / 2
+    return min(max(_freedman_diaconis(x, span, _), least), _WIDTHS["sturges"](x, span, _))
+
+
+_WIDTHS: dict[str, Callable[[Any, float, Any], float]] = {
+    "auto": _auto,
+    "doane": _doane,
+    "fd": _freedman_diaconis,
+    "rice": lambda x, span, _: span / (2 * x.size ** (1 / 3)),
+    "scott": lambda x, span, _: (24 * math.pi**0.5 / x.size) ** (1 / 3) * float(x.std()),
+    "sqrt": lambda x, span, _: span / math.sqrt(x.size),
+    "stone": _stone,
+    "sturges": lambda x, span, _: span / (math.log2(x.size) + 1),
+}

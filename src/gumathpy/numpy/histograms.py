@@ -1,0 +1,95 @@
+"""Histograms: each value's bin, and then a count or a sum."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..array import Array, asarray
+from ..array.registry import implements
+from ..dtypes import FLOAT64, common_type
+from .bins import Bins, bins_for
+from .counting import binned_sums
+from .integers import difference
+from .operands import as_type, place_of, type_of
+
+
+def _weights(weights: Any, shape: tuple[int, ...]) -> Array | None:
+    if weights is None:
+        return None
+    if (given := asarray(weights)).shape != shape:
+        raise ValueError(f"histogram: weights must have shape {shape}; got {given.shape}")
+    return given.ravel()
+
+
+def _counts(columns: list[Array], bins: list[Bins], weights: Array | None, density: Any) -> Any:
+    shape = [len(own.edges) + 1 for own in bins]
+    flat = bins[0].place_of(columns[0])
+    for x, own, extent in zip(columns[1:], bins[1:], shape[1:]):
+        flat = flat * extent + own.place_of(x)
+    if weights is None:
+        counts = np.bincount(flat, minlength=math.prod(shape))
+    else:
+        dtype = type_of(weights)
+        exact = dtype.is_integer and not density and len(columns) == 1
+        dtype = dtype if exact else common_type(dtype, FLOAT64)
+        counts = binned_sums(flat, weights, math.prod(shape), dtype)
+    counts = counts.reshape(shape)[(slice(1, -1),) * len(shape)]
+    if not density:
+        return counts
+    total, widths = counts.sum(), [difference(own.edges[1:], own.edges[:-1]) for own in bins]
+    counts = counts / total
+    for width in np.meshgrid(*widths, indexing="ij", sparse=True):
+        counts = counts / width
+    return counts
+
+
+def _bins(a: Array, bins: Any, limits: Any, weights: Any) -> Bins:
+    if isinstance(bins, str) and weights is not None:
+        raise TypeError(f"histogram: bins={bins!r} cannot estimate from weighted data")
+    return bins_for(a, bins, limits, place_of("histogram", a, bins, weights))
+
+
+@implements(np.histogram_bin_edges)
+def bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
+    a = asarray(a)
+    return _bins(a.ravel(), bins, range, _weights(weights, a.shape)).edges
+
+
+@implements(np.histogram)
+def histogram(
+    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> Any:
+    a = asarray(a)
+    weights, a = _weights(weights, a.shape), a.ravel()
+    found = _bins(a, bins, range, weights)
+    counts = _counts([a], [found], weights, density)
+    return counts if density or weights is None else as_type(counts, type_of(weights)), found.edges
+
+
+@implements(np.histogramdd)
+def histogramdd(
+    sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> Any:
+    place = place_of("histogramdd", sample, bins, weights)
+    points: Any = asarray(sample, device=place)
+    columns: Any = list(np.atleast_2d(points.T if hasattr(sample, "shape") else points))
+    bins = bins if isinstance(bins, list | tuple) or np.ndim(bins) else [bins] * len(columns)
+    ranges = [None] * len(columns) if range is None else range
+    if not len(bins) == len(ranges) == len(columns):
+        raise ValueError(f"histogramdd: bins and range must have {len(columns)} entries")
+    found = [bins_for(*each, place, in_own_type=False) for each in zip(columns, bins, ranges)]
+    counts = _counts(columns, found, _weights(weights, columns[0].shape), density)
+    return counts.astype(FLOAT64), [own.edges for own in found]
+
+
+@implements(np.histogram2d)
+def histogram2d(
+    x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
+) -> Any:
+    if (isinstance(bins, list | tuple) or np.ndim(bins)) and len(bins) not in (1, 2):
+        bins = [bins, bins]
+    counts, edges = histogramdd([asarray(x), asarray(y)], bins, range, density, weights)
+    return counts, *edges
