@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dtypes import DType
 from ..plan.form import Form
+from .sorting import stable_argsort
 
 
 class NumPyLibrary:
@@ -21,5 +22,7 @@ class NumPyLibrary:
     def call(
         self, function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
+        if function is np.argsort and keywords.get("kind") == "stable":
+            return stable_argsort(*arguments, keywords["axis"])
         with np.errstate(all="ignore"):
             return function(*arguments, **keywords)
