@@ -219,6 +219,15 @@ def test_a_gpu_stores_whole_blocks_of_a_dense_output(nvrtc, distribution, name, 
         assert compiler.cubin(source, HOPPER.architecture).startswith(b"\x7fELF")
 
 
+@pytest.mark.parametrize(("name", "count"), [("HYPERGEOMETRIC", 3), ("NEGATIVE_BINOMIAL", 2)])
+def test_a_rejection_sampler_compiles_for_a_gpu(nvrtc, name, count):
+    scalars = (Form(IMMEDIATE, as_dtype("float64"), (), ()),) * count
+    target = Form("cuda:0", as_dtype("int64"), (2**24 + 1,), (8,))
+    (piece,) = filling.pieces(getattr(distributions, name), scalars, target)
+    source = elementwise(*piece, HOPPER).code.source()
+    assert compiler.cubin(source, HOPPER.architecture).startswith(b"\x7fELF")
+
+
 # These never change: users rely on a seed giving the same numbers in every release.
 DIGESTS = {
     "random float16": "c29b14f530271240",

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
-from ..dtypes import DType, as_dtype
+from ..dtypes import INT64, DType, as_dtype
 from ..interop.operands import as_memory, check_writeable
 from ..plan.form import Form
 from ..plan.shapes import Shape, broadcast_shape
@@ -33,13 +33,31 @@ def read_array(name: str, label: str, value: Any, device: str) -> Array:
     return array
 
 
+def read_items(name: str, label: str, value: Any, device: str) -> Any:
+    """`read_array`, or a NumPy array of what an `Array` cannot hold, such as strings."""
+    try:
+        return read_array(name, label, value, device)
+    except (TypeError, OverflowError):
+        return np.asarray(value)
+
+
+def read_floats(name: str, label: str, value: Any, device: str) -> Any:
+    """A real array of any shape, in float64."""
+    return _read_reals(name, label, value, device).astype(np.float64, copy=False)
+
+
+def _read_reals(name: str, label: str, value: Any, device: str) -> Array:
+    array = read_array(name, label, value, device)
+    if as_dtype(array.dtype).kind == "c":
+        raise TypeError(f"{name}: {label} must be real; got {array.dtype}")
+    return array
+
+
 def read_real(name: str, label: str, value: Any, device: str) -> Parameter:
     """A real number, or an array of them."""
     if type(value) is float or type(value) is int:
         return value
-    array = read_array(name, label, value, device)
-    if as_dtype(array.dtype).kind == "c":
-        raise TypeError(f"{name}: {label} must be real; got {array.dtype}")
+    array = _read_reals(name, label, value, device)
     return _number(array) if array.device == "cpu" and not array.ndim else array
 
 
@@ -52,6 +70,26 @@ def read_whole(name: str, label: str, value: Any, device: str) -> Parameter:
         return x
     if isinstance(x, float) and not x.is_integer():
         raise ValueError(f"{name}: {label} must be a whole number; got {x}")
+    return int(x)
+
+
+def read_float(name: str, label: str, value: Any, device: str) -> float | Array:
+    """`read_real`, with a number as a float."""
+    x = read_real(name, label, value, device)
+    return x if isinstance(x, Array) else float(x)
+
+
+def read_count(name: str, label: str, value: Any, device: str) -> int | Array:
+    """An int64, or an array of integers. As in NumPy, Python's floats are truncated."""
+    x = read_real(name, label, value, device)
+    if isinstance(x, Array):
+        if as_dtype(x.dtype).kind == "f" and x.size and not isinstance(value, list | tuple):
+            raise TypeError(f"{name}: {label} must hold integers; got {x.dtype}")
+        return x if x.dtype == np.uint64 else x.astype(np.int64, copy=False)
+    if x != x:
+        raise ValueError(f"{name}: {label} must be a whole number; got {x}")
+    if not INT64.min <= x <= INT64.max:
+        raise OverflowError(f"{name}: {label} must fit int64; got {x}")
     return int(x)
 
 
@@ -83,6 +121,12 @@ def check_ordered(name: str, low: Parameter, high: Parameter, *, strictly: bool)
         raise ValueError(f"{name}: low must be {'below' if strictly else 'at most'} high{found}")
 
 
+def check_option(name: str, label: str, value: Any, options: Sequence[str]) -> None:
+    """Refuse a string that is not one of `options`."""
+    if not (isinstance(value, str) and value in options):
+        raise ValueError(f"{name}: {label} is {' or '.join(map(repr, options))}; got {value!r}")
+
+
 def read_out(name: str, out: Any, device: str) -> Form | None:
     """The form of an `out=` that a generator on `device` can fill."""
     if out is None:
@@ -108,7 +152,7 @@ def result_type(
 
 def result_shape(name: str, size: Any, out: Form | None, parameters: Sequence[Parameter]) -> Shape:
     """`size`, or else the shape of `out`, or else that of the parameters."""
-    shape = None if size is None else _read_size(name, size)
+    shape = None if size is None else read_size(name, size)
     if out:
         if shape not in (None, out.shape):
             raise ValueError(f"{name}: size is {shape}, but out= has shape {out.shape}")
@@ -125,7 +169,8 @@ def result_shape(name: str, size: Any, out: Form | None, parameters: Sequence[Pa
     return common
 
 
-def _read_size(name: str, size: Any) -> Shape:
+def read_size(name: str, size: Any) -> Shape:
+    """The shape that `size`, an integer or several, stands for."""
     try:
         several = type(size) is not int and (isinstance(size, tuple | list) or np.ndim(size))
         shape = tuple(map(operator.index, size)) if several else (operator.index(size),)

@@ -24,9 +24,13 @@ from .arguments import (
     Parameter,
     check_within,
 )
+from .bit_generator import BitGenerator
 from .distributions import Distribution
 from .filling import filler, word
 from .methods.basic import Basic
+from .methods.continuous import Continuous
+from .methods.discrete import Discrete
+from .methods.multivariate import Multivariate
 from .methods.sequences import Sequences
 
 STATE_VERSION = 1
@@ -38,7 +42,8 @@ def default_rng(seed: Any = None, device: str | None = None) -> Generator:
 
     Args:
         seed: A non-negative integer of any size, a sequence of them, or a NumPy `SeedSequence`.
-            None takes one from the operating system. A `Generator` is returned as it is.
+            None takes one from the operating system. A `Generator` is returned as it is, and a
+            bit generator gives four words as the seed.
         device: Where the results are. By default, the CPU.
     """
     if not isinstance(seed, Generator):
@@ -48,7 +53,7 @@ def default_rng(seed: Any = None, device: str | None = None) -> Generator:
     return seed
 
 
-class Generator(Basic, Sequences):
+class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
     """Random arrays. Make one with `default_rng`.
 
     A value depends only on the seed, on how many calls came before, and on the element's index in
@@ -59,11 +64,14 @@ class Generator(Basic, Sequences):
 
     def __init__(self, seed: Any = None, device: str | None = None) -> None:
         self._device = get_device(default_device_name(False) if device is None else device)
-        self._seeds = _seed_sequence(seed)
-        k0, k1 = self._seeds.generate_state(2, np.uint32).tolist()
-        self._key = k0.to_bytes(4, "little"), k1.to_bytes(4, "little")
-        self._position = 0
         self._lock = threading.Lock()
+        self._start(_seed_sequence(seed), 0)
+
+    def _start(self, seeds: np.random.SeedSequence, position: int) -> None:
+        k0, k1 = seeds.generate_state(2, np.uint32).tolist()
+        with self._lock:
+            self._seeds, self._position = seeds, position
+            self._key = k0.to_bytes(4, "little"), k1.to_bytes(4, "little")
 
     def __repr__(self) -> str:
         return f"<gumathpy.random.Generator on {self.device}, at position {self._position}>"
@@ -85,10 +93,13 @@ class Generator(Basic, Sequences):
 
     @position.setter
     def position(self, position: int) -> None:
-        position = operator.index(position)
-        check_within("Generator", "position", position, 0, UINT64.max)
         with self._lock:
-            self._position = position
+            self._position = _read_position(position)
+
+    @property
+    def bit_generator(self) -> BitGenerator:
+        """NumPy's way to the stream's `state` and `seed_seq`."""
+        return BitGenerator(self)
 
     def to_device(self, device: str) -> Generator:
         """A copy at the same position, which goes on to give the same numbers on `device`."""
@@ -110,6 +121,12 @@ class Generator(Basic, Sequences):
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        self._lock = threading.Lock()
+        self._restore(state)
+        self._device = get_device(nearest_device(state["device"], "generator"))
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        """Take the seed and the position of a stored state, and stay on this device."""
         if state.get("version") != STATE_VERSION:
             raise ValueError(
                 f"this Generator was stored in format {state.get('version')}, and this release "
@@ -121,8 +138,7 @@ class Generator(Basic, Sequences):
             pool_size=state["pool_size"],
             n_children_spawned=state["children"],
         )
-        Generator.__init__(self, seeds, nearest_device(state["device"], "generator"))
-        self.position = state["position"]
+        self._start(_seed_sequence(seeds), _read_position(state["position"]))
 
     def spawn(self, n_children: int) -> list[Generator]:
         """New, independent generators on this device. This one's numbers do not change."""
@@ -174,8 +190,16 @@ def _new_array(
     return get_device(device).allocator(dtype, shape, form.strides), form, wrap
 
 
+def _read_position(position: Any) -> int:
+    count = operator.index(position)
+    check_within("Generator", "position", count, 0, UINT64.max)
+    return count
+
+
 def _seed_sequence(seed: Any) -> np.random.SeedSequence:
     """A sequence of our own, made of Python integers alone so that its pickle needs no NumPy."""
+    if isinstance(seed, np.random.BitGenerator | BitGenerator):
+        seed = seed.random_raw(4)  # not its seed_seq, which a jumped one may share
     if isinstance(seed, Array):
         seed = seed.tolist()
     try:

@@ -18,6 +18,8 @@ from .philox import BLOCK_BYTES, Words, block_words, joined
 
 def per_block(distribution: Distribution, dtype: DType) -> int:
     """How many values one block of Philox makes."""
+    if distribution.own_counter:
+        return 1
     return BLOCK_BYTES // distribution.word_for(dtype).itemsize
 
 
@@ -28,7 +30,9 @@ def by_blocks(distribution: Distribution, dtype: DType, parameters: Types) -> Pr
     def body(key: Words, position: Value, block: Value, *given: Value) -> Element:
         def draw(start: int, retry: Value | None = None) -> Words:
             words = block_words(key, position, block, distribution.word_for(dtype), retry)
-            return words[start : start + distribution.together]
+            return (
+                words if distribution.own_counter else words[start : start + distribution.together]
+            )
 
         starts = range(0, per_block(distribution, dtype), distribution.together)
         return _packed(
@@ -48,7 +52,7 @@ def by_elements(distribution: Distribution, dtype: DType, parameters: Types) -> 
 
         def draw(retry: Value | None = None) -> Words:
             words = block_words(key, position, block, distribution.word_for(dtype), retry)
-            return _chosen(words, lane, together)
+            return words if distribution.own_counter else _chosen(words, lane, together)
 
         return _chosen(distribution.body(draw, dtype, *given), lane, 1)[0]
 

@@ -6,13 +6,13 @@ import math
 
 from ...dtypes import FLOAT64, DType
 from ...expr import Value, fma, select, sqrt
-from ...maths.coefficients.exponential import LN_2
-from ...maths.coefficients.logarithm import LOG_TAIL
 from ...maths.coefficients.trigonometric import COS_TAIL, SIN_TAIL
 from ...maths.floats import flip_sign, sign_mask
-from ...maths.logarithm import reduce_log
-from ...maths.polynomials import exact, polynomial
+from ...maths.logarithm import Reduced, reduce_log, reduce_log1p
+from ...maths.polynomials import polynomial
+from ..philox import Words, joined
 from .base import Draw
+from .elementary import negated_log
 
 
 def fraction(word: Value, dtype: DType) -> Value:
@@ -20,12 +20,27 @@ def fraction(word: Value, dtype: DType) -> Value:
     return (word >> (dtype.bits - dtype.precision)).to(dtype) * 2.0**-dtype.precision
 
 
+def midpoint(word: Value, dtype: DType) -> Value:
+    """(word + 1/2) / 2**bits, rounded. It may be 1, but not 0."""
+    unit = 2.0**-word.dtype.bits
+    return fma(word.to(dtype), unit, unit / 2)
+
+
 def minus_log(word: Value, dtype: DType) -> Value:
     """-log u, where u = (word + 1/2) / 2**bits, rounded. All the bits count towards the tail."""
-    unit = 2.0**-dtype.bits
-    # u is normal and at most 1, so there is no special case, and k ln 2 need not be kept exactly.
-    minus_k, f, _ = reduce_log(fma(word.to(dtype), unit, unit / 2))
-    return fma(minus_k, exact(LN_2), fma(f * f, fma(-f, polynomial(f, LOG_TAIL), 0.5), -f))
+    return negated_log(reduce_log(midpoint(word, dtype)))
+
+
+def folded(word: Value, dtype: DType) -> tuple[Value, Value]:
+    """Whether u is above 1/2, and its distance from the nearer of 0 and 1."""
+    upper = word.signed_bits < 0
+    return upper, midpoint(select(upper, ~word, word), dtype)
+
+
+def exponential(word: Value, dtype: DType) -> Value:
+    """`minus_log`, but as fine near 0 as in the tail. It is never 0."""
+    upper, v = folded(word, dtype)
+    return negated_log(Reduced(*select(upper, reduce_log1p(-v)[:2], reduce_log(v)[:2])))
 
 
 def root(x: Value) -> Value:
@@ -58,3 +73,16 @@ def box_muller(draw: Draw, dtype: DType) -> tuple[Value, ...]:
     first, second = draw()
     radius = root(2 * minus_log(first, dtype))
     return tuple(radius * part for part in direction(second, dtype))
+
+
+def halves(block: Words, dtype: DType) -> Words:
+    """A word as wide as `dtype` from each half of a block."""
+    return joined(block) if dtype is FLOAT64 else block[::2]
+
+
+def normal_and_uniform(block: Words, dtype: DType) -> tuple[Value, Value]:
+    """One of each from a block. The angle and the uniform value have 32 bits."""
+    angle = block[2] | 1  # never on an axis
+    cosine, _ = direction(angle.to(dtype.unsigned) << (dtype.bits - 32), dtype)
+    radius = root(2 * minus_log(halves(block, dtype)[0], dtype))
+    return radius * cosine, midpoint(block[3], dtype)

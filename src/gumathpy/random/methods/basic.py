@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import builtins
 import math
 from typing import Any
+
+import numpy as np
 
 from ...array import Array
 from ...dtypes import BOOL, FLOAT64, FLOATS, INT64, INTEGERS, UINT64
 from .. import distributions
 from ..arguments import (
+    check_option,
     check_ordered,
     check_within,
     extremes,
     read_out,
     read_real,
+    read_size,
     read_whole,
     result_shape,
     result_type,
@@ -73,6 +78,22 @@ class Basic(Sampler):
         result, shape = self._floats("exponential", size, dtype, out, [scale])
         check_within("exponential", "scale", scale, 0, math.inf)
         return self._draw(distributions.EXPONENTIAL, result, shape, out, [scale], result.working)
+
+    def standard_exponential(
+        self, size: Size = None, dtype: Any = None, method: str = "zig", out: Any = None
+    ) -> Array:
+        """Exponential floats of mean 1. Both of NumPy's methods, "zig" and "inv", give the same."""
+        name = "standard_exponential"
+        check_option(name, "method", method, ("zig", "inv"))
+        result, shape = self._floats(name, size, dtype, out)
+        return self._draw(distributions.EXPONENTIAL, result, shape, out, [1.0], result.working)
+
+    def bytes(self, length: int) -> builtins.bytes:
+        """Random bytes, on the host."""
+        count = read_whole("bytes", "length", length, "cpu")
+        (count,) = read_size("bytes", count)
+        words = self._draw(distributions.WORDS, UINT64, (-(-count // 8),), None)
+        return words.to_numpy().astype("<u8", copy=False).view(np.uint8)[:count].tobytes()
 
     def bernoulli(
         self, p: Any = 0.5, size: Size = None, *, dtype: Any = None, out: Any = None
