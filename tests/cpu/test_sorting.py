@@ -21,7 +21,7 @@ def keys(name, size):
 
 
 @pytest.mark.parametrize("name", ["int32", "uint32", "int64", "uint64", "float32", "float64"])
-@pytest.mark.parametrize(("shape", "axis"), [((5000,), 0), ((70, 64), -1), ((33, 40, 3), 0)])
+@pytest.mark.parametrize(("shape", "axis"), [((40_000,), 0), ((300, 64), -1), ((33, 40, 3), 0)])
 def test_the_order_is_numpys_stable_one(name, shape, axis):
     for x in keys(name, np.prod(shape)):
         x = x.reshape(shape)[::-1]

@@ -23,6 +23,6 @@ class NumPyLibrary:
         self, function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
         if function is np.argsort and keywords.get("kind") == "stable":
-            return stable_argsort(*arguments, keywords["axis"])
+            return stable_argsort(arguments[0], keywords["axis"])
         with np.errstate(all="ignore"):
             return function(*arguments, **keywords)

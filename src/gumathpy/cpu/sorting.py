@@ -6,6 +6,7 @@ Keys that are too wide for that lose their last bits, and those that then tie ar
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ import numpy as np
 _SIZES = range(1 << 10, 1 << 32)
 """Fewer elements do not repay the extra calls. With more, a run and its lost bits may not fit."""
 _SHORTEST_LINE = 16
+_TILE = 1 << 14
+"""The passes before and after the sort take this many elements at a time, in the cache."""
 
 
 def stable_argsort(x: Any, axis: int = -1) -> Any:
@@ -20,27 +23,42 @@ def stable_argsort(x: Any, axis: int = -1) -> Any:
     is_wide_real = x.dtype.kind in "iuf" and x.itemsize in (4, 8)  # NumPy has a radix sort below
     if not is_wide_real or x.size not in _SIZES or x.shape[axis] < _SHORTEST_LINE:
         return np.argsort(x, axis, kind="stable")
-    keys = _as_integers(np.ascontiguousarray(x.swapaxes(axis, -1)))
-    length, least = keys.shape[-1], keys.min()
-    index_bits, key_bits = (length - 1).bit_length(), (int(keys.max()) - int(least)).bit_length()
-    index_mask, lost_bits = (1 << index_bits) - 1, key_bits + index_bits - 64
+    lines = x.swapaxes(axis, -1)
+    length = lines.shape[-1]
+    keys = _as_integers(lines.reshape(-1, length))
+    least, index_bits = keys.min(), (length - 1).bit_length()
+    lost_bits = max((int(keys.max()) - int(least)).bit_length() + index_bits - 64, 0)
 
-    packed = np.subtract(keys, least, dtype=np.uint64, casting="unsafe")
-    if lost_bits > 0:
-        packed >>= lost_bits
-    packed <<= index_bits
-    packed |= np.arange(length, dtype=np.uint64)
+    packed = np.empty(keys.shape, np.uint64)
+    ramp, height = np.arange(min(length, _TILE), dtype=np.uint64), -(-_TILE // length)
+    for row, column in product(range(0, len(keys), height), range(0, length, _TILE)):
+        where = slice(row, row + height), slice(column, column + _TILE)
+        tile = _distances(keys[where], least, packed[where])
+        tile >>= lost_bits
+        tile <<= index_bits
+        tile += ramp[: tile.shape[1]]
+        if column:
+            tile += column
     packed.sort()
-    flat = packed.reshape(-1)
-    if lost_bits > 0:
-        follows = np.zeros(x.size + 1, bool)
-        np.less_equal(flat[1:] ^ flat[:-1], index_mask, out=follows[1:-1])
-        follows[::length] = False
-    flat &= index_mask
+
+    flat, index_mask = packed.reshape(-1), (1 << index_bits) - 1
+    follows = np.zeros(x.size + 1, bool)
+    for start in range(0, x.size, _TILE):
+        if lost_bits:
+            tile = flat[start : start + _TILE + 1]
+            np.less_equal(
+                tile[1:] ^ tile[:-1], index_mask, out=follows[start + 1 :][: len(tile) - 1]
+            )
+        flat[start : start + _TILE] &= index_mask
+    follows[::length] = False
     order = packed.view(np.int64)
-    if lost_bits > 0 and follows.any():
+    if follows.any():
         _settle_ties(order, follows, keys, least, lost_bits)
-    return np.ascontiguousarray(order.swapaxes(axis, -1))
+    return np.ascontiguousarray(order.reshape(lines.shape).swapaxes(axis, -1))
+
+
+def _distances(keys: Any, least: Any, out: Any = None) -> Any:
+    return np.subtract(keys, least, out, dtype=np.uint64, casting="unsafe")
 
 
 def _as_integers(x: Any) -> Any:
@@ -62,5 +80,5 @@ def _settle_ties(order: Any, follows: Any, keys: Any, least: Any, lost_bits: int
     places, flat = np.flatnonzero(follows[:-1] | follows[1:]), order.reshape(-1)
     indices, runs = flat[places], np.cumsum(~follows[places], dtype=np.uint64)
     tied = keys.reshape(-1)[places - places % keys.shape[-1] + indices]
-    lost = np.subtract(tied, least, dtype=np.uint64, casting="unsafe") & ((1 << lost_bits) - 1)
+    lost = _distances(tied, least) & ((1 << lost_bits) - 1)
     flat[places] = indices[np.argsort(runs << lost_bits | lost, kind="stable")]
