@@ -1,9 +1,8 @@
-"""Contractions and linear algebra, which NumPy and CuPy compute."""
+"""Contractions and statistics which NumPy and CuPy compute."""
 
 from __future__ import annotations
 
-import operator
-from functools import cache, partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,27 +15,7 @@ from .handover import Function, computing, hand_over, narrowed, route
 from .operands import as_type, deliver, shared_type, type_of
 
 linalg = np.linalg
-_in_floats = partial(computing, floats=True)
-
-
-def _factoring(function: Function, operands: Any, /, **settings: Any) -> Any:
-    """CuPy gives a plain tuple where NumPy's has names."""
-    factors = _in_floats(function, operands, **settings)
-    if type(factors) is tuple and settings.get("mode") != "raw":
-        return _named_tuple(function)(*factors)
-    return factors
-
-
-@cache
-def _named_tuple(function: Function) -> Any:
-    return type(function(np.eye(1)))
-
-
 route(computing, np.tensordot, np.convolve, np.correlate, operands=2)
-route(_in_floats, linalg.cond, linalg.det, linalg.inv, linalg.pinv, linalg.matrix_rank)
-route(_in_floats, linalg.eigvals, linalg.eigvalsh, linalg.tensorinv)
-route(_in_floats, linalg.lstsq, linalg.tensorsolve, operands=2)
-route(_factoring, linalg.eig, linalg.eigh, linalg.qr, linalg.slogdet, linalg.svd)
 
 
 @implements(np.einsum)
@@ -60,30 +39,7 @@ def einsum(
     return deliver("einsum", result.astype(common, order, copy=False), out, casting)
 
 
-implements(linalg.svdvals)(lambda x, /: linalg.svd(x, compute_uv=False))
 implements(linalg.tensordot)(lambda x1, x2, /, *, axes=2: np.tensordot(x1, x2, axes))
-
-
-@implements(linalg.solve)
-def solve(a: Any, b: Any) -> Any:
-    a, b = asarray(a), asarray(b)
-    if min(a.ndim, b.ndim) > 1:  # CuPy does not broadcast stacks
-        stack = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
-        a, b = (np.broadcast_to(x, stack + x.shape[-2:]) for x in (a, b))
-    return _in_floats(linalg.solve, [a, b])
-
-
-@implements(linalg.cholesky)
-def cholesky(a: Array, /, *, upper: bool = False) -> Any:
-    # The transpose is the conjugate, and has the upper triangle as its lower.
-    lower = _in_floats(linalg.cholesky, [a.mT if upper else a])
-    return lower.mT if upper else lower
-
-
-@implements(linalg.matrix_power)
-def matrix_power(a: Array, n: int) -> Any:
-    n = operator.index(n)
-    return computing(linalg.matrix_power, [a], floats=n < 0, n=n)
 
 
 @implements(linalg.multi_dot)
