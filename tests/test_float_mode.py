@@ -49,3 +49,15 @@ def test_pytorchs_flushing():
     finally:
         torch.set_flush_denormal(False)
     assert ours == x * x != theirs
+
+
+def test_inside_a_jax_callback(monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax = pytest.importorskip("jax")
+    x = np.array([1e-20], "f4")
+
+    def squared(y):
+        return gm.multiply(np.asarray(y), np.asarray(y)).view("i4")
+
+    call = jax.jit(lambda y: jax.pure_callback(squared, jax.ShapeDtypeStruct((1,), "i4"), y))
+    assert call(jax.device_put(x, jax.devices("cpu")[0])) == (x * x).view("i4") != 0

@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 
@@ -22,12 +22,15 @@ _scoped_default: ContextVar[str | None] = ContextVar("default_device", default=N
 
 def devices() -> list[str]:
     """The names of the devices that can be used here, such as `["cpu", "cuda:0"]`."""
-    from .cuda import driver
+    from .cuda import compiler, driver
 
-    try:
-        return ["cpu", *(f"cuda:{index}" for index in range(driver.device_count()))]
-    except DeviceError:
-        return ["cpu"]
+    usable = ["cpu"]
+    with suppress(DeviceError):
+        for index in range(driver.device_count()):
+            with suppress(DeviceError):
+                compiler.check_architecture(index)
+                usable.append(f"cuda:{index}")
+    return usable
 
 
 def get_device(name: str) -> Device:
@@ -35,7 +38,10 @@ def get_device(name: str) -> Device:
     if isinstance(name, str) and name in _opened:
         return _opened[name]
     if name == "auto":
-        return get_device("cuda" if len(devices()) > 1 else "cpu")
+        try:
+            return get_device("cuda")
+        except DeviceError:  # the current GPU may be too old, beside one that is not
+            return get_device(devices()[-1])
     match = re.fullmatch(r"cuda(?::([0-9]+))?", name) if isinstance(name, str) else None
     if match is None:
         raise ValueError(f'device must be "cpu", "cuda", "cuda:N" or "auto"; got {name!r}')

@@ -229,3 +229,39 @@ def test_unpickling_imports_the_module_that_registers_the_function():
     dump = "import pickle, examples.pdist as e; print(pickle.dumps(e.pdist))"
     load = f"import pickle; print(pickle.loads({processes.run(dump).strip()}).types)"
     assert processes.run(load) == "['f->f', 'd->d']\n"
+
+
+@pytest.mark.parametrize("signature", [None, "()->()"])
+def test_dask_does_not_take_a_replaced_kernels_results_for_the_new_ones(signature):
+    import dask.array as da
+
+    lazy = da.from_array(X, 2)
+    old = register("same", types="d->d")(lazy).persist(scheduler="sync")
+    if signature:
+        gm.register("same", "(n)->(n)", types="d->d", cpu=count_up, replace=True)
+    new = gm.register("same", signature, types="d->d", cpu=negated, replace=True)
+    both = da.stack([old, new(lazy)]).compute(scheduler="sync")
+    assert_same(both, np.stack([X, -X]))
+    assert pickle.loads(pickle.dumps(new)) is new
+
+
+def test_numba_disable_jit_runs_kernels_in_python():
+    code = """
+        import numba, numpy as np, gumathpy as gm
+        seen = []
+        @numba.njit
+        def ratio(a, b):
+            seen.append(b)
+            return a / b
+        def scaled(row, by, out):
+            for i in range(len(row)):
+                out[i] = ratio(row[i], by)
+        def inverse(x, out):
+            out[0] = ratio(1, x)
+        rows = gm.register("rows", "(n),()->(n)", types="dd->d", cpu=scaled)
+        each = gm.register("each", types="d->d", cpu=inverse)
+        x = np.arange(6.0).reshape(2, 3)
+        print((rows(x.T, 2.0) == x.T / 2).all(), len(seen))
+        print(*each(x, out=-x, where=x != 2)[0])
+    """
+    assert processes.run(code, NUMBA_DISABLE_JIT=1).split() == ["True", "6", "inf", "1.0", "-2.0"]

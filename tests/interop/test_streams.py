@@ -1,11 +1,13 @@
 """Order between streams, and CUDA graphs. A slow kernel stands first, so that a race is lost."""
 
+import threading
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.interop import dlpack
 from tests.devices import get, put
 from tests.interop.producers import Producer
 
@@ -169,6 +171,78 @@ def test_a_lent_array_is_ready_and_is_not_reused_early(torch, tensor, cupy, stal
         del lent
         successor = zeros + 2
     assert (only(tensor), only(successor)) == (8, 2)
+
+
+@with_pytorch
+def test_a_wrapped_tensor_is_not_reused_while_a_side_stream_reads_it(
+    torch, tensor, cupy, stall, zeros
+):
+    x, side = gm.asarray(tensor.add(1)), cupy.cuda.Stream(non_blocking=True)
+    address = x.unwrap().data.ptr
+    torch.cuda.synchronize()
+    with side:
+        stall()
+        gm.add(x, 0, out=zeros)
+    del x
+    successor = tensor.add(2)
+    assert (successor.data_ptr(), side.done) == (address, False)
+    assert (only(zeros), only(successor)) == (8, 9)
+
+
+@with_pytorch
+def test_a_lent_array_is_not_reused_while_pytorchs_side_stream_reads_it(torch, tensor, zeros):
+    lent, side = torch.from_dlpack(zeros + 1), torch.cuda.Stream()
+    address = lent.data_ptr()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side):
+        torch.cuda._sleep(CYCLES)
+        tensor.add_(lent)
+    del lent
+    successor = zeros + 2
+    assert (successor.unwrap().data.ptr, side.query()) == (address, False)
+    assert (only(tensor), only(successor)) == (8, 2)
+
+
+@pytest.mark.parametrize("old_driver", [False, True])
+def test_a_lent_array_is_not_reused_while_cupys_side_stream_reads_it(
+    old_driver, cupy, stall, zeros, monkeypatch
+):
+    if old_driver:
+        monkeypatch.setattr("gumathpy.cuda.driver.version", lambda: 12000)
+    lent, side = [cupy.from_dlpack(zeros + 1)], cupy.cuda.Stream(non_blocking=True)
+    source, out = zeros + 0, zeros.unwrap()
+    cupy.cuda.Device().synchronize()
+    with side:
+        stall()
+        out[...] = lent[0]
+    dropping = threading.Thread(target=lent.clear)
+    dropping.start()
+    dropping.join()
+    successor = source + 2
+    assert (only(out), only(successor)) == (1, 2)
+
+
+def test_a_loan_may_end_during_a_capture(cupy, zeros):
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        lent = cupy.from_dlpack(zeros + 1)
+        gm.add(lent, 0, out=zeros)
+        stream.begin_capture()
+        try:
+            gm.add(lent, 5, out=zeros)
+            del lent
+        finally:
+            graph = stream.end_capture()
+        graph.launch()
+    assert only(zeros) == 6
+
+
+def test_managed_memory_is_exported_on_the_device_that_it_reports(cupy):
+    with cupy.cuda.using_allocator(cupy.cuda.malloc_managed):
+        x = gm.asarray(cupy.arange(3.0))
+    capsule = x.__dlpack__(max_version=(1, 0))
+    exported, _ = dlpack._opened(capsule)
+    assert (exported.device_type, exported.device_id) == x.__dlpack_device__()
+    assert cupy.from_dlpack(x).tolist() == gm.asarray(Producer(x.unwrap())).tolist() == [0, 1, 2]
 
 
 @gm.gufunc("(n)->(n)")

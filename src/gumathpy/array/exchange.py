@@ -9,7 +9,6 @@ from ..cpu.device import CPU
 from ..dtypes import BFLOAT16, COMPLEX32, as_dtype
 from ..interop import dlpack
 from ..interop.operands import Wrapper
-from ..interop.pytorch import stream_of_pytorch
 from ..plan.device import Memory
 from .conversion import cast, moved
 
@@ -74,17 +73,9 @@ def _lent(memory: Memory, handle: int | None) -> Memory:
 
     if handle is not None and (not isinstance(handle, int) or handle < _NO_ORDER):
         raise ValueError(f"stream must be None, -1 or the handle of a CUDA stream; got {handle!r}")
-    if handle == _NO_ORDER or memory.size == 0:
+    if memory.size == 0:
         return memory
-    index, handle = memory.data.device_id, handle or cuda.LEGACY
-    ours, theirs = cuda.current_stream(), cuda.stream_at(handle)
-    if handle == cuda.handle_of(ours):
-        return memory
-    cuda.order(ours, theirs)
-    # At the loan's end we may touch only a stream that cannot have been destroyed by then.
-    pytorchs = stream_of_pytorch(index)
-    if handle != cuda.LEGACY and (pytorchs is None or handle != cuda.handle_of(pytorchs)):
-        return memory
-    loan = cuda.Loan(memory, index, theirs, ours)
-    geometry = as_dtype(memory.dtype), memory.shape, memory.strides
-    return cuda.array_at(index, memory.data.ptr, *geometry, loan)
+    if handle != _NO_ORDER:
+        cuda.order(cuda.current_stream(), cuda.stream_at(handle or cuda.LEGACY))
+    index, geometry = memory.data.device_id, (as_dtype(memory.dtype), memory.shape, memory.strides)
+    return cuda.array_at(index, memory.data.ptr, *geometry, cuda.Loan(memory, index))

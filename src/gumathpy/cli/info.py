@@ -51,6 +51,10 @@ def _gpus() -> Iterator[Fact]:
         gpu = driver.cupy().cuda.runtime.getDeviceProperties(index)
         name, memory = gpu["name"].decode(), gpu["totalGlobalMem"] / 2**30
         yield f"cuda:{index}", f"{name}, sm_{gpu['major']}{gpu['minor']}, {memory:.0f} GiB"
+        try:
+            compiler.check_architecture(index)
+        except DeviceError as error:
+            yield "unusable", error
 
 
 def _cache() -> Fact:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import perf_counter_ns
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.shapes import is_dense
 from ..plan.slices import Slices
-from ..plan.views import address
+from ..plan.views import address, host_array
 from . import threads
 
 _LEAST_NANOSECONDS = 0.25
@@ -54,6 +54,9 @@ class Operand(NamedTuple):
 
 def handwritten(function: Callable[..., Any], forms: Sequence[Form], layout: Slices) -> Kernel:
     """See `Device.handwritten`."""
+    if numba.config.DISABLE_JIT:
+        launch_in_python = partial(_interpret, function, forms, layout)
+        return Kernel(launch_in_python, "hand-written, in Python", lambda: _source(function))
     slices, steps = layout.slices, layout.axes[-1].strides
     dense = all(
         is_dense(each.shape, each.strides, form.dtype.itemsize, range(len(each.shape)))
@@ -80,6 +83,21 @@ def handwritten(function: Callable[..., Any], forms: Sequence[Form], layout: Sli
 
     description = f"hand-written, on {'contiguous' if dense else 'strided'} slices"
     return Kernel(launch, description, lambda: _source(function))
+
+
+def _interpret(function: Any, forms: Sequence[Form], layout: Slices, *memories: Any) -> None:
+    """Run the kernel as plain Python, as `NUMBA_DISABLE_JIT` asks, so that a debugger sees it."""
+    extents, views = tuple(axis.extent for axis in layout.axes), []
+    for position, (memory, form, each) in enumerate(zip(memories, forms, layout.slices)):
+        array = np.frombuffer(memory, np.uint8) if type(memory) is bytes else memory
+        strides = (*(axis.strides[position] for axis in layout.axes), *each.strides)
+        shape, readonly = extents + each.shape, not each.written
+        views.append(host_array(address(array), form.dtype, shape, strides, readonly, array))
+    mask = None if layout.mask is None else views.pop(layout.mask)
+    with default_mode(), np.errstate(all="ignore"):
+        for index in np.ndindex(extents):
+            if mask is None or mask[index]:
+                function(*(view[index] for view in views))
 
 
 class _Pace:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from .. import kernel_cache
+from ..compiling import on_own_thread, require_memory
 from ..errors import DeviceError
+from ..forks import unlocked
 from . import driver
 
 # CuPy's own compiler flushes subnormals to zero, whatever it is asked, so NVRTC is called directly.
@@ -19,6 +21,10 @@ _OPTIONS = (
     "--prec-div=true",
     "--prec-sqrt=true",
 )
+_OLDEST = 70
+"""The first architecture with `__grid_constant__`."""
+_LEAST_BYTES, _BYTES_PER_CHARACTER = 256 << 20, 1000
+"""A generous bound on the address space that NVRTC takes, with a new thread's heap."""
 _INCLUDE = re.compile(r'^#include "(\w+\.cuh)"\n', re.MULTILINE)
 
 
@@ -56,14 +62,29 @@ def cubin(source: str, architecture: int) -> bytes:
     source = with_headers(source)
     options = (*_OPTIONS, f"--gpu-architecture=sm_{architecture}")
     key = kernel_cache.key_of(source, *options, str(nvrtc_version()))
-    return kernel_cache.fetch(key, lambda: _compile(source, options))
+    build = partial(_compile, source, options)
+    return on_own_thread(partial(kernel_cache.fetch, key, build), key)
+
+
+def check_architecture(index: int) -> None:
+    """Refuse a GPU that NVRTC cannot compile our kernels for."""
+    version, architecture = "{}.{}".format(*nvrtc_version()), driver.architecture(index)
+    known = [n for n in driver.cupy().cuda.nvrtc.getSupportedArchs() if n >= _OLDEST]
+    if architecture not in known:
+        advice = "upgrade NVRTC" if architecture > min(known) else 'use device="cpu"'
+        raise DeviceError(
+            f"cuda:{index} has compute capability {architecture / 10}, and with NVRTC {version} "
+            f"gumathpy needs {min(known) / 10} to {max(known) / 10}: {advice}"
+        )
 
 
 def _compile(source: str, options: tuple[str, ...]) -> bytes:
+    require_memory(_LEAST_BYTES + _BYTES_PER_CHARACTER * len(source), "compiling a GPU kernel")
     nvrtc = driver.cupy().cuda.nvrtc
     program = nvrtc.createProgram(source, "kernel.cu", (), ())
     try:
-        nvrtc.compileProgram(program, options)
+        with unlocked():
+            nvrtc.compileProgram(program, options)
         return bytes(nvrtc.getCUBIN(program)) + b"\0"  # CuPy drops the last byte, as of a string
     except nvrtc.NVRTCError:
         log = nvrtc.getProgramLog(program)

@@ -56,9 +56,10 @@ class Gpu:
         self.name = f"cuda:{index}"
         self._index = index
         self._cupy = driver.cupy()
+        compiler.check_architecture(index)
         attributes = self._cupy.cuda.Device(index).attributes
         self.hardware = Hardware(
-            int(self._cupy.cuda.Device(index).compute_capability),
+            driver.architecture(index),
             attributes["MultiProcessorCount"],
             attributes["MaxSharedMemoryPerBlockOptin"],
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from functools import cache
 from typing import Any
@@ -43,6 +44,28 @@ def device_count() -> int:
             f"no GPU can be used ({error}). It takes an NVIDIA GPU and its driver: install driver "
             "580 or later for gumathpy's `cuda13` extra, or 525 or later for `cuda12`"
         ) from None
+
+
+def architecture(index: int) -> int:
+    """A GPU's compute capability, such as 90."""
+    return int(cupy().cuda.Device(index).compute_capability)
+
+
+@cache
+def version() -> int:
+    """The newest CUDA that the driver supports, such as 12050 for 12.5."""
+    return int(cupy().cuda.runtime.driverGetVersion())
+
+
+def call(name: str, *handles: int) -> None:
+    """Call a function of the driver that CuPy does not wrap."""
+    if status := getattr(_library(), name)(*map(ctypes.c_void_p, handles)):
+        raise DeviceError(f"{name} failed: {cupy().cuda.driver.CUDADriverError(status)}")
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
 
 
 def _after_fork() -> None:

@@ -2,7 +2,7 @@
 
 A caching allocator reuses a block as soon as it is freed, trusting that all work on it is queued
 on the stream that it came from. So both ends of a loan need an order: the borrower waits for the
-lender at the start, and the lender for the borrower at the end.
+lender at the start. By the end, either side may have used any stream, so all wait for all.
 
 All but `Loan`'s end expect their GPU to be the current one.
 """
@@ -10,9 +10,8 @@ All but `Loan`'s end expect their GPU to be the current one.
 from __future__ import annotations
 
 import sys
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ..dtypes import DType
@@ -25,8 +24,11 @@ Stream = Any
 LEGACY, PER_THREAD = 1, 2
 """The handles of the default streams, in CUDA, DLPack and the CUDA array interface."""
 
-_waiting: deque[tuple[Any, object]] = deque()
-"""Owners whose lender has no stream that we know, each with the event that lets it go."""
+_ORDERS_CONTEXTS = 12050
+"""The first CUDA that can order all of a context's streams without making the host wait."""
+
+_postponed: dict[int, list[object]] = {}
+"""On each GPU, the owners whose loans ended during a capture, which an order would spoil."""
 
 
 class _Handle(NamedTuple):
@@ -82,34 +84,40 @@ def running_on(stream: Stream) -> Iterator[None]:
 
 
 class Loan:
-    """Keeps `owner`'s memory from being reused while work on it may still be queued.
+    """Keeps `owner`'s memory from being reused while work on it may be queued, on any stream."""
 
-    That is work on `borrower`, and on the stream that is current when the loan ends.
-    """
-
-    def __init__(self, owner: object, index: int, borrower: Stream, lender: Stream | None) -> None:
-        self._owner, self._borrower, self._lender = owner, borrower, lender
-        self._device = driver.cupy().cuda.Device(index)
+    def __init__(self, owner: object, index: int) -> None:
+        self._owner, self._device = owner, driver.cupy().cuda.Device(index)
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         if is_finalizing():
             return
-        with self._device:
-            users = {self._borrower, current_stream()}
-            if self._lender is not None:
-                for stream in users:
-                    order(stream, self._lender)
-            elif not any(map(is_capturing, users)):
-                _waiting.extend([(_mark(stream), self._owner) for stream in users])
-                _let_go()
+        with self._device as device:
+            if any(map(is_capturing, filter(None, (current_stream(), pytorchs_stream(device.id))))):
+                _postponed.setdefault(device.id, []).append(self._owner)
+            else:
+                ended = _postponed.pop(device.id, None)
+                _order_all_streams()
+                del ended
 
 
-def _let_go() -> None:
-    with suppress(IndexError):  # another thread may be doing the same
-        for _ in range(len(_waiting)):
-            entry = _waiting.popleft()
-            if not entry[0].done:
-                _waiting.append(entry)
+def pytorchs_stream(index: int) -> Stream | None:
+    """PyTorch's current stream on a GPU, as CuPy's; None if PyTorch has not used CUDA."""
+    theirs = getattr(sys.modules.get("torch"), "cuda", None)
+    if theirs is None or not theirs.is_initialized():
+        return None
+    return stream_at(theirs.current_stream(index).cuda_stream)
+
+
+def _order_all_streams() -> None:
+    """Make later work on every stream wait for what is queued on any."""
+    cuda = driver.cupy().cuda
+    if driver.version() < _ORDERS_CONTEXTS:
+        cuda.runtime.deviceSynchronize()
+        return
+    event = cuda.Event(disable_timing=True)  # this also gives a new thread the device's context
+    for name in ("cuCtxRecordEvent", "cuCtxWaitEvent"):
+        driver.call(name, cuda.driver.ctxGetCurrent(), event.ptr)
 
 
 def pointer_to(index: int, address: int, size: int, owner: object) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..expr import Program
 from .lower import lower
@@ -11,6 +11,8 @@ from .operands import Settings
 
 THREADS = 256
 """In a block of most kernels."""
+MOST_CONSTANTS = 4096
+"""Of float64, in a module's constant bank: half of its 64 KB."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,23 @@ class Code:
     body: str
     setup: str = ""
     """The body of a kernel that is run once, on 65,536 threads, when the module is loaded."""
+    by_pointer: bool = field(default=False, kw_only=True)
+    """Whether `call` is too large to pass, and is first copied to memory by `stash.cuh`."""
 
     def source(self) -> str:
+        call, constants = f"{self.parameter}<K>", MOST_CONSTANTS // max(len(self.functions), 1)
+        parameter, body = f"const __grid_constant__ {call} call", self.body
+        if self.by_pointer:
+            parameter, body = f"const {call}* __restrict__ at", f"auto& call = *at; {body}"
         pieces = [
             f'#include "{self.header}"\n',
-            *(lower(program, name) for name, program in self.functions),
+            *(lower(program, name, constants) for name, program in self.functions),
             str(self.settings),
             'extern "C" __global__ void __launch_bounds__(K::threads)\n'
-            f"kernel(const __grid_constant__ {self.parameter}<K> call) {{ {self.body} }}\n",
+            f"kernel({parameter}) {{ {body} }}\n",
         ]
+        if self.by_pointer:
+            pieces.append('#include "stash.cuh"\n')
         if self.setup:
             pieces.append(f'extern "C" __global__ void setup() {{ {self.setup} }}\n')
         return "\n".join(pieces)

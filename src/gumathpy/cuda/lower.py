@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..dtypes import BOOL, FLOAT64, DType
-from ..encoding import decode
 from ..expr.graph import Op
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
 
@@ -54,16 +53,35 @@ def stored_type(dtype: DType) -> str:
     return "u8" if dtype is BOOL else value_type(dtype)
 
 
-def lower(program: Program, name: str) -> str:
+class _Globals:
+    """The tables and constants that one struct reads."""
+
+    def __init__(self, prefix: str, most_constants: int) -> None:
+        self._prefix, self._most_constants = prefix, most_constants
+        self.names: dict[str, str] = {}
+        """By definition, in which `?` stands for the name."""
+
+    def table(self, definition: str) -> str:
+        return self.names.setdefault(definition, f"{self._prefix}_table{len(self.names)}")
+
+    def constant(self, bits: int) -> str | None:
+        """The name of a float64's bits in the constant bank, if there is room for them."""
+        definition = f"__constant__ u64 ? = {bits:#x}u;"
+        if len(self.names) < self._most_constants:
+            self.names.setdefault(definition, f"{self._prefix}_constant{len(self.names)}")
+        return self.names.get(definition)
+
+
+def lower(program: Program, name: str, most_constants: int = 512) -> str:
     """The struct `name`, after the tables and constants that it reads."""
-    tables: dict[str, str] = {}
+    tables = _Globals(name, most_constants)
     lines = [
         "bool unusual = false;",
         *(
             _defined(register, field)
             for register, field in zip(program.parameters, _fields("in", program.inputs))
         ),
-        *_steps(program.steps, tables, name),
+        *_steps(program.steps, tables),
         *(
             f"{field} = {_named(register)};"
             for register, field in zip(program.results, _fields("out", program.outputs))
@@ -77,7 +95,7 @@ def lower(program: Program, name: str) -> str:
         *_indented(lines),
         "}",
     ]
-    definitions = [template.replace("?", table) for template, table in tables.items()]
+    definitions = [template.replace("?", table) for template, table in tables.names.items()]
     return "\n".join([*definitions, f"struct {name} {{", *_indented(struct), "};", ""])
 
 
@@ -105,15 +123,15 @@ def _assigned(targets: Sequence[Register], sources: Sequence[Register]) -> list[
     return [f"{_named(target)} = {_named(source)};" for target, source in zip(targets, sources)]
 
 
-def _steps(steps: Sequence[Step], tables: dict[str, str], prefix: str) -> list[str]:
+def _steps(steps: Sequence[Step], tables: _Globals) -> list[str]:
     lines = []
     for step in steps:
         if isinstance(step, Operation):
-            lines.append(_defined(step.result, _expression(step, tables, prefix)))
+            lines.append(_defined(step.result, _expression(step, tables)))
             continue
         first = step.usual if isinstance(step, Branch) else step.initial
         lines += [_defined(a, _named(b)) for a, b in zip(step.results, first)]
-        body = _steps(step.body, tables, prefix)
+        body = _steps(step.body, tables)
         lines += _branch(step, body) if isinstance(step, Branch) else _loop(step, body)
     return lines
 
@@ -140,20 +158,18 @@ def _loop(step: Loop, body: list[str]) -> list[str]:
     ]
 
 
-def _expression(step: Operation, tables: dict[str, str], prefix: str) -> str:
+def _expression(step: Operation, tables: _Globals) -> str:
     dtype, arguments = step.result.dtype, list(map(_named, step.arguments))
     kind, bits = value_type(dtype), f"u{dtype.bits}"
     if step.op is Op.CONSTANT:
-        if dtype is FLOAT64 and step.detail % 2**32:
-            # An instruction holds only a float64's upper half; building the rest takes two more.
-            template = f"__constant__ f64 ? = {decode(step.detail, dtype).hex()};"
-            return tables.setdefault(template, f"{prefix}_constant{len(tables)}")
+        # An instruction holds only a float64's upper half; building the rest takes two more.
+        if dtype is FLOAT64 and step.detail % 2**32 and (name := tables.constant(step.detail)):
+            return f"bitcast<f64>({name})"
         literal = f"{bits}({step.detail:#x}u)"
         return f"bitcast<{kind}>({literal})" if kind.startswith("f") else literal
     if step.op is Op.LOOKUP:
         entries = ", ".join(f"{entry:#x}u" for entry in step.detail)
-        template = f"__device__ const {bits} ?[] = {{{entries}}};"
-        table = tables.setdefault(template, f"{prefix}_table{len(tables)}")
+        table = tables.table(f"__device__ const {bits} ?[] = {{{entries}}};")
         return f"bitcast<{kind}>(__ldg({table} + ({arguments[0]} & {len(step.detail) - 1})))"
     if step.op is not Op.CONVERT:
         return _EXPRESSIONS[step.op].format(*arguments, type=kind)

@@ -6,6 +6,8 @@ import ctypes
 import struct
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..errors import DeviceError
@@ -14,6 +16,10 @@ from . import compiler, driver
 from .launch import Code, Hardware, Launch
 
 _MOST_PARAMETER_BYTES = 32764
+_OLDER_PARAMETER_BYTES = 4096
+"""The limit before CUDA 12.1, in the driver and in NVRTC."""
+_STASH = struct.Struct("<Q4000s")
+"""The parameter of `stash.cuh`."""
 _MOST_REMEMBERED = 4096
 _SETUP_GRID = (256, 1, 1, 256, 1, 1)
 
@@ -28,6 +34,8 @@ class _Parameter(threading.local):
         buffer = ctypes.create_string_buffer(_MOST_PARAMETER_BYTES)
         self._pointers = (ctypes.c_void_p * 1)(ctypes.addressof(buffer))
         self.state = buffer, ctypes.addressof(self._pointers)
+        self.stashed: Any = None
+        """The GPU memory of the last large parameter, held until its kernel has been launched."""
 
 
 class Runner:
@@ -36,8 +44,10 @@ class Runner:
     def __init__(self, hardware: Hardware) -> None:
         self._hardware = hardware
         self._parameter = _Parameter()
-        self._by_code: dict[Code, int] = {}
-        self._modules: dict[bytes, tuple[Any, Any]] = {}
+        self._by_code: dict[tuple[Code, str], int] = {}
+        self._modules: dict[bytes, Any] = {}
+        is_new = driver.version() >= 12010 and compiler.nvrtc_version() >= (12, 1)
+        self._most_bytes = _MOST_PARAMETER_BYTES if is_new else _OLDER_PARAMETER_BYTES
 
     def bind(self, launch: Launch, immediate: Sequence[bool]) -> Callable[..., None]:
         """A function of the operands: CuPy arrays, or `bytes` where they are `immediate`."""
@@ -45,9 +55,11 @@ class Runner:
         constant = struct.pack(f"{len(launch.words)}q", *launch.words)
         slots = "".join("16s" if by_value else "Q8x" for by_value in immediate)
         layout = struct.Struct(f"<{slots}{len(constant)}s")
-        if layout.size > _MOST_PARAMETER_BYTES - 16:
-            raise ValueError("the call has too many operands and dimensions for one GPU kernel")
-        pack, parameter, function = layout.pack_into, self._parameter, self._function(launch)
+        pack: Callable[..., None] = layout.pack_into
+        if layout.size > self._most_bytes - 16:
+            launch = replace(launch, code=replace(launch.code, by_pointer=True))
+            pack = partial(self._stash, layout, self._function(launch, "stash"))
+        parameter, function = self._parameter, self._function(launch, "kernel")
         blocks, threads, shared = launch.blocks, launch.threads, launch.shared_memory
         launch_kernel, stream = cuda.driver.launchKernel, cuda.get_current_stream
         failure = cuda.driver.CUDADriverError
@@ -64,19 +76,33 @@ class Runner:
 
         return run
 
-    def _function(self, launch: Launch) -> int:
-        with fork_lock:
-            function = self._by_code.get(launch.code)
-            if function is None:
-                binary = compiler.cubin(launch.code.source(), self._hardware.architecture)
+    def _stash(self, layout: struct.Struct, stash: int, buffer: Any, _: int, *fields: Any) -> None:
+        """As `layout.pack_into`, but the fields go to the GPU's memory, and `buffer` points there.
+
+        Kernels copy them, piece by piece, so that a CUDA graph holds them too.
+        """
+        cuda, packed, step = driver.cupy().cuda, layout.pack(*fields), _STASH.size - 8
+        stream, pointers = cuda.get_current_stream().ptr, self._parameter.state[1]
+        memory = self._parameter.stashed = cuda.alloc(len(packed) + step)
+        for start in range(0, len(packed), step):
+            _STASH.pack_into(buffer, 0, memory.ptr + start, packed[start : start + step])
+            cuda.driver.launchKernel(stash, 1, 1, 1, step // 8, 1, 1, 0, stream, pointers, 0)
+        struct.pack_into("<Q", buffer, 0, memory.ptr)
+
+    def _function(self, launch: Launch, name: str) -> int:
+        function = self._by_code.get((launch.code, name))
+        if function is None:
+            binary = compiler.cubin(launch.code.source(), self._hardware.architecture)
+            with fork_lock:
                 if binary not in self._modules:
                     self._modules[binary] = self._load(binary, launch)
                 if len(self._by_code) >= _MOST_REMEMBERED:
                     self._by_code.clear()
-                function = self._by_code[launch.code] = self._modules[binary][1].ptr
-            return function
+                function = int(self._modules[binary].get_function(name).ptr)
+                self._by_code[launch.code, name] = function
+        return function
 
-    def _load(self, binary: bytes, launch: Launch) -> tuple[Any, Any]:
+    def _load(self, binary: bytes, launch: Launch) -> Any:
         cuda = driver.cupy().cuda
         module = cuda.Module()
         try:
@@ -93,4 +119,4 @@ class Runner:
                 stream.synchronize()
         except cuda.driver.CUDADriverError as error:
             raise DeviceError(f"a GPU kernel did not load: {error}") from None
-        return module, function
+        return module

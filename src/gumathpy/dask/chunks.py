@@ -46,13 +46,13 @@ def to_device(x: Any, device: str) -> Any:
     """
     move = partial(asarray, device=device)
     meta = move(_checked("to_device", x)._meta)
-    return x.map_blocks(move, meta=meta, token="to_device")
+    return x.map_blocks(move, meta=meta)
 
 
 def to_numpy(x: Any) -> Any:
     """The Dask array `x` with NumPy chunks, each fetched by the worker that has it."""
     meta = np.empty((0,) * _checked("to_numpy", x).ndim, x.dtype)
-    return x.map_blocks(_on_host, meta=meta, token="to_numpy")
+    return x.map_blocks(_on_host, meta=meta)
 
 
 def _on_host(chunk: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import numbers
+import os
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -45,13 +46,15 @@ class Handwritten(Gufunc):
         self._kernels: dict[tuple[RowTypes, str], _Entry] = {}
         self._latest_sizes: Sizes | None = None
         self._modules: list[str] = []
+        self._revision: tuple[bytes, ...] = ()
+        """New after each change. Dask and joblib name results by the function's pickle."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         if registry.functions.get(self.__name__) is not self:
             raise pickle.PicklingError(
                 f"{self.__name__} is pickled by name, and another function has taken that name"
             )
-        return registered, (self.__name__, str(self._cores), tuple(self._modules))
+        return registered, (self.__name__, str(self._cores), tuple(self._modules), *self._revision)
 
     def _add(
         self,
@@ -80,6 +83,8 @@ class Handwritten(Gufunc):
         self._kernels |= added
         self._function.rows += [Row(*row, self._refuse_tracing) for row in rows if row not in known]
         self._latest_sizes = sizes
+        if replacing or self._kernels.keys() != added.keys():
+            self._revision = (os.urandom(8),)
         if module not in self._modules:
             self._modules.append(module)
         self._plans.clear()
@@ -152,7 +157,7 @@ class _Chosen(Gufunc):
             raise
 
 
-def registered(name: str, signature: str, modules: Sequence[str]) -> Handwritten:
+def registered(name: str, signature: str, modules: Sequence[str], *_: bytes) -> Handwritten:
     """The function that a pickle names, once the `modules` that register it are imported."""
     for module in modules:
         with contextlib.suppress(ModuleNotFoundError):  # it may have been registered another way

@@ -65,7 +65,7 @@ def register(
     except (TypeError, ValueError) as error:
         raise type(error)(f"cannot register {name!r}: {error}") from None
     function = Handwritten(name, cores, (inspect.getdoc(cpu) if cpu else None) or "")
-    function._add(rows, kernels, sizes, module, replacing=False)
+    function._add(rows, kernels, sizes, module, replacing=replace)
     registry.publish(name, function, replace=replace)
     return function
 

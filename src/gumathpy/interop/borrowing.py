@@ -53,10 +53,9 @@ def borrow(x: Any) -> tuple[Memory, bool]:
     from ..cuda import exchange as cuda
 
     with get_device(f"cuda:{index}").indexing():
-        stream = cuda.current_stream()
-        capsule = dlpack.request(x, stream=cuda.handle_of(stream))
+        capsule = dlpack.request(x, stream=cuda.handle_of(cuda.current_stream()))
         buffer = _read(x, capsule)
-        return memory_at(buffer, index, cuda.Loan(capsule, index, stream, None)), buffer.readonly
+        return memory_at(buffer, index, cuda.Loan(capsule, index)), buffer.readonly
 
 
 def _read(producer: Any, capsule: Any) -> Buffer:
@@ -82,9 +81,7 @@ def _by_interface(x: Any) -> tuple[Memory, bool]:
     get_device("cuda")  # says what is missing, if there is no GPU to ask
     index = cuda.holder_of(address)
     with get_device(f"cuda:{index}").indexing():
-        ours, theirs = cuda.current_stream(), None
         if interface.get("stream") is not None:
-            theirs = cuda.stream_at(interface["stream"])
-            cuda.order(theirs, ours)
+            cuda.order(cuda.stream_at(interface["stream"]), cuda.current_stream())
         buffer = Buffer(address, dtype, shape, strides, readonly)
-        return memory_at(buffer, index, cuda.Loan(x, index, ours, theirs)), readonly
+        return memory_at(buffer, index, cuda.Loan(x, index)), readonly

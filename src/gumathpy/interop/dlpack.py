@@ -106,6 +106,8 @@ def amend(capsule: Any, dtype: DType, strides: Strides, flags: int) -> None:
     """Give a new capsule a `dtype` of the same width, and `flags` if it has room for them."""
     tensor, versioned = _opened(capsule)
     tensor.code = _CODES[dtype]
+    if tensor.device_type == CUDA_MANAGED:  # an array says only which GPU it is on
+        tensor.device_type = CUDA
     if tensor.strides:  # CuPy divides a negative stride as if it were unsigned
         for axis, stride in enumerate(strides):
             tensor.strides[axis] = stride // dtype.itemsize

@@ -44,16 +44,6 @@ def gpu_of(tensor: Any) -> int | None:
     return int(tensor.get_device())
 
 
-def stream_of_pytorch(gpu: int) -> Any:
-    """PyTorch's current stream on a GPU, as CuPy's; None if PyTorch has not used CUDA."""
-    from ..cuda import exchange as cuda
-
-    theirs = getattr(sys.modules.get("torch"), "cuda", None)
-    if theirs is None or not theirs.is_initialized():
-        return None
-    return cuda.stream_at(theirs.current_stream(gpu).cuda_stream)
-
-
 def view_of(tensor: Any) -> Memory:
     """A tensor's memory, for a caller that sees to the order of streams."""
     buffer, storage = _buffer(tensor)
@@ -68,9 +58,8 @@ def borrow_tensor(tensor: Any) -> tuple[Memory, bool]:
     from ..cuda import exchange as cuda
 
     with get_device(f"cuda:{gpu}").indexing():
-        ours, theirs = cuda.current_stream(), stream_of_pytorch(gpu)
-        cuda.order(theirs, ours)
-        return memory_at(buffer, gpu, cuda.Loan(storage, gpu, ours, theirs)), buffer.readonly
+        cuda.order(cuda.pytorchs_stream(gpu), cuda.current_stream())
+        return memory_at(buffer, gpu, cuda.Loan(storage, gpu)), buffer.readonly
 
 
 def _buffer(tensor: Any) -> tuple[Buffer, object]:
