@@ -60,6 +60,14 @@ def test_a_parameter_is_refused_where_numpy_refuses_it(device, method):
             assert not np.isnan(found).any(), given
 
 
+@pytest.mark.parametrize("method", ORDINARY)
+def test_no_finite_parameters_give_nan_or_a_negative_count(device, method):
+    rng, ends = default_rng(0, device), [5e-324, 1e-300, 1e-3, 1, 1 + 2**-52, 1e150, 1.7e308]
+    for given in itertools.product(ends, repeat=len(ORDINARY[method])):
+        if not isinstance(x := outcome(rng, method, given), type):
+            assert (get(x) >= (0 if method in fits.COUNTS else -np.inf)).all(), given
+
+
 @pytest.mark.parametrize(
     ("method", "table"),
     [
@@ -148,6 +156,7 @@ REFUSED = [
     (ValueError, "lam must be from 0", "poisson", [np.float16([1, np.inf])]),
     (ValueError, "p must be from 0 to 1; got nan", "binomial", [1, np.array([0.5, np.nan])]),
     (ValueError, "n must be from 0", "binomial", [np.array([1, -1]), 0.5]),
+    (ValueError, "got nan", "binomial", [[1, np.nan], 0.5]),
     (TypeError, "n must hold integers", "binomial", [np.ones(2), 0.5]),
     (ValueError, "broadcast", "beta", [np.ones(2), np.ones(3)]),
     (ValueError, "broadcast", "zipf", [np.full(2, 3), 3]),

@@ -58,7 +58,7 @@ def test_a_target_that_cannot_be_written_draws_nothing(device):
         rng.permuted(x, out=[0, 0, 0])
     with pytest.raises(ValueError, match="shape"):
         rng.permuted(x, out=x[:2])
-    with pytest.raises(TypeError, match="cannot cast"):
+    with pytest.raises(TypeError, match="annot cast"):
         rng.permuted(x, out=x.astype("float32"))
     assert rng.position == 0
 
@@ -67,9 +67,10 @@ def test_a_target_that_cannot_be_written_draws_nothing(device):
 def test_permuted_sorts_each_line_by_its_own_words(device, axis):
     x, keys = np.arange(1200.0).reshape(30, 40), reference.words(1, 0, 1200, 64).reshape(30, 40)
     expected = np.take_along_axis(x, np.argsort(keys, axis), axis).reshape(x.shape)
-    own, host = put(x, device), np.empty_like(x)
+    own, host = put(x, device), np.empty_like(x, ">f8")
     floats.assert_same(get(default_rng(1, device).permuted(own, axis=axis)), expected)
-    floats.assert_same(default_rng(1, device).permuted(own, axis=axis, out=host), expected)
+    default_rng(1, device).permuted(own, axis=axis, out=host)
+    assert host.tolist() == expected.tolist()
     assert default_rng(1, device).permuted(own, axis=axis, out=own) is own
     floats.assert_same(get(own), expected)
 

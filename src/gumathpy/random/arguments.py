@@ -83,8 +83,10 @@ def read_count(name: str, label: str, value: Any, device: str) -> int | Array:
     """An int64, or an array of integers. As in NumPy, Python's floats are truncated."""
     x = read_real(name, label, value, device)
     if isinstance(x, Array):
-        if as_dtype(x.dtype).kind == "f" and x.size and not isinstance(value, list | tuple):
-            raise TypeError(f"{name}: {label} must hold integers; got {x.dtype}")
+        if as_dtype(x.dtype).kind == "f" and x.size:
+            if not isinstance(value, list | tuple):
+                raise TypeError(f"{name}: {label} must hold integers; got {x.dtype}")
+            check_within(name, label, x, INT64.min, INT64.max)
         return x if x.dtype == np.uint64 else x.astype(np.int64, copy=False)
     if x != x:
         raise ValueError(f"{name}: {label} must be a whole number; got {x}")

@@ -66,8 +66,10 @@ def _beta(draw: Draw, dtype: DType, a: Value, b: Value) -> Value:
 
 def _ratio_of_means(x: Gamma, y: Gamma, x_df: Value, y_df: Value) -> Value:
     """(x / x_df) / (y / y_df)."""
-    ratio = (x.factor / y.factor) * (y_df / x_df)
-    return when((x.shape < 1) | (y.shape < 1), ratio * exp(_log_of_decays(x, y)), ratio)
+    ratio, decays = (x.factor / x_df) / (y.factor / y_df), exp(_log_of_decays(x, y))
+    # Where the decays are out of range, the tiny df that put them there may do so to the ratio.
+    decayed = select((decays == 0) | (decays == math.inf), decays, ratio * decays)
+    return when((x.shape < 1) | (y.shape < 1), decayed, ratio)
 
 
 def _f(draw: Draw, dtype: DType, dfnum: Value, dfden: Value) -> Value:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ...array import Array, asarray
+from ...array.conversion import check_cast
 from ...creation import zeros
 from ...dtypes import FLOAT64, INT64, UINT64, as_dtype
 from ...interop.operands import check_writeable
@@ -181,10 +182,12 @@ def _check_writeable(name: str, target: Any) -> None:
 def _read_target(name: str, out: Any, items: Any, device: str) -> Any:
     """An `out=` that can hold `items`."""
     _check_writeable(name, out)
-    target = read_items(name, "out", out, device)
+    target = out if isinstance(out, np.ndarray) else read_array(name, "out", out, device)
     if target.shape != items.shape:
         raise ValueError(f"{name}: out= has shape {target.shape}, and x {items.shape}")
-    if not np.can_cast(items.dtype, target.dtype, "safe"):
+    if isinstance(items, Array) and isinstance(target, Array):
+        check_cast(as_dtype(items.dtype), as_dtype(target.dtype), "safe")
+    elif not np.can_cast(items.dtype, target.dtype, "safe"):
         raise TypeError(f"{name}: cannot cast {items.dtype} safely to the {target.dtype} of out=")
     return target
 
