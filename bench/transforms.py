@@ -23,8 +23,8 @@ from .__main__ import hardware
 
 ELEMENTS = {"cpu": 1 << 20, "cuda": 1 << 24}
 """In a batch of transforms."""
-REPEATS = 5
-BATCH_SECONDS = 0.004
+REPEATS = 9
+BATCH_SECONDS = 0.001
 
 
 class Case(NamedTuple):

@@ -6,31 +6,39 @@ Run it after a deliberate change to a function, once the function passes its ref
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from gumathpy import conformance
-
-_HEADER = "# Each row's outputs on the inputs of inputs.py. Written by `python -m tools.digests`.\n"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every function")
     try:
-        chosen = conformance.cases(parser.parse_args().names)
+        chosen = conformance.chosen(parser.parse_args().names)
     except ValueError as error:
         parser.error(str(error))
-    old = conformance.committed()
-    new = old | {case.label: case.digest("cpu") for case in tqdm(chosen, unit="row", disable=None)}
-    labels = [case.label for case in conformance.cases() if case.label in new]
-    lines = [f"{new[label]} {label}\n" for label in labels]
-    conformance.DIGESTS.write_text(_HEADER + "".join(lines), encoding="ascii", newline="\n")
+    found = {case.label: case.digest("cpu") for case in tqdm(chosen, unit="row", disable=None)}
+    rewrite(conformance.DIGESTS, conformance.cases(), found)
+    rewrite(conformance.ROUTINE_DIGESTS, conformance.calls(), found)
+
+
+def rewrite(path: Path, cases: Sequence[Any], found: dict[str, str]) -> None:
+    header = path.read_text(encoding="ascii").partition("\n")[0]
+    old = conformance.committed(path)
+    new = old | found
+    labels = [case.label for case in cases if case.label in new]
+    lines = [header, *(f"{new[label]} {label}" for label in labels), ""]
+    path.write_text("\n".join(lines), encoding="ascii", newline="\n")
     changed = [label for label in labels if old.get(label, new[label]) != new[label]]
     for label in changed:
         print("changed:", label)
     added, removed = len(set(labels) - set(old)), len(set(old) - set(labels))
-    print(f"{len(labels)} digests: {len(changed)} changed, {added} added, {removed} removed")
+    print(f"{path.name}, {len(labels)}: {len(changed)} changed, {added} added, {removed} removed")
 
 
 if __name__ == "__main__":

@@ -10,15 +10,16 @@ from ..backends import devices, get_device
 
 def check(names: Sequence[str], places: Sequence[str]) -> bool:
     """Whether these functions give their digests on these devices. None of either means all."""
-    cases = conformance.cases(names)
+    cases = conformance.chosen(names)
     chosen = dict.fromkeys(get_device(place).name for place in places or devices())
     return sum(_mismatches(cases, device) for device in chosen) == 0
 
 
-def _mismatches(cases: Sequence[conformance.Case], device: str) -> int:
+def _mismatches(cases: Sequence[conformance.Case | conformance.Call], device: str) -> int:
     from tqdm import tqdm
 
-    committed, count = conformance.committed(), 0
+    committed = conformance.committed() | conformance.committed(conformance.ROUTINE_DIGESTS)
+    count = 0
     with tqdm(cases, desc=device, unit="row", leave=False, disable=None) as progress:
         for case in progress:
             progress.set_postfix_str(case.name, refresh=False)

@@ -53,9 +53,9 @@ def cases(names: Iterable[str] = ()) -> list[Case]:
     return [Case(name, row) for name in sorted(chosen) for row in TABLE[name].sorted_rows()]
 
 
-def committed() -> dict[str, str]:
-    """The digest that each case should give, by its label."""
-    lines = DIGESTS.read_text(encoding="ascii").splitlines()
+def committed(path: Path | None = None) -> dict[str, str]:
+    """The digest that each case should give, by its label. By default, those of the rows."""
+    lines = (path or DIGESTS).read_text(encoding="ascii").splitlines()
     entries = (line.partition(" ") for line in lines if not line.startswith("#"))
     return {label: digest for digest, _, label in entries}
 

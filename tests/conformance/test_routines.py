@@ -1,0 +1,27 @@
+"""Under `gm.reproducible()`, routines give the committed bits, on each device and any processor."""
+
+import platform
+
+import pytest
+
+from gumathpy import conformance
+from tests import processes
+
+CALLS = conformance.calls()
+COMMITTED = conformance.committed(conformance.ROUTINE_DIGESTS)
+
+
+def test_there_is_a_digest_for_each_call_and_no_other():
+    assert list(COMMITTED) == [call.label for call in CALLS]
+
+
+@pytest.mark.parametrize("call", CALLS, ids=lambda call: call.label.replace(" ", ""))
+def test_call_gives_its_digest(call, device):
+    assert call.digest(device) == COMMITTED[call.label]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 processor")
+def test_a_processor_with_narrow_vectors_and_no_fma_gives_the_same_digests():
+    arguments = ["-m", "gumathpy", "check", "--device", "cpu", "rfftn", "fabs"]
+    printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
+    assert "6 of 6 rows match" in printed
