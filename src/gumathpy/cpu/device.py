@@ -87,6 +87,11 @@ class Cpu:
     def blas(self) -> Blas:
         return NumPyBlas(self)
 
+    def ordered_blas(self) -> Blas:
+        with fork_lock:
+            from .products import OrderedProducts
+        return OrderedProducts()
+
     def library(self) -> Library:
         return NumPyLibrary()
 

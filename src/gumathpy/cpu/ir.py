@@ -223,6 +223,16 @@ class Word:
     def store(self, kind: str, value: object) -> None:
         self._builder.do(f"store {kind} {value}, ptr {self.pointer()}, align 1")
 
+    def prefetch(self) -> None:
+        """Start to bring this address, which need not be valid, into the cache."""
+        for_reading = ("i32", "0"), ("i32", "3"), ("i32", "1")
+        self._builder.call("llvm.prefetch.p0", "void", ("ptr", self.pointer()), *for_reading)
+
+    def call(self, *arguments: Word | int) -> None:
+        """Call the function at this address."""
+        words = ", ".join(f"i64 {word}" for word in arguments)
+        self._builder.let(f"call i64 {self.pointer()}({words})")
+
     def __getitem__(self, index: Word | int) -> Word:
         """Word number `index` from this address."""
         return Word(self._builder, (self + index * 8).load("i64"))

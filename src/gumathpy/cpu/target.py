@@ -37,6 +37,11 @@ class Target:
         return 64 if self.has("avx512bw") else 32 if self.has("avx2") else 16
 
     @property
+    def registers(self) -> int:
+        """How many vector registers there are."""
+        return 16 if self.is_x86 and not self.has("avx512bw") else 32
+
+    @property
     def converts_float16(self) -> bool:
         """Elsewhere LLVM would call helpers that the process does not have."""
         return self.has("f16c") or self.is_arm

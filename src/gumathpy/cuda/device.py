@@ -32,6 +32,7 @@ from .handwritten import handwritten
 from .launch import Hardware, Launch
 from .library import CuPyLibrary
 from .picked import picked
+from .products import OrderedProducts
 from .rowwise import rowwise
 from .runner import Runner
 
@@ -118,6 +119,9 @@ class Gpu:
 
     def blas(self) -> Blas:
         return Cublas(self.hardware.architecture, self._here)
+
+    def ordered_blas(self) -> Blas:
+        return OrderedProducts(self, self.hardware, lambda launch: self._bind(launch, ()))
 
     def library(self) -> Library:
         return CuPyLibrary(self.indexing)

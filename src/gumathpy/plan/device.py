@@ -92,7 +92,10 @@ class Device(Protocol):
         """A kernel that does one pass of a Fourier transform."""
 
     def blas(self) -> Blas:
-        """What multiplies matrices here."""
+        """The vendor's library of matrix products."""
+
+    def ordered_blas(self) -> Blas:
+        """Our own, for every type, whose sums are in the order of `chains` on every device."""
 
     def library(self) -> Library:
         """What runs the routines that are not built on our kernels."""

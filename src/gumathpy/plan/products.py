@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..dtypes import DType
+from ..reproducibility import is_reproducible
 from .form import Form
 from .layout import Axis, axes_of, merged
 from .shapes import Strides
+
+if TYPE_CHECKING:
+    from .device import Blas, Device
 
 MOST_ELEMENTS = 2**31 - 1
 """BLAS counts rows, columns, leading dimensions and batches in 32 bits."""
@@ -31,11 +35,13 @@ class Matrix(NamedTuple):
 
 def as_matrix(dtype: DType, shape: Sequence[int], strides: Sequence[int]) -> Matrix | None:
     """The last two axes as BLAS takes them, or None if they would have to be copied."""
+    if 0 in shape[-2:]:
+        return Matrix(dtype, (shape[-2], shape[-1]), True, shape[-1])
     for by_rows, outer, inner in ((True, -2, -1), (False, -1, -2)):
         length, itemsize = shape[inner], dtype.itemsize
         leading, excess = divmod(strides[outer], itemsize) if shape[outer] > 1 else (length, 0)
         contiguous = length == 1 or strides[inner] == itemsize
-        if contiguous and not excess and length <= leading <= MOST_ELEMENTS:
+        if contiguous and not excess and length <= leading <= max(length, MOST_ELEMENTS):
             return Matrix(dtype, (shape[-2], shape[-1]), by_rows, leading)
     return None
 
@@ -45,6 +51,14 @@ def suits_blas(form: Form) -> bool:
     steps = (form.misalignment, *form.strides_for(len(form.shape)))
     whole_steps = all(step >= 0 and step % form.dtype.itemsize == 0 for step in steps)
     return whole_steps and as_matrix(form.dtype, form.shape, form.strides) is not None
+
+
+def blas_for(device: Device, dtype: DType, extents: Sequence[int]) -> Blas:
+    """What multiplies matrices of `dtype`: the vendor's library where it may and can."""
+    library = device.blas()
+    in_reach = all(0 < extent <= MOST_ELEMENTS for extent in extents)
+    suits = dtype in library.types and in_reach and not is_reproducible()
+    return library if suits else device.ordered_blas()
 
 
 class Product(NamedTuple):

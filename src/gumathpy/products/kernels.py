@@ -1,4 +1,4 @@
-"""Gives BLAS what it can take, through our own casts, and multiplies the rest itself.
+"""Gives a `Blas`, the vendor's or ours, operands that it can take, through our own casts.
 
 Operands here are stacks of matrices, all with the same number of axes.
 """
@@ -6,29 +6,22 @@ Operands here are stacks of matrices, all with the same number of axes.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import DType, as_dtype
-from ..fused import gufunc, ufunc
+from ..dtypes import DType
+from ..fused import ufunc
 from ..interop.operands import new_form
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
-from ..plan.products import MOST_ELEMENTS, Product, suits_blas
+from ..plan.products import Product, blas_for, suits_blas
 from ..ufuncs.elementwise import Options
 from ..ufuncs.gufunc import Binding
 from ..ufuncs.registry import built_in
 from ..ufuncs.transfers import Conversion
 from ..ufuncs.ufunc import Ufunc
-
-
-@gufunc("(k),(k)->()")
-def _sum_of_products(a: Any, b: Any) -> Any:
-    working = as_dtype(a.dtype).working
-    return (a.astype(working) * b.astype(working)).sum(dtype=working)
 
 
 @ufunc
@@ -90,24 +83,21 @@ class _Multiplier:
     def __init__(
         self, device: Device, dtype: DType, a: Form, b: Form, *, conjugates: bool = False
     ) -> None:
-        blas = device.blas()
-        in_reach = all(0 < extent <= MOST_ELEMENTS for extent in (*a.shape[-2:], *b.shape[-2:]))
-        self._blas = blas if dtype.working in blas.types and in_reach else None
+        self._blas = blas_for(device, dtype, (*a.shape[-2:], *b.shape[-2:]))
         self._device, self._dtype = device, dtype
-        self._stored = dtype if not self._blas or dtype in blas.types else dtype.working
         self._factors = self._staged(a, conjugates), self._staged(b, False)
 
     def scales(self, alpha: complex) -> bool:
         """Whether the kernel can take alpha and beta. At alpha = 0, BLAS would drop NaNs."""
         nonzero = abs(alpha) > self._dtype.working.part.smallest_subnormal
-        return bool(self._blas and self._blas.scales and nonzero)
+        return self._blas.scales and nonzero
 
     def can_write(self, c: Form) -> bool:
-        return c.dtype in (self._stored, self._dtype.working) and (not self._blas or suits_blas(c))
+        return c.dtype in (self._dtype, self._dtype.working) and suits_blas(c)
 
     def kernel(self, c: Form) -> Kernel:
         (first, a), (second, b) = self._factors
-        kernel = self._blas.multiply(Product.of(a, b, c)) if self._blas else _own_kernel(a, b, c)
+        kernel = self._blas.multiply(Product.of(a, b, c))
         if not first and not second:
             return kernel
 
@@ -123,13 +113,13 @@ class _Multiplier:
 
     def _staged(self, form: Form, conjugates: bool) -> tuple[Conversion | None, Form]:
         """How to copy a factor that cannot be used as it is, and the form that it then has."""
-        right_type = form.dtype is self._dtype is self._stored and not conjugates
-        if right_type and form.device != IMMEDIATE and (not self._blas or suits_blas(form)):
+        right_type = form.dtype is self._dtype and not conjugates
+        if right_type and form.device != IMMEDIATE and suits_blas(form):
             return None, form
         *batch, rows, columns = range(len(form.shape))
         by_columns = 0 < abs(form.strides[rows]) < abs(form.strides[columns])
         order = (*batch, columns, rows) if by_columns else None
-        dense = new_form(self._device.name, self._stored, form.shape, order)
+        dense = new_form(self._device.name, self._dtype, form.shape, order)
         fill = _step(built_in["conjugate" if conjugates else "copy"], [form], dense, self._dtype)
         new = self._device.allocator(dense.dtype, dense.shape, dense.strides)
 
@@ -138,17 +128,6 @@ class _Multiplier:
             return copy
 
         return convert, dense
-
-
-def _own_kernel(a: Form, b: Form, c: Form) -> Kernel:
-    """Each row of a against each column of b, as one fused reduction."""
-    (*a_batch, n, k), (*a_steps, down, along) = a.shape, a.strides
-    rows = replace(a, shape=(*a_batch, n, 1, k), strides=(*a_steps, down, 0, along))
-    (*b_batch, k, m), (*b_steps, along, across) = b.shape, b.strides
-    columns = replace(b, shape=(*b_batch, 1, m, k), strides=(*b_steps, 0, across, along))
-    call = _sum_of_products._new_call([rows, columns], [c], Options())
-    kernel: Kernel = call._kernels[tuple(call._binding.forms)]
-    return kernel
 
 
 def _step(

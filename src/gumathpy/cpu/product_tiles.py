@@ -1,0 +1,172 @@
+"""The inner functions of a matrix product: one tile of chains in registers, and packing.
+
+A strip is as many lines as a vector has elements. Packed, it is a vector of sums for each step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ..dtypes import DType
+from ..plan.chains import CHAIN, sum_type
+from .chains import Chain, Vectors
+from .ir import Builder, Counter, Variable, Word
+from .target import Target
+
+LINE = 64
+"""The bytes of a cache line."""
+_UNROLL = 4
+_BYTES_AHEAD, _STEPS_AHEAD = 256, 8
+"""How far ahead of a load along the lines, and of one across them, memory is prefetched."""
+
+
+class Tile(NamedTuple):
+    """`rows` of a by `strips` of b."""
+
+    dtype: DType
+    rows: int
+    strips: int
+    a_packed: bool
+    b_packed: bool
+    b_along: bool
+    """Whether b's columns are contiguous, where they are read."""
+    ragged: bool = False
+    """Whether a strip may have fewer lines than a vector."""
+
+
+def strip_bytes(vector_bytes: int) -> int:
+    """From a packed strip to the next: no power of two, so that they share no cache sets."""
+    return CHAIN * vector_bytes + LINE
+
+
+def full_width(dtype: DType, target: Target) -> int:
+    return target.register_bytes // sum_type(dtype).itemsize
+
+
+def tile_source(tile: Tile, target: Target) -> str:
+    """Sums a block of a tile, adds `carries` tiles from `top` down, and stores it at `sums`."""
+    builder = Builder(
+        *("a", "a_stride", "a_step", "rows", "b", "b_leading", "columns", "depth"),
+        *("top", "level_bytes", "carries", "sums", "row_bytes"),
+    )
+    a, a_stride, a_step, rows, b, b_leading, columns, depth, *rest = builder.arguments
+    top, level_bytes, carries, sums, row_bytes = rest
+    vectors = Vectors(builder, target, tile.dtype, full_width(tile.dtype, target))
+    size, strips = vectors.sum.itemsize, range(tile.strips)
+    chains = [[Chain(vectors) for _ in strips] for _ in range(tile.rows)]
+    places = [row_bytes * i + s * vectors.bytes for i in range(tile.rows) for s in strips]
+    if tile.b_packed:
+        for place in places:
+            (top + place).prefetch()
+    a_type = vectors.sum if tile.a_packed else tile.dtype
+    a_offsets = [
+        i * size if tile.a_packed else (rows - 1).at_most(i) * a_stride for i in range(tile.rows)
+    ]
+
+    def extend(k: Word, found: dict[int, str]) -> None:
+        column = a + k * (tile.rows * size if tile.a_packed else a_step)
+        for row, offset in zip(chains, a_offsets):
+            parts = vectors.load_repeated(a_type, column + offset)
+            for strip, vector in found.items():
+                row[strip].extend(parts, vector)
+
+    if tile.b_along:
+        lines = [line_offsets(vectors, b_leading, columns, s * vectors.width) for s in strips]
+        read_along(vectors, b, lines, depth, lambda k, s, vector: extend(k, {s: vector}))
+    elif tile.b_packed:
+        apart = strip_bytes(vectors.bytes)
+
+        def step(k: Word) -> None:
+            first = b + k * vectors.bytes
+            extend(k, {s: vectors.load(vectors.sum, first + s * apart) for s in strips})
+
+        with _in_steps(builder, depth, _UNROLL) as k:
+            for i in range(_UNROLL):
+                step(k + i)
+        with builder.counting(depth, depth & -_UNROLL) as k:
+            step(k)
+    else:
+        apart, count = vectors.width * tile.dtype.itemsize, columns if tile.ragged else None
+        with builder.counting(depth) as k:
+            first = b + k * b_leading
+            if tile.rows < tile.strips:  # bound by memory
+                for offset in range(0, tile.strips * apart, LINE):
+                    (first + b_leading * _STEPS_AHEAD + offset).prefetch()
+            extend(k, {s: vectors.load(tile.dtype, first + s * apart, count) for s in strips})
+
+    totals = [Variable(builder, vectors.type, chain.end()) for row in chains for chain in row]
+    with builder.counting(carries) as level:
+        waiting = top - level * level_bytes
+        for total, place in zip(totals, places):
+            total.set(vectors.add((waiting + place).load(vectors.type), total.read()))
+    for total, place in zip(totals, places):
+        (sums + place).store(vectors.type, total.read())
+    return builder.finish()
+
+
+def pack_source(dtype: DType, width: int, along: bool, target: Target) -> str:
+    """Copies `depth` elements of `count` lines to strips of `width` lines, as sums."""
+    builder = Builder("source", "leading", "count", "depth", "strips")
+    source, leading, count, depth, strips = builder.arguments
+    vectors = Vectors(builder, target, dtype, width)
+    apart = strip_bytes(vectors.bytes)
+    if along:
+        with builder.counting((count + (width - 1)) // width) as s:
+            strip, lines = strips + s * apart, line_offsets(vectors, leading, count - s * width)
+
+            def store(k: Word, _: int, vector: str) -> None:
+                (strip + k * vectors.bytes).store(vectors.type, vector)
+
+            read_along(vectors, source + s * width * leading, [lines], depth, store)
+        return builder.finish()
+    whole, rest = count // width, count % width
+    with builder.counting(depth) as k:
+        row, place = source + k * leading, strips + k * vectors.bytes
+        ahead = leading * _STEPS_AHEAD
+        with builder.counting(whole) as s:
+            address = row + s * (width * dtype.itemsize)
+            (address + ahead).prefetch()
+            (place + s * apart).store(vectors.type, vectors.load(dtype, address))
+        with builder.when(rest > 0):
+            last = vectors.load(dtype, row + whole * (width * dtype.itemsize), rest)
+            (place + whole * apart).store(vectors.type, last)
+    return builder.finish()
+
+
+def line_offsets(vectors: Vectors, stride: Word, count: Word, first: int = 0) -> list[Word]:
+    """Where a strip's lines are. The last of `count` stands in for those beyond it."""
+    return [(count - 1).at_most(first + i) * stride for i in range(vectors.width)]
+
+
+def read_along(
+    vectors: Vectors,
+    origin: Word,
+    strips: list[list[Word]],
+    depth: Word,
+    use: Callable[[Word, int, str], None],
+) -> None:
+    """Call `use(k, strip, vector)` for each step along strips of contiguous lines, in order."""
+    builder, dtype = vectors.builder, vectors.dtype
+    square = vectors.square_depth(dtype)
+    with _in_steps(builder, depth, square) as k:
+        for s, offsets in enumerate(strips):
+            lines = [origin + k * dtype.itemsize + offset for offset in offsets]
+            for line in lines:
+                (line + _BYTES_AHEAD).prefetch()
+            for i, vector in enumerate(vectors.load_square(dtype, lines)):
+                use(k + i, s, vector)
+    with builder.counting(depth, depth & -square) as k:
+        for s, offsets in enumerate(strips):
+            first = origin + k * dtype.itemsize
+            use(k, s, vectors.load_each(dtype, [first + offset for offset in offsets]))
+
+
+@contextmanager
+def _in_steps(builder: Builder, stop: Word, step: int) -> Iterator[Word]:
+    """Repeat the block for the start of each whole `step` before `stop`."""
+    start, last = Counter(builder, 0), stop - (step - 1)
+    with builder.as_long_as(lambda: start.get() < last):
+        yield start.get()
+        start.advance(step)

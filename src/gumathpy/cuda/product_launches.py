@@ -1,0 +1,168 @@
+"""The launches of our own matrix products: the Python side of `product_*.cuh`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..dtypes import BFLOAT16, BOOL, FLOAT16, DType
+from ..plan.chains import CHAIN, Chains, Join, sum_type
+from ..plan.form import ALIGNMENT
+from ..plan.layout import Axis, merged
+from ..plan.reduction import power_of_two_above
+from .launch import THREADS, Code, Hardware, Launch
+from .lower import stored_type
+from .operands import INDEX_LIMIT, Settings, axes_words
+
+_STACK_BYTES = 32 << 20
+"""Beyond this, a block does several tiles with one stack."""
+_JOINED_BY_A_THREAD = 16
+_DIRECT_THREADS = 128
+
+
+class Tile(NamedTuple):
+    """A block's threads are `down` by `across`, and each has `rows` by `columns` results."""
+
+    down: int
+    across: int
+    rows: int
+    columns: int
+    depth: int
+    """How much of the inner dimension a stage holds."""
+    stages: int
+    tensor_cores: bool = False
+    unroll: int = 64
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.down * self.rows, self.across * self.columns
+
+    def count_in(self, chains: Chains) -> int:
+        height, width = self.shape
+        tiles = -(-chains.rows.count // height) * -(-chains.columns.count // width)
+        return tiles * _trips(chains.batch)
+
+
+def tiled(
+    chains: Chains, tile: Tile, hardware: Hardware, aligned: Sequence[bool]
+) -> tuple[Launch, int]:
+    """The launch, and the bytes of its last operand, the stacks.
+
+    `aligned` says of each factor whether its address is a multiple of `ALIGNMENT`.
+    """
+    (a, a_bytes), (b, b_bytes) = (_panel(chains, tile, i, aligned[i], hardware) for i in (0, 1))
+    items, threads, batch = tile.count_in(chains), tile.down * tile.across, _padded(chains.batch, 2)
+    stack = chains.levels * math.prod(tile.shape) * sum_type(chains.dtype).itemsize
+    wave = 2 * hardware.multiprocessors
+    blocks = min(items, max(_STACK_BYTES // (stack * wave), 1) * wave if stack else INDEX_LIMIT)
+    settings = Settings.of(
+        long_offsets=items >= INDEX_LIMIT,
+        **tile._asdict(),
+        threads=threads,
+        chain=CHAIN,
+        rank=len(batch),
+        Element=_element(chains.dtype),
+        A=a,
+        B=b,
+    )
+    words = [items, chains.length, chains.span, chains.levels, chains.wide]
+    words += [*chains.rows, *chains.columns, *axes_words(batch)]
+    code = Code("product_tiles.cuh", (), settings, "Tiles", "call.run();")
+    description = "tiles of {} x {}".format(*tile.shape) + " on tensor cores" * tile.tensor_cores
+    shared = tile.stages * (a_bytes + b_bytes)
+    return Launch(code, description, blocks, threads, words, shared, tables=4), blocks * stack
+
+
+def direct(chains: Chains, aligned: Sequence[bool]) -> Launch:
+    """A thread to each result, of products no longer than a chain."""
+    rows, columns = chains.rows, chains.columns
+    sides = [
+        Axis(rows.count, (rows.stride, 0, rows.result_stride, 0)),
+        Axis(columns.count, (0, columns.stride, columns.result_stride, 0)),
+    ]
+    loops = _padded(merged([*chains.batch, *sides], 4), 4)
+    items = _trips(loops)
+    in_vectors = all(aligned) and all(
+        chains.is_along(factor) and _keeps_alignment(chains, i, factor.stride)
+        for i, factor in enumerate((rows, columns))
+    )
+    lanes = ALIGNMENT // chains.dtype.itemsize if in_vectors else 1
+    settings = Settings.of(
+        long_offsets=items >= INDEX_LIMIT,
+        threads=_DIRECT_THREADS,
+        chain=CHAIN,
+        rank=len(loops),
+        lanes=lanes,
+        ahead=min(128 // (lanes * chains.dtype.itemsize), 16),
+        Element=_element(chains.dtype),
+    )
+    words = [items, chains.length, chains.wide, rows.step, columns.step, *axes_words(loops)]
+    code = Code("product_chains.cuh", (), settings, "Direct", "call.run();")
+    blocks = -(-items // _DIRECT_THREADS)
+    return Launch(code, "a thread to a chain", blocks, _DIRECT_THREADS, words, tables=3)
+
+
+def joined(dtype: DType, join: Join) -> tuple[Launch, Join | None]:
+    """A launch that joins groups of pieces, and what joins the groups if there are several."""
+    pieces, piece_bytes, axes, wide = join
+    count = _trips(axes)
+    most_ways = THREADS // min(power_of_two_above(count), 8)
+    ways = min(power_of_two_above(-(-pieces // _JOINED_BY_A_THREAD)), most_ways)
+    group = ways * _JOINED_BY_A_THREAD
+    groups = -(-pieces // group)
+    loops = [Axis(groups, (group * piece_bytes, piece_bytes, group))]
+    loops += [Axis(n, (dense, dense if groups > 1 else to, 0)) for n, (dense, to) in axes]
+    padded = _padded(merged(loops, 3), 3)
+    settings = Settings.of(
+        long_offsets=groups * count >= INDEX_LIMIT,
+        threads=THREADS,
+        each=_JOINED_BY_A_THREAD,
+        rank=len(padded),
+        Element=_element(dtype),
+    )
+    words = [groups * count, pieces, piece_bytes, ways, wide or groups > 1, *axes_words(padded)]
+    code = Code("product_chains.cuh", (), settings, "Joined", "call.run();")
+    blocks = -(-groups * count * ways // THREADS)
+    launch = Launch(code, f"a tree over {pieces} pieces", blocks, THREADS, words, tables=2)
+    return launch, join._replace(pieces=groups) if groups > 1 else None
+
+
+def _panel(
+    chains: Chains, tile: Tile, position: int, aligned: bool, hardware: Hardware
+) -> tuple[str, int]:
+    """A factor's `Panel`, and its size."""
+    factor, lines = (chains.rows, chains.columns)[position], tile.shape[position]
+    size, along = chains.dtype.itemsize, chains.is_along(factor)
+    runs, run = (lines, tile.depth) if along else (tile.depth, lines)
+    in_vectors = (
+        aligned
+        and hardware.architecture >= 80
+        and run * size >= ALIGNMENT
+        and _keeps_alignment(chains, position, factor.stride if along else factor.step)
+    )
+    # Padding puts what neighbouring threads read in different banks.
+    padding = (4 * size if along else 32) if tile.tensor_cores else ALIGNMENT * along
+    lanes, pitch = ALIGNMENT // size if in_vectors else 1, run * size + padding
+    arguments = f"{lines}, {tile.depth}, {int(along)}, {lanes}, {pitch}"
+    return f"Panel<Element, {arguments}>", -(-runs * pitch // ALIGNMENT) * ALIGNMENT
+
+
+def _keeps_alignment(chains: Chains, position: int, leading: int) -> bool:
+    return math.gcd(leading, *(axis.strides[position] for axis in chains.batch)) % ALIGNMENT == 0
+
+
+def _element(dtype: DType) -> str:
+    part = {BOOL: "Bool", FLOAT16: "Float16", BFLOAT16: "BFloat16"}.get(dtype.part)
+    if part is None:
+        return stored_type(dtype)
+    return f"Complex<{part}>" if dtype.kind == "c" else part
+
+
+def _trips(axes: Sequence[Axis]) -> int:
+    return math.prod(axis.extent for axis in axes)
+
+
+def _padded(axes: Sequence[Axis], rank: int) -> list[Axis]:
+    """At least `rank` loops, so that most shapes share a kernel."""
+    return [Axis(1, (0,) * len(axes[0].strides))] * (rank - len(axes)) + list(axes)
