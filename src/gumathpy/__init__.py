@@ -79,3 +79,7 @@ _when_imported("dask", lambda: _import_module(f"{__name__}.dask.registration").w
 _when_imported(
     "dask.array", lambda: _import_module(f"{__name__}.dask.registration").with_dask_array()
 )
+_when_imported(
+    "xarray", lambda: _import_module(f"{__name__}.interop.xarray").prefer_numpys_indexing()
+)
+_when_imported("pandas", lambda: _import_module(f"{__name__}.interop.pandas").accept_arrays())

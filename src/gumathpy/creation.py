@@ -47,9 +47,15 @@ def is_host_data(data: Any) -> bool:
     return isinstance(data, np.ndarray) or not hasattr(data, "__dlpack_device__")
 
 
+def read_shape(shape: Any) -> tuple[int, ...]:
+    """A number or a sequence of them, as a tuple of ints."""
+    is_sequence = type(shape) in (tuple, list) or (type(shape) is not int and np.ndim(shape))
+    return tuple(map(operator.index, shape if is_sequence else [shape]))
+
+
 def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array whose values are not set. The default dtype is float64."""
-    extents = tuple(map(operator.index, shape if np.ndim(shape) else [shape]))
+    extents = read_shape(shape)
     if min(extents, default=0) < 0 or len(extents) > _MOST_DIMENSIONS:
         raise ValueError(
             f"a shape has up to {_MOST_DIMENSIONS} extents, none negative; got {extents}"

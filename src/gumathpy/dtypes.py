@@ -186,8 +186,12 @@ def _from_numpy(dtype: np.dtype[Any]) -> DType:
     return _BY_NAME[dtype.name]
 
 
+class UnsupportedDType(TypeError):
+    """Raised for text, dates, objects and the other types that only NumPy's arrays hold."""
+
+
 def _unsupported(name: str) -> TypeError:
-    return TypeError(f"dtype {name} is not supported; gumathpy takes {', '.join(_BY_NAME)}")
+    return UnsupportedDType(f"dtype {name} is not supported; gumathpy takes {', '.join(_BY_NAME)}")
 
 
 def check_casting(casting: object) -> None:

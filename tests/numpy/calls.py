@@ -37,14 +37,14 @@ OTHERS = {
 HOST = {"h": _rng.integers(-5, 5, (4, 6)).astype(np.int8)}
 
 
-def _lines(text):
+def lines(text):
     return [
         call.strip() for line in text.splitlines() for call in line.split(" ; ") if call.strip()
     ]
 
 
 # Each gives a view of its first operand.
-VIEWS = _lines("""
+VIEWS = lines("""
     np.moveaxis(t, 0, -1) ; np.rollaxis(t, 2) ; np.swapaxes(t, 0, 2) ; t.swapaxes(0, 1) ; t.mT
     np.expand_dims(a, (0, 2)) ; np.squeeze(a[:1]) ; a[:1, :1].squeeze(1) ; np.flip(t) ; a.view()
     np.flip(m=a, axis=1) ; np.fliplr(a) ; np.flipud(a) ; np.rot90(a, 3) ; np.matrix_transpose(t)
@@ -55,7 +55,7 @@ VIEWS = _lines("""
 """)
 
 # These round nothing, so they agree with NumPy to the bit.
-EXACT = _lines("""
+EXACT = lines("""
     np.concatenate([a, b]) ; np.concatenate((a[::-1], h, b), axis=1) ; np.concatenate([a, v], None)
     np.concatenate([a[:0], a]) ; np.concatenate(t) ; np.concatenate([a, b], dtype="float64")
     np.concatenate([k, k], out=np.empty((8, 6), like=a)) ; np.concatenate([z, z.T.T])
@@ -127,7 +127,7 @@ EXACT = _lines("""
     np.median(t, (0, 2)) ; np.vander(i, 3) ; np.unwrap(i * 3, period=4) ; np.einsum("ii->i", s)
 """)
 
-CLOSE = _lines("""
+CLOSE = lines("""
     np.average(a) ; np.average(a, 1, w, returned=True) ; np.average(k, weights=k + 1)
     np.average(t, (2, 0), abs(t[:, 0].T) + 1, keepdims=True) ; np.angle(z) ; np.angle(v, deg=True)
     np.sinc(a) ; np.sinc(i) ; np.polyval(w[:2], a) ; np.polyval([1, 2, 3], v)

@@ -174,7 +174,7 @@ def test_a_call_fits_cupys_signatures(call):
 
 
 REFUSED = {
-    "np.einsum_path('ij,kj', a, b)": "einsum_path cannot",
+    "np.polynomial.polynomial.polyval2d(v, w, a)": "polyval2d cannot",
     "np.linalg.svd(s, hermitian=True)": "hermitian=",
 }
 

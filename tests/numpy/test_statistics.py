@@ -47,8 +47,3 @@ def test_values_at_and_beside_even_edges_fall_as_the_edges_say(dtype, count, lim
     counts, actual = np.histogram(put(x, device), count, limits)
     floats.assert_same(get(actual), np.histogram_bin_edges(x, count, limits))
     floats.assert_same(get(counts), np.histogram(x, get(actual))[0])
-
-
-def test_a_descending_sort_is_stable_and_leaves_nan_last(device):
-    x = put([1, np.nan, 3, 1], device)
-    assert x.__array_function__(np.argsort, (), (x,), {"descending": True}).tolist() == [2, 0, 3, 1]

@@ -22,6 +22,7 @@ from .operators import Operators
 from .pickling import reduced
 from .protocols import NumPyProtocols
 from .rounding import ElementwiseMethods
+from .standard import Recognisable
 from .views import restrided, viewed
 
 
@@ -33,6 +34,7 @@ class Array(
     NumPyProtocols,
     HostConversions,
     Exchange,
+    Recognisable,
 ):
     """An array on the CPU or a GPU, on which NumPy's ufuncs run gumathpy's kernels.
 
@@ -89,7 +91,7 @@ class Array(
         """The NumPy or CuPy array that holds the memory."""
         return self.to_numpy() if self.device == "cpu" else self._memory
 
-    def to_device(self, device: str) -> Self:
+    def to_device(self, device: str, *, stream: None = None) -> Self:
         """The array on `device`: itself, or a copy with its axes in the same order in memory."""
         return moved(self, get_device(device))
 

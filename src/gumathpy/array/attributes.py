@@ -36,6 +36,10 @@ class Flags:
         return self.c_contiguous or self.f_contiguous
 
     @property
+    def fnc(self) -> bool:
+        return self.f_contiguous and not self.c_contiguous
+
+    @property
     def aligned(self) -> bool:
         """Whether each element is where its device's own library expects it."""
         form = self._array._form

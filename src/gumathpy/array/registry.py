@@ -7,6 +7,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
+from ..dtypes import UnsupportedDType
 from ..forks import fork_lock
 
 Function = Callable[..., Any]
@@ -18,7 +19,8 @@ TAKES_LIKE: set[Function] = set()
 def implements(*theirs: Function, like: bool = False) -> Callable[[Function], Function]:
     """Register a routine for some of NumPy's functions.
 
-    With `like`, they make a new array, and the routine gets the device of `like=` as `device=`.
+    With `like`, they make a new array from no other, and the routine is given `device=`: that of
+    `like=`, or the default one.
     """
 
     def register(ours: Function) -> Function:
@@ -30,15 +32,25 @@ def implements(*theirs: Function, like: bool = False) -> Callable[[Function], Fu
 
 
 def routine_for(function: Function) -> Function:
-    """What runs in place of NumPy's `function`. One with no routine is left to NumPy itself."""
-    if ours := ROUTINES.get(function):
-        return ours
-    routines = load_routines()
-    return ROUTINES.get(function) or partial(routines.in_numpy, function)
+    """What runs in place of NumPy's `function`."""
+    return partial(_run, function)
+
+
+def _run(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+    if function not in ROUTINES:
+        load_routines()
+    if (ours := ROUTINES.get(function)) is None:
+        return load_routines().in_library(function, *arguments, **keywords)
+    try:
+        return ours(*arguments, **keywords)
+    except TypeError as error:
+        if not any(isinstance(x, UnsupportedDType) for x in (error, error.__context__)):
+            raise
+    return load_routines().in_numpy(function, *arguments, **keywords)
 
 
 @cache
 def load_routines() -> Any:
     """Import the routines. That waits for the first call, to keep `import gumathpy` quick."""
     with fork_lock:
-        return import_module("gumathpy.numpy.routines")
+        return import_module("gumathpy.numpy.entries")

@@ -139,17 +139,3 @@ def sinc(x: Any) -> Any:
     vanishes = (y == whole) | (np.isinf(whole) & np.isfinite(y.imag))
     result: Any = np.where(y == 0, 1, np.where(vanishes, 0, ratio))
     return result.astype(dtype)
-
-
-@ufunc
-def _horner_step(y: Any, x: Any, coefficient: Any) -> Any:
-    return y * x + coefficient
-
-
-@implements(np.polyval)
-def polyval(p: Any, x: Any) -> Any:
-    x, p = as_operand(x), as_operand(p)
-    y = np.zeros_like(x)
-    for i in range(len(p)):
-        y = _horner_step(y, x, p[i, ...])
-    return y

@@ -33,12 +33,15 @@ def result_type(*operands: Any) -> np.dtype[Any]:
 
 
 @implements(np.can_cast)
-def can_be_cast(from_: Array, to: Any, casting: Casting = "safe") -> bool:
+def can_be_cast(from_: Any, to: Any, casting: Casting = "safe") -> bool:
     check_casting(casting)
+    if type(from_) in WEAK_TYPES:
+        raise TypeError("can_cast takes an array or a dtype, not a Python number")
     try:
-        return can_cast(type_of(from_), as_dtype(to), casting)
+        return can_cast(_type(from_), as_dtype(to), casting)
     except TypeError:
-        return bool(np.can_cast(from_.dtype, to, casting))  # type: ignore[arg-type]
+        source = from_.dtype if isinstance(from_, Array) else from_
+        return bool(np.can_cast(source, to, casting))  # type: ignore[arg-type]
 
 
 @implements(np.common_type)
@@ -80,3 +83,9 @@ def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
 def _addresses(array: Array, offset: int) -> Any:
     """Where an array's elements are, for NumPy to reason about. There is no memory behind it."""
     return host_array(2**46 + offset, type_of(array), array.shape, array.strides, True, None)
+
+
+@implements(np.einsum_path)
+def einsum_path(*operands: Any, **keywords: Any) -> Any:
+    shapes = (np.broadcast_to(0.0, x.shape) if isinstance(x, Array) else x for x in operands)
+    return np.einsum_path(*shapes, **keywords)

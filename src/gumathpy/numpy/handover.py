@@ -26,6 +26,7 @@ from .operands import (
     inexact,
     mapped,
     place_of,
+    placed,
     setting,
     shared_type,
     together,
@@ -46,11 +47,22 @@ def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     return mapped(partial(_wrapped, place), library.call(function, arguments, keywords))
 
 
-def in_numpy(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+def in_library(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     """Hand over a function that has no routine. bfloat16 and complex32 are widened for good."""
     out = keywords.pop("out", None)
     arguments, keywords = mapped(_known, (arguments, keywords))
     return deliver(function.__name__, hand_over(function, *arguments, **keywords), out)
+
+
+def in_numpy(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+    """Leave a call with text, dates or objects to NumPy. An `Array` in it must be on the CPU."""
+    place = keywords.pop("device", None) or "cpu"
+    arguments, keywords = mapped(_as_numpys, (arguments, keywords))
+    return placed(function(*arguments, **keywords), place)
+
+
+def _as_numpys(x: Any) -> Any:
+    return np.asarray(_known(x)) if isinstance(x, Array) else x
 
 
 def _known(x: Any) -> Any:

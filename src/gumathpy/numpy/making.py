@@ -11,9 +11,8 @@ from .. import creation
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..dtypes import as_dtype
+from ..interop.overrides import is_subclassed
 from ..ufuncs.keywords import read_order
-from .handover import Function
-from .operands import place_of
 
 for _name in ("empty", "zeros", "ones", "full", "arange"):
     implements(getattr(np, _name), like=True)(getattr(creation, _name))
@@ -30,7 +29,7 @@ def empty_like(
     device: str | None = None,
 ) -> Array:
     form, order = prototype._form, prototype._index_order(read_order(order))
-    shape = form.shape if shape is None else tuple(shape) if np.ndim(shape) else (shape,)
+    shape = form.shape if shape is None else creation.read_shape(shape)
     make = partial(
         creation.empty, dtype=form.dtype if dtype is None else dtype, device=device or form.device
     )
@@ -68,8 +67,9 @@ def array(
     ndmin: int = 0,
     device: str,
 ) -> Array:
-    result = asarray(object, dtype, device)
+    result = asarray(np.asarray(object) if is_subclassed(object) else object, dtype, device)
     result = result.astype(result.dtype, order or "K", copy=bool(copy))
+    result = result.copy()._as_variable() if result._is_scalar and copy is not False else result
     if copy is False and result.size and not np.may_share_memory(result, object):
         raise ValueError("copy=False, but this array cannot be made without a copy")
     return result[(None,) * (ndmin - result.ndim) + (...,)] if ndmin > result.ndim else result
@@ -112,22 +112,26 @@ def tri(N: int, M: Any = None, k: int = 0, dtype: Any = float, *, device: str) -
     return (rows[:, None] + k >= columns).astype(as_dtype(dtype), copy=False)
 
 
-def _read(function: Function, *arguments: Any, device: str, **keywords: Any) -> Array:
-    return asarray(function(*arguments, **keywords), device=device)
+@implements(np.asarray_chkfinite, like=True)
+def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None, *, device: str) -> Any:
+    if not np.isfinite(result := as_array(a, dtype, order, device=device)).all():
+        raise ValueError("the array must not contain infinities or NaNs")
+    return result
 
 
-for _reader in (
-    np.frombuffer,
-    np.fromfile,
-    np.fromfunction,
-    np.fromiter,
-    np.genfromtxt,
-    np.loadtxt,
-):
-    implements(_reader, like=True)(partial(_read, _reader))
+@implements(np.require, like=True)
+def require(a: Any, dtype: Any = None, requirements: Any = None, *, device: str) -> Any:
+    letters = {name[0].upper() for name in requirements or ()}
+    if {"C", "F"} <= letters or not letters <= set("CFAWOE"):
+        raise ValueError(f"require takes one of C and F, and A, W, O or E; got {requirements!r}")
+    order = next((letter for letter in "CF" if letter in letters), "K")
+    result = as_array(a, dtype, order, device=device)
+    falls_short = "O" in letters or not all(result.flags[key] for key in letters & {"A", "W"})
+    return result.copy(order) if falls_short else result
 
 
-@implements(np.linspace)
-def linspace(start: Any, stop: Any, *arguments: Any, device: Any = None, **keywords: Any) -> Any:
-    device = device or place_of("linspace", start, stop)
-    return creation.linspace(start, stop, *arguments, device=device, **keywords)
+@implements(np.from_dlpack, like=True)
+def from_dlpack(x: Any, /, *, device: str, copy: bool | None = None) -> Any:
+    if not hasattr(x, "__dlpack__"):
+        raise AttributeError(f"from_dlpack: {type(x).__name__} has no __dlpack__")
+    return array(x, copy=copy, device=device)

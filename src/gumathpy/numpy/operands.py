@@ -12,7 +12,7 @@ from ..array import Array, asarray
 from ..array.literals import PYTHON_DATA, types_in
 from ..array.views import viewed
 from ..backends import device_for
-from ..dtypes import FLOAT64, INT64, Casting, DType, common_type
+from ..dtypes import FLOAT64, INT64, Casting, DType, UnsupportedDType, common_type
 from ..interop.operands import Wrapper, check_writeable, is_cupy
 from ..scalars import WEAK_TYPES
 from ..ufuncs.registry import built_in
@@ -100,6 +100,29 @@ def setting(x: Any) -> Any:
         return np.asarray(array) if array.ndim else array.item()
 
     return mapped(read, x)
+
+
+def fetched(x: Any) -> Any:
+    """`x`, with a NumPy array or scalar for each `Array` in it. This copies from a GPU."""
+
+    def fetch(leaf: Any) -> Any:
+        if not isinstance(leaf, Array):
+            return leaf
+        return leaf._readable()[()] if leaf._is_scalar else leaf._readable()
+
+    return mapped(fetch, x)
+
+
+def placed(x: Any, device: str) -> Any:
+    """`x`, with an `Array` on `device` for each plain NumPy array in it that one can hold."""
+
+    def place(leaf: Any) -> Any:
+        try:
+            return asarray(leaf, device=device) if type(leaf) is np.ndarray else leaf
+        except UnsupportedDType:
+            return leaf
+
+    return mapped(place, x) if isinstance(x, tuple | list) else place(x)
 
 
 def deliver(name: str, result: Any, out: Any, casting: Casting = "same_kind") -> Any:

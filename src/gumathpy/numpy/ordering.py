@@ -175,3 +175,10 @@ _named_unique(np.unique_all, True, True, True)
 _named_unique(np.unique_inverse, False, True)
 _named_unique(np.unique_counts, False, False, True)
 implements(np.unique_values)(partial(unique, equal_nan=False))
+
+
+@implements(np.sort_complex)
+def sort_complex(a: Array) -> Any:
+    dtype = type_of(a)
+    is_small = dtype.is_integer and dtype.itemsize <= 2
+    return sort(a).astype(dtype if dtype.kind == "c" else "complex64" if is_small else "complex128")

@@ -6,11 +6,15 @@ A routine is written on `Array`s, or else goes through `handover` to NumPy or Cu
 from . import (  # noqa: F401
     arithmetic,
     averages,
+    callbacks,
     counting,
     describing,
     differences,
+    domains,
     dot,
     elementwise,
+    files,
+    grids,
     histograms,
     interpolation,
     joining,
@@ -20,15 +24,14 @@ from . import (  # noqa: F401
     norms,
     ordering,
     picking,
+    polynomials,
     products,
     quantiles,
     rounding,
+    sequences,
     sets,
     solvers,
     solving,
     transforms,
     viewing,
 )
-from .handover import in_numpy
-
-__all__ = ["in_numpy"]

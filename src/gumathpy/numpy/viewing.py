@@ -6,11 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..array.views import restrided, viewed
+from ..creation import read_shape
+from ..plan.shapes import byte_span, dense_strides
 from ..plan.views import geometry, phantom
 from .handover import Function
 from .operands import as_indices, move_axes, setting, together
@@ -46,6 +49,41 @@ def windows(
     result = restrided(x, *layout)
     result.setflags(write=None if writeable else False)
     return result
+
+
+@implements(as_strided)
+def strided(
+    x: Array, shape: Any = None, strides: Any = None, subok: bool = False, writeable: bool = True
+) -> Array:
+    """Unlike NumPy's, it refuses to reach outside the memory that `x` spans."""
+    extents = x.shape if shape is None else read_shape(shape)
+    if strides is None:
+        strides = x.strides if shape is None else dense_strides(extents, x.itemsize)
+    steps = read_shape(strides)
+    if len(steps) != len(extents) or min(extents, default=0) < 0:
+        raise ValueError(f"as_strided: shape {extents} and strides {steps} make no array")
+    (low, high), (least, most) = byte_span(extents, steps, x.itemsize), x._form.span
+    if 0 not in extents and (low < least or high > most):
+        raise ValueError(
+            f"as_strided: the view would reach bytes {low} to {high}, "
+            f"but the array spans {least} to {most}"
+        )
+    return restrided(x, extents, steps, readonly=not writeable)
+
+
+@implements(np.trim_zeros)
+def trim_zeros(filt: Array, trim: str = "fb", axis: Any = None) -> Any:
+    if (trim := trim.lower()) not in ("fb", "bf", "f", "b"):
+        raise ValueError(f"trim_zeros: trim is 'f', 'b' or 'fb'; got {trim!r}")
+    key = [slice(None)] * filt.ndim
+    for i in range(filt.ndim) if axis is None else normalize_axis_tuple(axis, filt.ndim):
+        (used,) = filt.any(tuple(k for k in range(filt.ndim) if k != i)).nonzero()
+        if not used.size:
+            key[i] = slice(0)
+        else:
+            first, last = int(used[0]), int(used[-1])
+            key[i] = slice(first if "f" in trim else None, last + 1 if "b" in trim else None)
+    return filt[(*key, ...)]
 
 
 def _at_least(function: Function, *arrays: Any) -> Any:

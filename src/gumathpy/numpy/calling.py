@@ -1,0 +1,176 @@
+"""The namespace's functions. They put host data on a device, and then call the usual routine.
+
+Data that an `Array` cannot hold, and other libraries' labelled or lazy arrays, are left to NumPy.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache, partial, update_wrapper
+from typing import Any
+
+import numpy as np
+
+from ..array import Array, asarray
+from ..array.literals import holds_arrays, types_in
+from ..array.registry import ROUTINES, TAKES_LIKE, Function, routine_for
+from ..backends import default_device_name
+from ..creation import is_host_data
+from ..dtypes import UnsupportedDType, as_dtype
+from ..ufuncs.registry import twins
+from . import routines  # noqa: F401 (fills the registry)
+from .operands import as_operand, mapped, place_of, placed
+
+Default = Callable[[], str]
+"""Gives the device for a call that has no array with a device of its own."""
+
+usual_default: Default = partial(default_device_name, True)
+
+_TAKE_ANY_OPERANDS = {
+    *(np.concatenate, np.stack, np.vstack, np.hstack, np.dstack, np.column_stack, np.block),
+    *(np.atleast_1d, np.atleast_2d, np.atleast_3d, np.broadcast_arrays, np.meshgrid, np.ix_),
+    *(np.lexsort, np.ravel_multi_index, np.select, np.histogramdd, np.linalg.multi_dot, np.einsum),
+    *(np.isclose, np.allclose, np.isin, np.array_equal, np.array_equiv, np.apply_along_axis),
+    *(np.apply_over_axes, np.result_type, np.can_cast, np.einsum_path),
+}
+"""Their first argument is not simply an array, and their routines take host data as it is."""
+
+_WITH_MORE_KEYWORDS = (np.sort, np.argsort, np.fft.fftfreq, np.fft.rfftfreq)
+"""The array API standard gives these a keyword that NumPy may lack."""
+
+
+@cache
+def function(theirs: Function, module: str, default: Default = usual_default) -> Function:
+    """The namespace's version of a NumPy function that has a routine."""
+    if theirs in TAKES_LIKE or theirs in (np.linspace, np.logspace, np.geomspace):
+        slowly = _make
+    else:
+        slowly = _with_any_operands if theirs in _TAKE_ANY_OPERANDS else _with_first_operand
+    dispatches = type(theirs) is type(np.sum) and theirs not in _WITH_MORE_KEYWORDS
+
+    def ours(*arguments: Any, **keywords: Any) -> Any:
+        if dispatches and arguments and isinstance(arguments[0], Array):
+            return theirs(*arguments, **keywords)
+        return slowly(theirs, default, arguments, keywords)
+
+    update_wrapper(ours, theirs, updated=())
+    ours.__module__ = module
+    if theirs in _WITH_MORE_KEYWORDS:
+        vars(ours)["__wrapped__"] = ROUTINES[theirs]  # for `inspect.signature`
+    return ours
+
+
+def _make(theirs: Function, default: Default, arguments: Any, keywords: dict[str, Any]) -> Any:
+    like = keywords.pop("like", None)
+    if keywords.get("device") is None:
+        given = [*arguments, *keywords.values()] if like is None else [like]
+        keywords["device"] = _place(theirs.__name__, given, types_in(given), default)
+    return routine_for(theirs)(*arguments, **keywords)
+
+
+def _with_first_operand(
+    theirs: Function, default: Default, arguments: Any, keywords: dict[str, Any]
+) -> Any:
+    given = [*arguments, *keywords.values()]
+    types, name = types_in(given), None if arguments else _first_parameter(theirs)
+    if any(map(_is_not_ours, types)) or not (arguments or name in keywords):
+        return theirs(*arguments, **keywords)
+    place = _place(theirs.__name__, given, types, default, keywords.get("out"))
+    try:
+        first = as_operand(keywords[name] if name else arguments[0]).to_device(place)
+    except UnsupportedDType:
+        return placed(theirs(*arguments, **keywords), place)
+    if name:
+        return routine_for(theirs)(**keywords | {name: first})
+    return routine_for(theirs)(first, *arguments[1:], **keywords)
+
+
+def _with_any_operands(
+    theirs: Function, default: Default, arguments: Any, keywords: dict[str, Any]
+) -> Any:
+    given = [*arguments, *keywords.values()]
+    if any(map(_is_not_ours, types := types_in(given))):
+        return theirs(*arguments, **keywords)
+    result = routine_for(theirs)(*arguments, **keywords)
+    if holds_arrays(types) or keywords.get("out") is not None:
+        return result
+    return mapped(lambda x: x.to_device(default()) if isinstance(x, Array) else x, result)
+
+
+@cache
+def _first_parameter(theirs: Function) -> str:
+    return next(iter(inspect.signature(theirs).parameters))
+
+
+def _is_not_ours(kind: type) -> bool:
+    """Whether this is a type, such as a DataFrame, which holds more than an `Array` can."""
+    if issubclass(kind, np.ndarray):
+        return kind not in (np.ndarray, np.memmap)
+    has_protocol = hasattr(kind, "__array_ufunc__") and not holds_arrays({kind})
+    return has_protocol or kind is np.poly1d
+
+
+def _place(
+    name: str, given: Sequence[Any], types: set[type], default: Default, out: Any = None
+) -> str:
+    """Where a call runs: with its arrays or its `out`, or else on the default device."""
+    if holds_arrays(types):
+        return place_of(name, given)
+    lent = [x for x in given if not is_host_data(x) and not isinstance(x, type)]
+    if lent or isinstance(out, np.ndarray):
+        return place_of(name, list(map(asarray, lent)))
+    return default()
+
+
+class UfuncOnDevice:
+    """One of NumPy's ufuncs, whose lists and NumPy operands go to the default device.
+
+    A call on scalars alone gives a NumPy scalar.
+    """
+
+    def __init__(self, theirs: np.ufunc, default: Default) -> None:
+        self._theirs, self._ours, self._default = theirs, twins[theirs], default
+        self.__name__ = self.__qualname__ = theirs.__name__
+        self.__module__, self.__doc__ = "gumathpy.numpy", theirs.__doc__
+        self.__wrapped__ = theirs
+
+    def __repr__(self) -> str:
+        return repr(self._theirs)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("reduce", "accumulate", "reduceat", "outer", "at"):
+            return partial(self._run, name)
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self._ours, name)
+
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        if operands and isinstance(operands[0], Array):
+            return self._theirs(*operands, **keywords)
+        return self._run("__call__", *operands, **keywords)
+
+    def _run(self, method: str, /, *operands: Any, **keywords: Any) -> Any:
+        given = [*operands, *keywords.values()]
+        types, count = types_in(given), self._theirs.nin if method == "__call__" else 1
+        if any(map(_is_not_ours, types)) or any(isinstance(x, Array) for x in operands[:count]):
+            return getattr(self._theirs, method)(*operands, **keywords)
+        out = list({"__call__": operands[count:], "at": operands[:1]}.get(method, ()))
+        out += keywords["out"] if type(keywords.get("out")) is tuple else [keywords.get("out")]
+        target = next((x for x in out if x is not None), None)
+        place = _place(self.__name__, given, types, self._default, target)
+        try:
+            inputs = [_operand(x, place) for x in operands[:count]]
+        except UnsupportedDType:
+            return placed(getattr(self._theirs, method)(*operands, **keywords), place)
+        return getattr(self._ours, method)(*inputs, *operands[count:], **keywords)
+
+
+def _operand(x: Any, place: str) -> Any:
+    """An array on `place`, unless `x` is a single number, which a kernel takes as it is."""
+    if isinstance(x, np.generic):
+        as_dtype(x.dtype)
+    return x if isinstance(x, int | float | complex | np.generic) else asarray(x, device=place)
