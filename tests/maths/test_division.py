@@ -37,3 +37,27 @@ def test_every_pair_of_8_bit_integers_gives_numpys_result(name, dtype, device):
         expected = getattr(np, name)(x, y)
     result = gm.apply(name, put(x, device), put(y, device))
     floats.assert_same([*map(get, result)] if name == "divmod" else get(result), expected)
+
+
+def awkward_integers(dtype):
+    """The ends, each power of two and its neighbours, and random ones of every length."""
+    info, rng = np.iinfo(dtype), np.random.default_rng(0)
+    near = {sign * 2**k + step for k in range(65) for step in (-1, 0, 1) for sign in (1, -1)}
+    random = rng.integers(info.min, info.max, 150, dtype) >> rng.integers(0, info.bits, 150, dtype)
+    numbers = {*near, *random.tolist(), *range(-128, 256 if info.bits == 8 else -128)}
+    return np.array(sorted(n for n in numbers if info.min <= n <= info.max), dtype)
+
+
+@pytest.mark.parametrize("dtype", floats.INTEGERS)
+def test_integers_divided_by_one_number_give_numpys_result(dtype, device):
+    numbers = awkward_integers(dtype)
+    # Each row has one divisor, and the dividends round its last multiple too.
+    y = numbers[:, None]
+    with np.errstate(all="ignore"):
+        last = np.iinfo(dtype).max // y * y
+        x = np.hstack([np.tile(numbers, (len(y), 1)), last, last - 1, -last, -last - 1])
+        expected = *np.divmod(x, y), np.fmod(x, y), *np.divmod(x[0], 7)
+    x, y = put(x, device), put(y, device)
+    results = *gm.divmod(x, y), gm.fmod(x, y), *gm.ufunc(lambda x: divmod(x, 7))(x[0])
+    for result, reference in zip(results, expected, strict=True):
+        floats.assert_same(get(result), reference)

@@ -143,6 +143,7 @@ def _emit(module: Any, machine: Any) -> bytes:
 def _machine(target: Target) -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    llvm.initialize_native_asmparser()
     return llvm.Target.from_triple(target.triple).create_target_machine(
         cpu=target.name,
         features=target.features,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import NamedTuple
 
 ENTRY = "entry_point"
 """The function's name in the text. The compiler gives each kernel a name of its own."""
@@ -15,6 +16,16 @@ _MOST_FRAME_BUFFER = 8192
 """Longer buffers come from the heap, as a thread's stack may be small."""
 
 
+class Uniform(NamedTuple):
+    """A vector of equal lanes, and how to have it outside the loops that it does not change in."""
+
+    position: int
+    """Where all that it depends on is known."""
+    emit: Callable[[], str]
+    cost: int = 0
+    """How many operations `emit` repeats."""
+
+
 class Builder:
     """A function under construction. Its arguments and result are 64-bit words."""
 
@@ -23,9 +34,11 @@ class Builder:
         self._numbers = count()
         self._globals: dict[str, str] = {}
         self._allocations: list[str] = []
-        self._lines: list[str] = []
+        self._lines: list[str] = [""]
         self._heap_bytes = 0
         self._exits: list[str] = []
+        self.uniform: dict[str, Uniform] = {}
+        """The vectors that are known to have one value in all lanes, by name."""
         self.arguments = [Word(self, f"%{name}") for name in parameters]
 
     def finish(self, result: object = 0) -> str:
@@ -65,6 +78,19 @@ class Builder:
         name = f"%v{next(self._numbers)}"
         self.do(f"{name} = {instruction}")
         return name
+
+    @property
+    def position(self) -> int:
+        """Where the next instruction goes; see `back_at`. The function starts at 1."""
+        return len(self._lines)
+
+    @contextmanager
+    def back_at(self, position: int) -> Iterator[None]:
+        """Put the block's instructions at an earlier `position`, such as one outside a loop."""
+        lines, self._lines = self._lines, []
+        yield
+        lines[position - 1] = "\n".join([lines[position - 1], *self._lines])
+        self._lines = lines
 
     def call(self, function: str, result: str, *arguments: tuple[str, str]) -> str:
         """Call an intrinsic or an external function with (type, value) pairs."""

@@ -8,8 +8,10 @@ from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
 from ..encoding import encode
 from ..expr.graph import Op
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
-from ..expr.software import beyond_integer, software_conversion, software_extremum
-from .ir import Builder, Counter, Variable, Word
+from ..expr.software import software_conversion, software_extremum, software_multiply_high
+from .division import quotient
+from .ir import Builder, Counter, Uniform, Variable, Word
+from .saturation import saturate
 from .target import Target
 
 # For floats, signed integers, and unsigned integers or bools.
@@ -39,6 +41,8 @@ _INTRINSICS = {
     Op.LEADING_ZEROS: "ctlz",
 }
 _ROUNDINGS = (Op.RINT, Op.FLOOR, Op.TRUNC)
+_MOST_HOISTED = 64
+"""Operations that may be repeated to have a divisor outside its loop."""
 _LONGEST_BLOCK = 1000
 """Steps. LLVM's time is quadratic in the length of a basic block, and its stack linear."""
 
@@ -103,7 +107,9 @@ class Lanes:
 
     def splat(self, scalar: str, value: object) -> str:
         first = self.gather(scalar, [str(value)])
-        return self.shuffle(self.vector(scalar), first, "poison", [0] * self.width)
+        vector = self.shuffle(self.vector(scalar), first, "poison", [0] * self.width)
+        self.builder.uniform[vector] = Uniform(self.builder.position, lambda: vector)
+        return vector
 
     def splat_word(self, word: Word, dtype: DType) -> str:
         """`word` in every lane, as the integer type `dtype`."""
@@ -123,21 +129,38 @@ class Lanes:
             f"{instruction} {self.vector(source)} {value} to {self.vector(target)}"
         )
 
+    def cast(self, instruction: str, value: str, source: DType, target: DType) -> str:
+        return self.change(instruction, value, scalar_type(source), scalar_type(target))
+
     def _run_steps(self, steps: Sequence[Step], values: dict[Register, str]) -> None:
         for number, step in enumerate(steps, 1):
             if number % _LONGEST_BLOCK == 0:
                 last = next(reversed(values))
                 self.builder.end_block(self.type(last.dtype), values[last])
             if isinstance(step, Operation):
-                values[step.result] = self._operate(step, [values[a] for a in step.arguments])
+                arguments = [values[a] for a in step.arguments]
+                values[step.result] = self._operate(step, list(arguments))
+                self._note_uniform(values[step.result], step, arguments)
             elif isinstance(step, Branch):
                 self._branch(step, values)
             else:
                 self._loop(step, values)
 
+    def _note_uniform(self, result: str, step: Operation, arguments: Sequence[str]) -> None:
+        known = self.builder.uniform
+        if step.op is Op.DIVIDE or not all(argument in known for argument in arguments):
+            return
+        sources = [known[argument] for argument in arguments]
+        position = max((source.position for source in sources), default=1)
+        if (cost := 1 + sum(source.cost for source in sources)) <= _MOST_HOISTED:
+            known.setdefault(
+                result,
+                Uniform(position, lambda: self._operate(step, [s.emit() for s in sources]), cost),
+            )
+
     def _branch(self, step: Branch, values: dict[Register, str]) -> None:
         results = self._variables(step.usual, values)
-        with self.builder.when(self._any(values[step.condition]), seldom=True):
+        with self.builder.when(self.any(values[step.condition]), seldom=True):
             self._run_steps(step.body, values)
             self._assign_where(values[step.condition], results, step.unusual, values)
         values.update(zip(step.results, [result.read() for result in results]))
@@ -148,7 +171,7 @@ class Lanes:
         steps = Counter(builder, 0)
 
         def unfinished() -> str:
-            return builder.let(f"and i1 {self._any(active.read())}, {steps.get() < step.limit}")
+            return builder.let(f"and i1 {self.any(active.read())}, {steps.get() < step.limit}")
 
         with builder.as_long_as(unfinished):
             values.update(zip(step.results, [variable.read() for variable in state]))
@@ -173,7 +196,7 @@ class Lanes:
         for variable, source in zip(variables, sources):
             variable.set(self.select(mask, source.dtype, values[source], variable.read()))
 
-    def _any(self, mask: str) -> str:
+    def any(self, mask: str) -> str:
         bits = self.builder.let(f"bitcast {self.type(BOOL)} {mask} to i{self.width}")
         return self.builder.let(f"icmp ne i{self.width} {bits}, 0")
 
@@ -187,7 +210,7 @@ class Lanes:
         if op is Op.BITCAST:
             return self.change("bitcast", arguments[0], scalar_type(source), scalar_type(dtype))
         if op is Op.CONVERT:
-            return self._convert(arguments[0], source, dtype)
+            return self.convert(arguments[0], source, dtype)
         if op is Op.LOOKUP:
             return self._lookup(step.detail, arguments[0], dtype)
         if op in (Op.MAXIMUM, Op.MINIMUM):
@@ -195,35 +218,35 @@ class Lanes:
         if op is Op.MULTIPLY_HIGH:
             return self._multiply_high(arguments, dtype)
         if op is Op.DIVIDE and dtype.is_integer:
-            return self._quotient(arguments[0], arguments[1], dtype)
+            return quotient(self, arguments[0], arguments[1], dtype)
         if op in _INTRINSICS:
             if op in _ROUNDINGS:
                 # LLVM would round a widened float16 as one, and do that a lane at a time.
-                arguments = [self._intrinsic("arithmetic.fence", dtype, arguments)]
+                arguments = [self.intrinsic("arithmetic.fence", dtype, arguments)]
             flags = ["false"] if op is Op.LEADING_ZEROS else []  # 0 is a valid argument
-            return self._intrinsic(_INTRINSICS[op], dtype, arguments, *flags)
+            return self.intrinsic(_INTRINSICS[op], dtype, arguments, *flags)
         if op in (Op.SHIFT_LEFT, Op.SHIFT_RIGHT):
             width = self.constant(dtype.bits - 1, dtype)
-            arguments[1] = self._plain(Op.AND, dtype, arguments[1], width)
-        return self._plain(op, source, *arguments)
+            arguments[1] = self.plain(Op.AND, dtype, arguments[1], width)
+        return self.plain(op, source, *arguments)
 
-    def _intrinsic(self, name: str, dtype: DType, arguments: Sequence[str], *flags: str) -> str:
+    def intrinsic(self, name: str, dtype: DType, arguments: Sequence[str], *flags: str) -> str:
         typed = [*((self.type(dtype), x) for x in arguments), *(("i1", flag) for flag in flags)]
         suffix = f"v{self.width}{'f' if dtype.kind == 'f' else 'i'}{dtype.bits}"
         return self.builder.call(f"llvm.{name}.{suffix}", self.type(dtype), *typed)
 
-    def _plain(self, op: Op, dtype: DType, *arguments: str) -> str:
+    def plain(self, op: Op, dtype: DType, *arguments: str) -> str:
         instruction = _INSTRUCTIONS[op][{"f": 0, "i": 1}.get(dtype.kind, 2)]
         if op in (Op.LESS, Op.LESS_EQUAL) and dtype.kind == "f" and self.target.is_arm:
             # LLVM would make `select(x > 1, x, 1)` an fmaxnm, which is NaN for a signalling NaN.
-            arguments = (self._intrinsic("arithmetic.fence", dtype, arguments[:1]), arguments[1])
+            arguments = (self.intrinsic("arithmetic.fence", dtype, arguments[:1]), arguments[1])
         return self.builder.let(f"{instruction} {self.type(dtype)} {', '.join(arguments)}")
 
     def _splat_bits(self, bits: int, dtype: DType) -> str:
         integer = "i1" if dtype is BOOL else f"i{dtype.bits}"
         return self.change("bitcast", f"splat ({integer} {bits})", integer, scalar_type(dtype))
 
-    def _convert(self, x: str, source: DType, target: DType) -> str:
+    def convert(self, x: str, source: DType, target: DType) -> str:
         types = scalar_type(source), scalar_type(target)
         if FLOAT16 in (source, target) and self.target.converts_float16:
             if source is FLOAT16:
@@ -236,66 +259,16 @@ class Lanes:
         if source.kind == "f":
             if target.kind == "f":
                 return self.change("fpext" if target is FLOAT64 else "fptrunc", x, *types)
-            return self._saturate(x, source, target)
+            return saturate(self, x, source, target)
         if target.kind == "f":
             return self.change("sitofp" if source.kind == "i" else "uitofp", x, *types)
         if target.bits < source.bits:
             return self.change("trunc", x, *types)
         return self.change("sext" if source.kind == "i" else "zext", x, *types)
 
-    def _saturate(self, x: str, source: DType, target: DType) -> str:
-        # LLVM's own saturating conversion is not vectorised on x86.
-        if target.kind == "u":  # one clamp does for NaN too, so a test would save nothing
-            return self._clamped(x, source, target)
-        wide = INT32 if target.bits < 32 else target
-        plain = self.change("fptosi", x, scalar_type(source), scalar_type(wide))
-        result = Variable(self.builder, self.type(wide), plain)
-        (unfit,) = self.run(beyond_integer(source, wide), [x])
-        with self.builder.when(self._any(unfit), seldom=True):
-            result.set(self._clamped(x, source, wide))
-        whole = result.read()
-        if wide is target:
-            return whole
-        for name, end in (("smax", target.min), ("smin", target.max)):
-            whole = self._intrinsic(name, wide, [whole, self.constant(end, wide)])
-        return self.change("trunc", whole, scalar_type(wide), scalar_type(target))
-
-    def _clamped(self, x: str, source: DType, target: DType) -> str:
-        """`_saturate`, with no branch."""
-        wide = INT32 if target.bits < 32 else target
-        instruction = "fptosi" if wide.kind == "i" else "fptoui"
-        least, beyond = (self.constant(end, source) for end in (target.min, target.max + 1))
-        if target.min:
-            x = self.select(self._plain(Op.EQUAL, source, x, x), source, x, "zeroinitializer")
-        x = self.select(self._plain(Op.LESS, source, least, x), source, x, least)
-        if holds_limit := target.precision <= source.precision:
-            most = self.constant(target.max, source)
-            x = self.select(self._plain(Op.LESS, source, x, most), source, x, most)
-        result = self.change(instruction, x, scalar_type(source), scalar_type(wide))
-        if not holds_limit:
-            fits = self._plain(Op.LESS, source, x, beyond)
-            result = self.select(fits, wide, result, self.constant(target.max, wide))
-        return self.change("trunc", result, scalar_type(wide), scalar_type(target))
-
-    def _quotient(self, a: str, b: str, dtype: DType) -> str:
-        one, zero = self.constant(1, dtype), self.constant(0, dtype)
-        by_zero = self._plain(Op.EQUAL, dtype, b, zero)
-        b = self.select(by_zero, dtype, one, b)
-        if dtype.kind == "i":
-            least = self._plain(Op.EQUAL, dtype, a, self.constant(dtype.min, dtype))
-            minus_one = self._plain(Op.EQUAL, dtype, b, self.constant(-1, dtype))
-            b = self.select(self._plain(Op.AND, BOOL, least, minus_one), dtype, one, b)
-        if dtype.bits == 64:
-            result = self._plain(Op.DIVIDE, dtype, a, b)
-        else:
-            # Vector units divide only floats. With these spare bits, rounding crosses no integer.
-            real = FLOAT64 if dtype.bits == 32 else FLOAT32
-            ratio = self._plain(Op.DIVIDE, real, *(self._convert(x, dtype, real) for x in (a, b)))
-            instruction = "fptosi" if dtype.kind == "i" else "fptoui"
-            result = self.change(instruction, ratio, scalar_type(real), scalar_type(dtype))
-        return self.select(by_zero, dtype, zero, result)
-
     def _multiply_high(self, arguments: Sequence[str], dtype: DType) -> str:
+        if dtype.bits == 64 and self.target.register_bytes > 16 and self.width > 1:
+            return self.run(software_multiply_high(), arguments)[0]
         narrow, wide = scalar_type(dtype), f"i{2 * dtype.bits}"
         a, b = (self.change("zext", x, narrow, wide) for x in arguments)
         product = self.builder.let(f"mul {self.vector(wide)} {a}, {b}")
@@ -304,7 +277,7 @@ class Lanes:
 
     def _lookup(self, entries: Sequence[int], index: str, dtype: DType) -> str:
         builder, scalar = self.builder, f"i{dtype.bits}"
-        index = self._plain(Op.AND, INT32, index, self.constant(len(entries) - 1, INT32))
+        index = self.plain(Op.AND, INT32, index, self.constant(len(entries) - 1, INT32))
         listed = ", ".join(f"{scalar} {entry}" for entry in entries)
         table = builder.table(f"[{len(entries)} x {scalar}] [{listed}]")
         addresses = builder.let(f"getelementptr {scalar}, ptr {table}, {self.type(INT32)} {index}")

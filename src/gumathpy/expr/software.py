@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cache
 
-from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, UINT16, UINT32, DType
+from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT8, UINT16, UINT32, UINT64, DType
 from .control import select
 from .graph import Op
 from .program import Program, trace
-from .value import Value
+from .value import Value, multiply_high, quotient
 
 _DROPPED = FLOAT32.precision - FLOAT16.precision
 _REBIAS = (FLOAT32.max_exponent - FLOAT16.max_exponent) << FLOAT32.fraction_bits
@@ -60,13 +60,49 @@ def software_conversion(source: DType, target: DType) -> Program:
 
 
 @cache
-def beyond_integer(source: DType, target: DType) -> Program:
-    """Whether a float is NaN, or in size at least the first power of two that `target` lacks."""
+def software_multiply_high() -> Program:
+    """MULTIPLY_HIGH of uint64, from the four products of halves that vector units have."""
 
-    def top(x: Value) -> Value:
-        return (x.signed_bits >> (source.bits - 32)).to(INT32) & INT32.max
+    def high(a: Value, b: Value) -> list[Value]:
+        (a0, a1), (b0, b1) = ((x & UINT32.max, x >> 32) for x in (a, b))
+        middle = a1 * b0 + ((a0 * b0) >> 32)
+        return [a1 * b1 + (middle >> 32) + ((a0 * b1 + (middle & UINT32.max)) >> 32)]
 
-    return trace(lambda x: [top(x) >= top(x.like(target.max + 1))], (source,))
+    return trace(high, (UINT64, UINT64))
+
+
+@cache
+def software_signed_quotient(dtype: DType) -> Program:
+    """DIVIDE of a signed type, from that of the magnitudes."""
+
+    def divide(a: Value, b: Value) -> list[Value]:
+        size = quotient(abs(a).bits, abs(b).bits).view(dtype)
+        return [select((a ^ b) < 0, -size, size)]
+
+    return trace(divide, (dtype, dtype))
+
+
+@cache
+def quotient_by_multiplier(dtype: DType) -> Program:
+    """Unsigned n // d, given what Granlund and Montgomery (1994) derive from d: a multiplier and
+    two shifts.
+
+    With l = ceil(log2 d) and N bits, the multiplier is 2**N (2**l - d) // d + 1, and the shifts are
+    min(l, 1) and the rest of l. A uint8 takes only 65535 // d, as a uint16.
+    """
+
+    def high(a: Value, b: Value) -> Value:
+        if a.dtype is UINT16:
+            return ((a.to(UINT32) * b.to(UINT32)) >> 16).to(UINT16)
+        return multiply_high(a, b)
+
+    def divide(n: Value, multiplier: Value, first: Value, rest: Value) -> list[Value]:
+        t = high(n, multiplier)
+        return [(t + ((n - t) >> first)) >> rest]
+
+    if dtype is UINT8:
+        return trace(lambda n, m: [high(n.to(UINT16) + 1, m).to(UINT8)], (UINT8, UINT16))
+    return trace(divide, (dtype,) * 4)
 
 
 @cache

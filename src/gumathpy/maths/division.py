@@ -76,11 +76,16 @@ def _huge_floor(x: Value, y: Value) -> Value:
 
 
 def _integer_divmod(x: Value, y: Value) -> tuple[Value, Value]:
-    q = quotient(x, y)
-    rest = select(y == 0, 0, x - q * y)
     if x.dtype.kind == "u":
-        return q, rest
-    return select((rest != 0) & ((rest ^ y) < 0), (q - 1, rest + y), (q, rest))
+        q = quotient(x, y)
+    else:
+        # With both signs changed, y is positive. The floor for a negative x is then ~(~x // y).
+        flip = y >> (x.dtype.bits - 1)
+        flipped = x ^ flip
+        is_negative = flipped < select(y == 0, x.dtype.min, flip)  # -x < 0 is ~x < -1
+        sign = select(is_negative, x.like(-1), 0)
+        q = quotient(((flipped - flip) ^ sign).bits, abs(y).bits).view(x.dtype) ^ sign
+    return q, select(y == 0, 0, x - q * y)
 
 
 @function(_REALS)
