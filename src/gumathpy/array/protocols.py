@@ -10,6 +10,7 @@ import numpy as np
 
 from ..interop.operands import Wrapper, is_cupy, is_foreign
 from ..interop.overrides import beside_pandas, check_unmasked, operands_in
+from ..reproducibility import check_may_hand_over
 from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
 from .conversion import wrapped
@@ -66,6 +67,7 @@ class NumPyProtocols(Wrapper):
     ) -> Any:
         """A ufunc that we lack runs as it is, on CPU arrays only."""
         check_unmasked(ufunc.__name__, operands_in(inputs, keywords))
+        check_may_hand_over(ufunc.__name__)
 
         def unwrapped(x: Any) -> Any:
             if isinstance(x, tuple):

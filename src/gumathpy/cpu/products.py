@@ -34,6 +34,7 @@ class OrderedProducts:
 
     types = frozenset(ALL)
     scales = False
+    overlaps = True
 
     def multiply(self, product: Product) -> Kernel:
         chains = Chains.of(product)

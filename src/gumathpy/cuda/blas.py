@@ -45,6 +45,7 @@ def address(memory: Memory) -> int:
 
 class Cublas:
     scales = True
+    overlaps = False
 
     def __init__(self, architecture: int, here: Callable[[Any], Any]) -> None:
         """`here` makes a function run with the GPU as the current one."""

@@ -24,6 +24,7 @@ class OrderedProducts:
 
     types = frozenset(ALL)
     scales = False
+    overlaps = True
 
     def __init__(
         self, device: Device, hardware: Hardware, bind: Callable[[Launch], Kernel]

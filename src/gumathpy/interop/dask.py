@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..reproducibility import check_may_hand_over
 from ..scalars import WEAK_TYPES
 
 
@@ -21,6 +22,7 @@ def on_dask(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, 
     if method != "__call__":
         return NotImplemented
     if ufunc._in_numpy is np.matmul:
+        check_may_hand_over("matmul on Dask arrays")
         return da.matmul(*inputs, **keywords)
     if ufunc.signature is None and ufunc.nout == 1:
         return NotImplemented

@@ -19,7 +19,7 @@ from ..backends import get_device
 from ..dtypes import BFLOAT16, COMPLEX32, DType, as_dtype, common_type
 from ..interop.operands import is_cupy
 from ..plan.library import Library
-from ..reproducibility import is_reproducible
+from ..reproducibility import check_may_hand_over, is_reproducible
 from .operands import (
     as_type,
     deliver,
@@ -35,6 +35,9 @@ from .operands import (
 
 Function = Callable[..., Any]
 
+_EXACT = frozenset((np.sort, np.argsort, np.partition, np.argpartition, np.pad))
+"""What `computing` is given that rounds nothing, and so may run under `gm.reproducible()`."""
+
 
 def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     """Have the library of the `Array`s' device do what NumPy's `function` does.
@@ -49,6 +52,7 @@ def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
 
 def in_library(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     """Hand over a function that has no routine. bfloat16 and complex32 are widened for good."""
+    check_may_hand_over(f"{function.__module__}.{function.__name__}")
     out = keywords.pop("out", None)
     arguments, keywords = mapped(_known, (arguments, keywords))
     return deliver(function.__name__, hand_over(function, *arguments, **keywords), out)
@@ -101,6 +105,8 @@ def computing(
     function: Function, operands: Sequence[Any], /, *, floats: bool = False, **settings: Any
 ) -> Any:
     """Hand over arithmetic. With `floats`, integers become float64, as in `np.linalg`."""
+    if function not in _EXACT:
+        check_may_hand_over(f"{function.__module__}.{function.__name__}")
     arrays = together(function.__name__, *operands)
     types = set(map(type_of, arrays))
     dtype = common_type(*(map(inexact, types) if floats else types))

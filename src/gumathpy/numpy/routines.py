@@ -7,7 +7,10 @@ from . import (  # noqa: F401
     arithmetic,
     averages,
     callbacks,
+    contractions,
+    convolution,
     counting,
+    covariance,
     describing,
     differences,
     domains,
@@ -31,7 +34,6 @@ from . import (  # noqa: F401
     sequences,
     sets,
     solvers,
-    solving,
     transforms,
     viewing,
 )

@@ -45,6 +45,10 @@ class Blas(Protocol):
     def scales(self) -> bool:
         """Whether a launch may end with alpha and beta, for c = alpha * (a @ b) + beta * c."""
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether a factor's rows, or its columns, may overlap, as sliding windows do."""
+
     def multiply(self, product: Product) -> Kernel:
         """A kernel that takes the memory of a, b and c."""
 

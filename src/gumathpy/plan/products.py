@@ -19,7 +19,7 @@ MOST_ELEMENTS = 2**31 - 1
 
 
 class Matrix(NamedTuple):
-    """A matrix whose rows, or else whose columns, are contiguous and do not overlap."""
+    """A matrix whose rows, or else whose columns, are contiguous."""
 
     dtype: DType
     shape: tuple[int, int]
@@ -33,7 +33,9 @@ class Matrix(NamedTuple):
         return strides if self.by_rows else strides[::-1]
 
 
-def as_matrix(dtype: DType, shape: Sequence[int], strides: Sequence[int]) -> Matrix | None:
+def as_matrix(
+    dtype: DType, shape: Sequence[int], strides: Sequence[int], *, overlaps: bool = False
+) -> Matrix | None:
     """The last two axes as BLAS takes them, or None if they would have to be copied."""
     if 0 in shape[-2:]:
         return Matrix(dtype, (shape[-2], shape[-1]), True, shape[-1])
@@ -41,16 +43,20 @@ def as_matrix(dtype: DType, shape: Sequence[int], strides: Sequence[int]) -> Mat
         length, itemsize = shape[inner], dtype.itemsize
         leading, excess = divmod(strides[outer], itemsize) if shape[outer] > 1 else (length, 0)
         contiguous = length == 1 or strides[inner] == itemsize
-        if contiguous and not excess and length <= leading <= max(length, MOST_ELEMENTS):
+        if (
+            contiguous
+            and not excess
+            and (1 if overlaps else length) <= leading <= max(length, MOST_ELEMENTS)
+        ):
             return Matrix(dtype, (shape[-2], shape[-1]), by_rows, leading)
     return None
 
 
-def suits_blas(form: Form) -> bool:
-    """Whether BLAS can walk a stack of matrices where it lies."""
+def suits_blas(form: Form, *, overlaps: bool = False) -> bool:
+    """Whether BLAS can walk a stack of matrices where it lies, given `Blas.overlaps`."""
     steps = (form.misalignment, *form.strides_for(len(form.shape)))
     whole_steps = all(step >= 0 and step % form.dtype.itemsize == 0 for step in steps)
-    return whole_steps and as_matrix(form.dtype, form.shape, form.strides) is not None
+    return whole_steps and bool(as_matrix(form.dtype, form.shape, form.strides, overlaps=overlaps))
 
 
 def blas_for(device: Device, dtype: DType, extents: Sequence[int]) -> Blas:
@@ -76,7 +82,7 @@ class Product(NamedTuple):
         shape = forms[-1].shape
         axes = axes_of(shape[:-2], [form.strides_for(len(shape)) for form in forms])
         batch = merged(sorted(axes, key=lambda axis: -axis.strides[-1]), len(forms))
-        a, b, c = (as_matrix(form.dtype, form.shape, form.strides) for form in forms)
+        a, b, c = (as_matrix(x.dtype, x.shape, x.strides, overlaps=True) for x in forms)
         assert a
         assert b
         assert c

@@ -114,7 +114,8 @@ class _Multiplier:
     def _staged(self, form: Form, conjugates: bool) -> tuple[Conversion | None, Form]:
         """How to copy a factor that cannot be used as it is, and the form that it then has."""
         right_type = form.dtype is self._dtype and not conjugates
-        if right_type and form.device != IMMEDIATE and suits_blas(form):
+        suits = form.device != IMMEDIATE and suits_blas(form, overlaps=self._blas.overlaps)
+        if right_type and suits:
             return None, form
         *batch, rows, columns = range(len(form.shape))
         by_columns = 0 < abs(form.strides[rows]) < abs(form.strides[columns])

@@ -1,0 +1,90 @@
+"""`convolve` and `correlate`. Under `gm.reproducible()` they are matrix products.
+
+Neither sequence is padded with zeros that reach a result: times an infinity they would give NaN.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..array import Array
+from ..creation import arange, zeros
+from .handover import computing, in_scope, route
+from .operands import as_type, shared_type, together, type_of
+
+_MODES = ("valid", "same", "full")
+_MOST_MASKED = 32
+"""The side of a triangle of products that is computed as a square, with half of it left out."""
+
+route(computing, np.convolve, np.correlate, operands=2)
+
+
+@in_scope(np.convolve)
+def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
+    a, v = _sequences("convolve", *(np.atleast_1d(x) for x in together("convolve", a, v)))
+    if len(v) > len(a):
+        a, v = v, a
+    return _correlation(a, v[::-1], _mode("convolve", mode))
+
+
+@in_scope(np.correlate)
+def correlate(a: Any, v: Any, mode: Any = "valid") -> Any:
+    a, v = _sequences("correlate", *together("correlate", a, v))
+    v, mode = v.conj() if type_of(v).kind == "c" else v, _mode("correlate", mode)
+    return _correlation(v, a, mode)[::-1].copy() if len(v) > len(a) else _correlation(a, v, mode)
+
+
+def _sequences(name: str, a: Any, v: Any) -> tuple[Any, Any]:
+    if a.ndim != 1 or v.ndim != 1 or not a.size or not v.size:
+        raise ValueError(f"{name} takes two vectors that are not empty; got {a.shape}, {v.shape}")
+    return a, v
+
+
+def _mode(name: str, mode: Any) -> str:
+    if not isinstance(mode, str | int):
+        raise TypeError(f"{name}: mode must be a string; got {type(mode).__name__}")
+    if mode not in (*_MODES, *range(3)):
+        raise ValueError(f"{name}: mode must be one of {', '.join(_MODES)}; got {mode!r}")
+    return mode if isinstance(mode, str) else _MODES[mode]
+
+
+def _correlation(a: Any, v: Any, mode: str) -> Any:
+    """Each window of `a` times `v`, which is no longer. Those of the ends may be cut short."""
+    dtype, count = shared_type([a, v]), len(v)
+    a, v = as_type(a, dtype), as_type(v, dtype)
+    middle = sliding_window_view(a, count) @ v
+    ends = {"valid": (0, 0), "same": (count // 2, (count - 1) // 2), "full": (count - 1,) * 2}
+    before, after = ends[mode]
+    if not before:
+        return middle
+    # At either end, the outermost result has one product, the next has two, and so on.
+    edges = np.stack([a[: count - 1], a[:-count:-1]]), np.stack([v[:0:-1], v[:-1]])
+    left, right = as_type(_leading(*(as_type(x, dtype.working) for x in edges)), dtype)
+    return np.concatenate([left[count - 1 - before :], middle, right[::-1][:after]])
+
+
+def _leading(a: Array, v: Array) -> Any:
+    """The first n terms of the convolutions of rows of n elements.
+
+    The products form a triangle, which is two triangles of half the size and a square. The squares
+    of one size are a matrix product, and are added from the smallest to the largest.
+    """
+    rows, length = a.shape
+    levels = ((length - 1) // _MOST_MASKED).bit_length()
+    side = -(-length >> levels)
+    size = side << levels
+    x, taps = (zeros((rows, side + size), a.dtype, device=a.device) for _ in range(2))
+    x[:, :length], taps[:, side : side + length] = a, v
+    x = x[:, :size]
+    shifted = sliding_window_view(taps[:, 1 : 2 * side], side, 1)[:, None, :, ::-1]
+    index: Any = arange(side, device=a.device)
+    terms = np.where(index <= index[:, None], x.reshape(rows, -1, 1, side) * shifted, False)
+    sums = terms.sum(-1, a.dtype).reshape(rows, size)
+    for half in (side << level for level in range(levels)):
+        square = sliding_window_view(taps[:, side + 1 : side + 2 * half], half, 1)
+        earlier = x.reshape(rows, -1, 2, half)[:, :, 0, ::-1]
+        sums.reshape(rows, -1, 2, half)[:, :, 1] += earlier @ square
+    return sums[:, :length]

@@ -1,0 +1,116 @@
+"""Covariances and correlations, as matrix products; and `polyfit`, which the libraries compute."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ..array import Array
+from ..array.registry import implements
+from ..dtypes import FLOAT64, as_dtype, common_type
+from ..reproducibility import check_may_hand_over
+from .handover import hand_over
+from .operands import as_type, shared_type, together, type_of
+
+
+def _in_double(name: str, *operands: Any, dtype: Any = None) -> list[Array]:
+    arrays = together(name, *operands)
+    common = common_type(shared_type(arrays), FLOAT64) if dtype is None else as_dtype(dtype)
+    if common.kind not in "fc":
+        raise TypeError(f"{name}: dtype must be a float or complex type; got {common}")
+    return [as_type(as_type(x, common), common.working) for x in arrays]
+
+
+@implements(np.cov)
+def cov(
+    m: Any,
+    y: Any = None,
+    rowvar: bool = True,
+    bias: bool = False,
+    ddof: Any = None,
+    fweights: Any = None,
+    aweights: Any = None,
+    *,
+    dtype: Any = None,
+) -> Any:
+    if ddof is not None and ddof != int(ddof):
+        raise ValueError(f"cov: ddof must be an integer; got {ddof}")
+    rows = _variables("cov", m, y, rowvar, dtype)
+    lost = int(not bias) if ddof is None else int(ddof)
+    if fweights is None and aweights is None:
+        return _rounded(_covariances(rows, lost), dtype)
+    counts, trust = (
+        _weights(name, given, rows.shape[1])
+        for name, given in (("fweights", fweights), ("aweights", aweights))
+    )
+    if fweights is not None and (counts != counts.round()).any():
+        raise TypeError("cov: fweights must be whole numbers")
+    weights = counts * trust
+    total = weights.sum()
+    freedom = np.maximum(total - lost * (weights * trust).sum() / total, 0)
+    rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
+    return _rounded(rows @ _adjoint(rows * weights) / freedom, dtype)
+
+
+@implements(np.corrcoef)
+def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
+    result = _covariances(_variables("corrcoef", x, y, rowvar, dtype), 1)
+    if len(result) == 1:
+        return _rounded(result / result, dtype)[()]
+    deviations = np.sqrt(result.diagonal().real)
+    result = result / deviations[:, None] / deviations
+    for part in (result.real, result.imag) if type_of(result).kind == "c" else (result,):
+        part.clip(-1, 1, out=part)
+    return _rounded(result, dtype)
+
+
+def _variables(name: str, m: Any, y: Any, rowvar: bool, dtype: Any) -> Any:
+    """A row of samples for each variable."""
+    samples = _in_double(name, *([m] if y is None else [m, y]), dtype=dtype)
+    if any(x.ndim > 2 for x in samples):
+        raise ValueError(f"{name} takes arrays of at most 2 dimensions")
+    first, *others = (np.atleast_2d(x if rowvar else x.T) for x in samples)
+    if not others or not len(first):
+        return first
+    is_one_row = samples[1].shape[:1] == (1,)  # NumPy takes that for a variable, whatever `rowvar`
+    return np.concatenate([first, np.atleast_2d(samples[1]) if is_one_row else others[0]])
+
+
+def _covariances(rows: Any, lost: int) -> Any:
+    freedom = rows.shape[1] - lost
+    if freedom <= 0 and len(rows):
+        warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=4)
+    rows = rows - rows.mean(1, keepdims=True)
+    return rows @ _adjoint(rows) / max(freedom, 0)
+
+
+def _adjoint(x: Array) -> Any:
+    return x.T.conj() if type_of(x).kind == "c" else x.T
+
+
+def _rounded(matrix: Array, dtype: Any) -> Any:
+    return (matrix if dtype is None else as_type(matrix, as_dtype(dtype))).squeeze()
+
+
+def _weights(name: str, given: Any, count: int) -> Any:
+    if given is None:
+        return 1.0
+    weights = as_type(given, FLOAT64)
+    if weights.shape != (count,):
+        raise RuntimeError(f"cov: {count} samples need as many {name}; got shape {weights.shape}")
+    if (weights < 0).any():
+        raise ValueError(f"cov: {name} cannot be negative")
+    return weights
+
+
+@implements(np.polyfit)
+def polyfit(
+    x: Any, y: Any, deg: int, rcond: Any = None, full: bool = False, w: Any = None, cov: Any = False
+) -> Any:
+    check_may_hand_over("numpy.polyfit")
+    x, y = _in_double("polyfit", x, y)
+    if w is not None:
+        y, w = y.copy(), as_type(w, FLOAT64)  # CuPy weights `y` in place
+    return hand_over(np.polyfit, x, y, deg, rcond, full, w, cov)
