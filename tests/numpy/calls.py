@@ -165,7 +165,10 @@ CLOSE = lines("""
     np.linalg.svd(a, full_matrices=False).S
     np.linalg.svdvals(a)
     abs(np.linalg.qr(s).R) ; np.linalg.pinv(a) ; np.linalg.matrix_rank(s)
-    np.linalg.lstsq(a.T, v)[0]
+    np.linalg.lstsq(a.T, v)[0] ; np.linalg.svd(s, hermitian=True).S ; np.linalg.pinv(z, rtol=0.5)
+    np.linalg.pinv(t, np.array([0.1, 0.9])) ; np.linalg.matrix_rank(t, rtol=0.5) ; np.cov(v, ddof=0)
+    np.linalg.matrix_rank(s, 9, True) ; np.cov(z, bias=True) ; np.corrcoef(z) ; np.corrcoef(v, i)
+    np.polyfit(up * i, a.T, 1, cov=True) ; np.corrcoef(a, rowvar=False, dtype="float64")
     np.linalg.matrix_power(s, 2) ; np.linalg.inv(k[:2, :2] + 5 * np.eye(2, dtype=int))
     np.fft.fft(z) ; np.fft.ifft(z, 4, 0, "ortho") ; np.fft.rfft(a) ; np.fft.irfft(z)
     np.fft.fft2(a)

@@ -175,7 +175,6 @@ def test_a_call_fits_cupys_signatures(call):
 
 REFUSED = {
     "np.polynomial.polynomial.polyval2d(v, w, a)": "polyval2d cannot",
-    "np.linalg.svd(s, hermitian=True)": "hermitian=",
 }
 
 

@@ -55,6 +55,7 @@ EXACT = {
     "np.trapezoid(A([1, 1]), A([T, T + 3]))": 3,
     "np.interp(A([T + 1]), A([T, T + 4]), A([0, 8]))": [2],
     "np.isclose(A([T, T + 1], 'uint64'), T, rtol=0, atol=0.5)": [True, False],
+    "np.cov(A([T, T + 2]))": 2,
     "np.median(A([T + 1, -T]))": 0.5,
     "np.pad(A([T, T + 2]), 1, 'mean')": [T + 1, T, T + 2, T + 1],
     "np.pad(A([T]), (2, 0), 'linear_ramp', end_values=T + 3)": [T + 3, T + 1, T],
@@ -87,6 +88,8 @@ EXACT = {
     "np.histogram(A([-1e308, 1, 1e308]), 2)[0]": [1, 2],
     "np.isclose(A([1e308]), -1e308, rtol=1.9)": [False],
     "np.pad(A([1e308, 1e308]), (1, 0), 'reflect', reflect_type='odd')": [1e308] * 3,
+    "np.corrcoef(A([-1e200, 1e200]), A([1e-200, -1e-200]))[0, 1].round(12)": -1,
+    "np.cov(A([-1, 1] * 8) * 2.0**511, bias=True)": 2.0**1022,
     # A small term survives beside a large one.
     "np.histogram(A([0.5, 1.5]), [0, 1, 2], weights=A([1e20, 7]))[0]": [1e20, 7],
     "np.histogram(A([0.5, 1.5]), [0, 1, 2], weights=A([math.inf, 7]))[0]": [math.inf, 7],

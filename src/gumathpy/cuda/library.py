@@ -34,6 +34,7 @@ class CuPyLibrary:
     def call(self, function: Function, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         with self._on_device() as cupy, import_module("cupyx").errstate(linalg="raise"):
             theirs = _namesake(cupy, function)
+            keywords.pop("hermitian", None)  # a hint, which only saves time
             if function in _BY_SORTING:
                 theirs = partial(_partition, _namesake(cupy, _BY_SORTING[function]))
             elif lacking := [name for name in keywords if not _takes(theirs, name)]:

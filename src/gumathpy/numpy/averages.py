@@ -51,12 +51,13 @@ def _weighted_mean(a: Any, weights: Any, axes: Any, dtype: DType) -> tuple[Any, 
         raise ZeroDivisionError("average: the weights sum to zero")
     # A sum may have overflowed or underflowed. Scaling by powers of two is exact.
     a, weights = as_type(a, dtype), as_type(weights, dtype)
-    unit = _power_of_two_below(a, axes)
-    scaled, scaled_total = sums(a / unit, weights / _power_of_two_below(weights, axes))
+    unit = power_of_two_below(a, axes)
+    scaled, scaled_total = sums(a / unit, weights / power_of_two_below(weights, axes))
     return np.where(in_range, weighted / total, scaled / scaled_total * unit), total
 
 
-def _power_of_two_below(x: Any, axes: Any) -> Any:
+def power_of_two_below(x: Any, axes: Any) -> Any:
     """At most the greatest size along `axes`, and more than half of it."""
-    peak = np.maximum(abs(x.real), abs(x.imag)).max(axes, keepdims=True, initial=0)
+    sizes = np.maximum(abs(x.real), abs(x.imag)) if type_of(x).kind == "c" else abs(x)
+    peak = sizes.max(axes, keepdims=True, initial=0)
     return np.ldexp(np.ones_like(peak), np.frexp(peak)[1] - 1)

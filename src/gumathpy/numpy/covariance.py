@@ -1,4 +1,4 @@
-"""Covariances and correlations, as matrix products; and `polyfit`, which the libraries compute."""
+"""Covariances and correlations, as matrix products."""
 
 from __future__ import annotations
 
@@ -10,17 +10,25 @@ import numpy as np
 from ..array import Array
 from ..array.registry import implements
 from ..dtypes import FLOAT64, as_dtype, common_type
-from ..reproducibility import check_may_hand_over
-from .handover import hand_over
+from .averages import power_of_two_below
+from .integers import difference, is_long
 from .operands import as_type, shared_type, together, type_of
 
 
-def _in_double(name: str, *operands: Any, dtype: Any = None) -> list[Array]:
+def _in_double(name: str, *operands: Any, rowvar: bool, dtype: Any) -> list[Array]:
     arrays = together(name, *operands)
     common = common_type(shared_type(arrays), FLOAT64) if dtype is None else as_dtype(dtype)
     if common.kind not in "fc":
         raise TypeError(f"{name}: dtype must be a float or complex type; got {common}")
+    # A shift changes no covariance, and lets float64 hold large integers that lie close together.
+    arrays = [
+        _from_first(x, rowvar, i > 0) if is_long(x) and x.ndim else x for i, x in enumerate(arrays)
+    ]
     return [as_type(as_type(x, common), common.working) for x in arrays]
+
+
+def _from_first(x: Array, rowvar: bool, is_y: bool) -> Any:
+    return difference(x, x[..., :1] if rowvar or (len(x) == 1 and is_y) else x[:1])
 
 
 @implements(np.cov)
@@ -40,7 +48,8 @@ def cov(
     rows = _variables("cov", m, y, rowvar, dtype)
     lost = int(not bias) if ddof is None else int(ddof)
     if fweights is None and aweights is None:
-        return _rounded(_covariances(rows, lost), dtype)
+        scaled, units = _covariances(rows, lost)
+        return _rounded(scaled * np.minimum(units, units.T) * np.maximum(units, units.T), dtype)
     counts, trust = (
         _weights(name, given, rows.shape[1])
         for name, given in (("fweights", fweights), ("aweights", aweights))
@@ -56,7 +65,7 @@ def cov(
 
 @implements(np.corrcoef)
 def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
-    result = _covariances(_variables("corrcoef", x, y, rowvar, dtype), 1)
+    result, _ = _covariances(_variables("corrcoef", x, y, rowvar, dtype), 1)
     if len(result) == 1:
         return _rounded(result / result, dtype)[()]
     deviations = np.sqrt(result.diagonal().real)
@@ -68,7 +77,7 @@ def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -
 
 def _variables(name: str, m: Any, y: Any, rowvar: bool, dtype: Any) -> Any:
     """A row of samples for each variable."""
-    samples = _in_double(name, *([m] if y is None else [m, y]), dtype=dtype)
+    samples = _in_double(name, *([m] if y is None else [m, y]), rowvar=rowvar, dtype=dtype)
     if any(x.ndim > 2 for x in samples):
         raise ValueError(f"{name} takes arrays of at most 2 dimensions")
     first, *others = (np.atleast_2d(x if rowvar else x.T) for x in samples)
@@ -78,12 +87,14 @@ def _variables(name: str, m: Any, y: Any, rowvar: bool, dtype: Any) -> Any:
     return np.concatenate([first, np.atleast_2d(samples[1]) if is_one_row else others[0]])
 
 
-def _covariances(rows: Any, lost: int) -> Any:
+def _covariances(rows: Any, lost: int) -> tuple[Any, Any]:
+    """Those of the rows in units that keep every sum in range, and a column of the units."""
     freedom = rows.shape[1] - lost
     if freedom <= 0 and len(rows):
         warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=4)
-    rows = rows - rows.mean(1, keepdims=True)
-    return rows @ _adjoint(rows) / max(freedom, 0)
+    rows = rows / (units := power_of_two_below(rows, 1))
+    rows -= rows.mean(1, keepdims=True)
+    return rows @ _adjoint(rows) / max(freedom, 0), units
 
 
 def _adjoint(x: Array) -> Any:
@@ -103,14 +114,3 @@ def _weights(name: str, given: Any, count: int) -> Any:
     if (weights < 0).any():
         raise ValueError(f"cov: {name} cannot be negative")
     return weights
-
-
-@implements(np.polyfit)
-def polyfit(
-    x: Any, y: Any, deg: int, rcond: Any = None, full: bool = False, w: Any = None, cov: Any = False
-) -> Any:
-    check_may_hand_over("numpy.polyfit")
-    x, y = _in_double("polyfit", x, y)
-    if w is not None:
-        y, w = y.copy(), as_type(w, FLOAT64)  # CuPy weights `y` in place
-    return hand_over(np.polyfit, x, y, deg, rcond, full, w, cov)

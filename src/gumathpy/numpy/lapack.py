@@ -28,7 +28,7 @@ def named_tuple(function: Function) -> Any:
     return type(function(np.eye(1)))
 
 
-route(_in_floats, linalg.cond, linalg.det, linalg.inv, linalg.pinv, linalg.matrix_rank)
+route(_in_floats, linalg.cond, linalg.det, linalg.inv)
 route(_in_floats, linalg.eigvals, linalg.eigvalsh)
 route(_in_floats, linalg.lstsq, operands=2)
 route(_factoring, linalg.eig, linalg.eigh, linalg.qr, linalg.slogdet, linalg.svd)

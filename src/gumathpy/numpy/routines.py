@@ -17,6 +17,7 @@ from . import (  # noqa: F401
     dot,
     elementwise,
     files,
+    fitting,
     grids,
     histograms,
     interpolation,
