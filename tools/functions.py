@@ -1,14 +1,16 @@
-"""Write docs/functions.md and the type stub from the table: `python -m tools.functions`."""
+"""Write docs/functions.md and the type stubs from the table: `python -m tools.functions`."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from gumathpy import describing
 from gumathpy.cli import table
 from gumathpy.dtypes import BOOL, COMPLEXES, FLOATS, INTEGERS, DType
+from gumathpy.maths import special_functions
 from gumathpy.typetable import TABLE, Function
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +33,11 @@ errors.
 
 The functions with core dimensions are `softmax`, `log_softmax`, `logsumexp` and `vecdot`
 ([own-functions.md](own-functions.md)), and `matmul`, `matvec` and `vecmat` ([nn.md](nn.md)).
+"""
+_SPECIAL = """
+## `gm.special`
+
+Each takes the four float types; see [special.md](special.md).
 """
 
 
@@ -67,24 +74,31 @@ def page() -> str:
     ]
     count = sum(len(function.rows) for function in TABLE.values())
     introduction = _INTRODUCTION.format(functions=len(TABLE), rows=f"{count:,}")
-    return f"{introduction}\n{markdown_table(['function', 'also', 'dtypes', 'result'], rows)}\n"
+    special = [
+        [f"`{describing.call(function)}`", as_prose(function.doc)]
+        for _, function in sorted(special_functions().items())
+    ]
+    parts = [introduction, markdown_table(["function", "also", "dtypes", "result"], rows), _SPECIAL]
+    return "\n".join([*parts, markdown_table(["function", "result"], special), ""])
 
 
-def stub() -> str:
-    by_name = {name: f for f in TABLE.values() for name in (f.name, *f.aliases)}
+def stub(functions: Mapping[str, Function] = TABLE, root: str = ".") -> str:
+    by_name = {name: f for f in functions.values() for name in (f.name, *f.aliases)}
     lines = ["# Written by `python -m tools.functions`.", "# fmt: off", ""]
-    lines += ["from .ufuncs.ufunc import Ufunc", ""]
+    lines += [f"from {root}ufuncs.ufunc import Ufunc", ""]
     for name, function in sorted(by_name.items()):
         error = textwrap.fill(f"Error: {describing.bounds(function)}.", 100)
         text = f"`{describing.call(function)}`\n\n{function.doc}\n\n{error}"
         lines += [f"{name}: Ufunc", f'"""{text}\n"""', ""]
     names = textwrap.wrap(" ".join(f'"{name}",' for name in sorted(by_name)), 96)
-    return "\n".join(
-        [*lines, "__all__ = [  # noqa: RUF022", *(f"    {line}" for line in names), "]", ""]
-    )
+    return "\n".join([*lines, "__all__ = [", *(f"    {line}" for line in names), "]", ""])
 
 
-FILES = {ROOT / "docs/functions.md": page, ROOT / "src/gumathpy/_functions.pyi": stub}
+FILES = {
+    ROOT / "docs/functions.md": page,
+    ROOT / "src/gumathpy/_functions.pyi": stub,
+    ROOT / "src/gumathpy/special/_functions.pyi": partial(stub, special_functions(), ".."),
+}
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-import gumathpy as gm
+from gumathpy.conformance import cases
 from gumathpy.cuda import compiler
 from gumathpy.cuda.elementwise import elementwise
 from gumathpy.cuda.launch import Hardware, Launch
@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print the machine code too")
     options = parser.parse_args()
     for name in options.names:
-        for row in gm.functions[name].signatures:
+        for row in (case.row for case in cases([name])):
             if row.input_types[0].name not in options.dtype or row.on_request:
                 continue
             launch = contiguous_launch(row)

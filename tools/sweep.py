@@ -1,7 +1,8 @@
 """Run each unary float32 function on all 2**32 inputs: `python -m tools.sweep [NAME ...]`.
 
 The references are those of the tests, in float64. On a GPU, CuPy computes them and a kernel finds
-each chunk's worst input. The host then measures those inputs again, and the two must agree.
+each chunk's worst input. The host then measures those inputs again, and the two must agree. For
+`gumathpy.special` the GPU's reference is the function's own float64 row.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ import gumathpy as gm
 from gumathpy.backends import get_device
 from gumathpy.conformance import Case, cases
 from gumathpy.cuda import driver
-from gumathpy.dtypes import FLOAT32
+from gumathpy.dtypes import FLOAT32, FLOAT64
 from gumathpy.expr import trace
 from tests.reference import errors
 from tests.reference.table import reference_for
@@ -65,6 +66,9 @@ def truths_of(case: Case, x: Any) -> tuple[Any, ...]:
         gap = np.exp2(np.maximum(np.frexp(np.where(x == 0, 2.0**-149, x))[1] - 24.0, -149))
         gap = np.where(abs(x) == FLOAT32.largest, np.inf, gap)
         return (np.where(np.isfinite(x), np.where(x < 0, -gap, gap), np.nan),)
+    if case.name.startswith("special."):  # which CuPy lacks, or gives too roughly
+        (wider,) = (c for c in cases([case.name]) if c.row.input_types == (FLOAT64,))
+        return wider.run([x])
     reference = reference_for(*case)
     truths = reference.array(x, **({"row": case.row} if reference.typed else {}))
     return truths if isinstance(truths, tuple) else (truths,)

@@ -24,7 +24,7 @@ from .ufuncs.ufunc import Ufunc
 
 if _TYPE_CHECKING:
     from . import dask as dask  # not in `__all__`, from where it would hide Dask itself
-    from . import nn, random
+    from . import nn, random, special
     from . import numpy as numpy  # likewise
 
 __version__ = "0.1.0"
@@ -59,6 +59,7 @@ __all__ = [
     "set_default_device",
     "set_num_threads",
     "softmax",
+    "special",
     "ufunc",
     "vecdot",
     "vecmat",
@@ -70,7 +71,7 @@ __all__ += _functions.__all__
 def __getattr__(name: str) -> _Any:
     if name in ("bfloat16", "complex32"):
         return _as_dtype(name).numpy.type  # ml_dtypes loads on first use only: it takes a second
-    if name in ("dask", "nn", "numpy", "random"):
+    if name in ("dask", "nn", "numpy", "random", "special"):
         return _import_module(f"{__name__}.{name}")
     raise AttributeError(f"module 'gumathpy' has no attribute {name!r}")
 

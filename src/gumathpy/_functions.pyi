@@ -1011,7 +1011,7 @@ Error: exact; correctly rounded (float16, bfloat16, float32, float64, complex32,
 complex128).
 """
 
-__all__ = [  # noqa: RUF022
+__all__ = [
     "abs", "absolute", "acos", "acosh", "add", "arccos", "arccosh", "arcsin", "arcsinh", "arctan",
     "arctan2", "arctanh", "asin", "asinh", "atan", "atan2", "atanh", "bitwise_and", "bitwise_count",
     "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift",

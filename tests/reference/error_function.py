@@ -7,11 +7,11 @@ from scipy import special
 from tests.reference.table import reference
 
 
-def around(*points):
+def around(*points, count=300):
     """Samples on both sides of each point, at every distance down to the last place."""
 
     def hard(row, rng):
-        shape = (300, len(points))
+        shape = (count, len(points))
         distances = np.exp2(rng.uniform(-row.input_types[0].precision, -2, shape))
         return [np.append(points, points * (1 + rng.choice([-1, 1], shape) * distances))]
 

@@ -15,6 +15,8 @@ def inputs_for(name, row, size, seed=0):
     names = [dtype.name for dtype in row.input_types]
     if len(names) == 1 and row.input_types[0].itemsize == 2:
         return [samples.all_values(names[0])]
+    if domain := reference_for(name, row).domain:
+        return [floats.narrow(x, name) for x, name in zip(domain(row, rng, size), names)]
     inputs = samples.mixed(rng, names, size, row.ranges)
     if hard := reference_for(name, row).hard:
         points = zip(inputs, hard(row, rng), names, strict=True)
@@ -105,7 +107,8 @@ def errors_of(name, row, inputs, truth, result):
         top = floats.FORMATS[floats.PARTS.get(type_name, type_name)][1]
         beyond = 2 * 2.0**top
         gap = np.clip(got, -beyond, beyond) - np.clip(true, -beyond, beyond)
-        errors = abs(gap / step - truth.excess * (floats.last_place(true, "float64") / step))
+        excess = np.where(abs(true) < beyond, truth.excess, 0)
+        errors = abs(gap / step - excess * (floats.last_place(true, "float64") / step))
         errors[(np.isnan(got) & np.isnan(true)) | (np.isinf(got) & (got == true))] = 0
         wrong = np.isnan(errors) | (np.isinf(true) & (got != true))
         signed = ((true == 0) & (truth.excess == 0)) | (not scale)

@@ -23,6 +23,9 @@ class Reference:
     """`scale(result, *inputs)`: the sizes whose ULP counts, if not those of the result's parts."""
     hard: Callable | None = None
     """`hard(row, rng)`: an array of hard points for each input, to be rounded to its type."""
+    domain: Callable | None = None
+    """`domain(row, rng, size)`: likewise, to take the place of all other samples. It is for
+    functions whose reference cannot be had at every combination of sizes."""
     typed: bool = False
     """Whether `array` takes the row as the keyword `row`."""
     either_sign: Callable | None = None

@@ -221,14 +221,14 @@ def test_a_byte_swapped_input_gives_the_clean_result():
 
 
 def test_a_ufunc_that_we_lack_runs_only_on_the_cpu(device):
-    from scipy.special import j0
+    from scipy.special import spence
 
     x = put(np.array([0.5, 2.0]), device)
     if device == "cpu":
-        floats.assert_same(get(j0(x)), j0(get(x)))
+        floats.assert_same(get(spence(x)), spence(get(x)))
     else:
-        with pytest.raises(TypeError, match="no kernel for j0"):
-            j0(x)
+        with pytest.raises(TypeError, match="no kernel for spence"):
+            spence(x)
 
 
 @pytest.mark.parametrize(

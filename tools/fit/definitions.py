@@ -18,16 +18,23 @@ def constant(name: str, meaning: str, value: Any, bits: int = 192) -> str:
     digits = f"{int(mp.floor(mp.ldexp(abs(value), bits - exponent))):x}"
     text = f"{'-' if value < 0 else ''}0x{digits[0]}.{digits[1:]}p{exponent:+d}"
     pieces = "".join(f'    "{piece}"\n' for piece in textwrap.wrap(text, 80))
-    return f"{_comment(meaning)}{name} = (\n{pieces})\n"
+    return f"{comment(meaning)}{name} = (\n{pieces})\n"
+
+
+def threshold(name: str, meaning: str, value: float) -> str:
+    """A short number at which a function changes formula."""
+    return f"{comment(meaning)}{name} = {value!r}\n"
 
 
 def table(name: str, meaning: str, values: Mapping[str, Sequence[Any]]) -> str:
     """Floats for each type, which `polynomials.numbers` reads."""
     rows = "".join(
-        f'    "{dtype}": (\n' + "".join(f'        "{_hex(x)}",\n' for x in numbers) + "    ),\n"
+        f'    "{dtype}": (\n'
+        + "".join(f'        "{hexadecimal(x)}",\n' for x in numbers)
+        + "    ),\n"
         for dtype, numbers in values.items()
     )
-    return f"{_comment(meaning)}{name} = {{\n{rows}}}\n"
+    return f"{comment(meaning)}{name} = {{\n{rows}}}\n"
 
 
 def polynomial(
@@ -46,10 +53,10 @@ def polynomial(
     return table(name, meaning, {dtype: fit.coefficients for dtype, fit in fits.items()})
 
 
-def _comment(text: str) -> str:
+def comment(text: str) -> str:
     return textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ") + "\n"
 
 
-def _hex(number: Any) -> str:
+def hexadecimal(number: Any) -> str:
     digits, exponent = float(number).hex().split("p")
     return f"{digits.rstrip('0').rstrip('.')}p{exponent}"

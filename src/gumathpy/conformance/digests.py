@@ -10,15 +10,35 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import special
 from ..array import asarray
 from ..dtypes import DType
 from ..encoding import encode
+from ..maths import special_functions
 from ..typetable import TABLE, Row
 from ..ufuncs.registry import lookup
+from ..ufuncs.ufunc import Ufunc
 from .inputs import inputs_for
 
 DIGESTS = Path(__file__).with_name("digests.txt")
 """A line for each case: its digest, a space and its label. Lines that start with # are comments."""
+
+
+_SPECIAL = "special."
+
+
+def _ufunc(name: str) -> Ufunc:
+    """A function by any of its names. Those of `gumathpy.special` start with "special."."""
+    if not name.startswith(_SPECIAL):
+        return lookup(name)
+    ufunc = getattr(special, name.removeprefix(_SPECIAL), None)
+    if not isinstance(ufunc, Ufunc):
+        raise ValueError(f"no ufunc is named {name!r}; there are {', '.join(special_functions())}")
+    return ufunc
+
+
+def _main_name(name: str) -> str:
+    return (_SPECIAL if name.startswith(_SPECIAL) else "") + _ufunc(name).__name__
 
 
 class Case(NamedTuple):
@@ -33,7 +53,7 @@ class Case(NamedTuple):
 
     def run(self, operands: Sequence[Any]) -> tuple[Any, ...]:
         """The row's outputs."""
-        results = lookup(self.name)(*operands, signature=self.row.inputs + self.row.outputs)
+        results = _ufunc(self.name)(*operands, signature=self.row.inputs + self.row.outputs)
         return results if type(results) is tuple else (results,)
 
     def digest(self, device: str) -> str:
@@ -47,10 +67,11 @@ class Case(NamedTuple):
 
 def cases(names: Iterable[str] = ()) -> list[Case]:
     """Every row of the functions with any of these names, or else of all the built-in ones."""
-    chosen = {lookup(name).__name__ for name in names} or TABLE
-    if others := sorted(set(chosen) - set(TABLE)):
+    table = TABLE | {_SPECIAL + name: function for name, function in special_functions().items()}
+    chosen = set(map(_main_name, names)) or table
+    if others := sorted(set(chosen) - set(table)):
         raise ValueError(f"{others[0]} has no digests: only built-in elementwise functions do")
-    return [Case(name, row) for name in sorted(chosen) for row in TABLE[name].sorted_rows()]
+    return [Case(name, row) for name in sorted(chosen) for row in table[name].sorted_rows()]
 
 
 def committed(path: Path | None = None) -> dict[str, str]:

@@ -31,6 +31,7 @@ def function(
     ranges: Iterable[tuple[float, float]] = (),
     widens: bool = True,
     on_request: bool = False,
+    table: dict[str, Function] = TABLE,
     **attributes: Any,
 ) -> Callable[[Body], Body]:
     """Declare rows of a function. The body is returned as it is, for other bodies to call.
@@ -43,6 +44,7 @@ def function(
         ulp: The error bound. `narrow_ulp` is that of the 16-bit rows, if it is not the usual:
             0.501, or 1 for complex32. `ulp_of` says whose last place is meant.
         ranges, widens, on_request: See `Row`.
+        table: Where the function is entered.
         attributes: Fields of `Function`.
     """
 
@@ -55,12 +57,12 @@ def function(
         nin = body.__code__.co_argcount
         signatures = [((t,) * nin, (result or t,)) if isinstance(t, DType) else t for t in types]
         key = name or body.__name__
-        if key not in TABLE:
+        if key not in table:
             doc = cleandoc(body.__doc__ or "")
-            TABLE[key] = Function(key, doc, nin, len(signatures[0][1]), **attributes)
+            table[key] = Function(key, doc, nin, len(signatures[0][1]), **attributes)
         elif attributes:
             raise TypeError(f"the attributes of {key} belong to its first declaration")
-        TABLE[key].rows += [
+        table[key].rows += [
             Row(inputs, outputs, body, accuracy(outputs[0]), tuple(ranges), widens, on_request)
             for inputs, outputs in signatures
         ]

@@ -21,14 +21,16 @@ from .coefficients.gamma import (
 )
 from .declare import function
 from .floats import add_to_exponent, is_finite, is_nan, is_positive_normal
-from .paired import Pair, exact_sum, ordered_fma, ordered_sum
+from .paired import Pair, ordered_fma, ordered_sum
 from .polynomials import exact, long_polynomial, split
 from .precise import (
+    add_pairs,
     divide_pairs,
     exp_pair,
     log_pair,
     log_pair_of_any,
     multiply_pair,
+    multiply_pairs,
     odd_series,
     scale_widely,
 )
@@ -37,19 +39,9 @@ Terms = tuple[Value, Pair, Pair]
 """(a, b, c), standing for a * b + c."""
 
 
-def _add(a: Pair, b: Pair) -> Pair:
-    high, low = exact_sum(a.high, b.high)
-    return Pair(high, low + (a.low + b.low))
-
-
-def _multiply(a: Pair, b: Pair) -> Pair:
-    high, low = multiply_pair(a.high, b)
-    return Pair(high, fma(a.low, b.high, low))
-
-
 def _evaluate(terms: Terms) -> Pair:
     a, b, c = terms
-    return _add(multiply_pair(a, b), c)
+    return add_pairs(multiply_pair(a, b), c)
 
 
 def _constant_plus_product(constant: str, a: Value, b: Value) -> Pair:
@@ -65,12 +57,12 @@ def _stirling(z: Value, log_z: Pair) -> Terms:
     return z - 0.5, Pair(log_z.high - 1, log_z.low), rest
 
 
-def _sine(a: Value) -> Pair:
+def sine_over_pi(a: Value) -> Pair:
     """|S(a)|, from the distance to the nearest whole number, in [0, 1/2]."""
     return odd_series(abs(a - rint(a)), SINE_TAIL)
 
 
-def _lgamma_of_positive(a: Value) -> Pair:
+def lgamma_of_positive(a: Value) -> Pair:
     """ln Gamma(a) for a normal a."""
     # Below 5/2, Gamma(a) = Gamma(2 + t) / divisor with |t| <= 1/2. At the zeros, 1 and 2, t is 0
     # and the divisor is 1, so both logarithms keep their relative accuracy.
@@ -92,17 +84,27 @@ def _lgamma_of_positive(a: Value) -> Pair:
 def lgamma(x: Value) -> Value:
     """ln |Gamma(x)|. It is +inf at the poles: 0 and the negative whole numbers."""
     a = abs(x)
-    direct = _lgamma_of_positive(a)
+    direct = lgamma_of_positive(a)
 
     # ln |Gamma(-a)| = -(ln Gamma(a) + ln |a S(a)|). Next to 0, on either side, it is -ln a.
     tiny = a < x.dtype.epsilon**2
-    product = select(tiny, Pair(a, x.like(0)), multiply_pair(a, _sine(a)))
+    product = select(tiny, Pair(a, x.like(0)), multiply_pair(a, sine_over_pi(a)))
     log = log_pair_of_any(product.high)
     log = Pair(log.high, log.low + product.low / product.high)
-    reflected = -select(tiny, log, _add(direct, log)).total
+    reflected = -select(tiny, log, add_pairs(direct, log)).total
     # A whole number gets here only if it is a pole, or so large that the result overflows.
     unusual = select(a == rint(a), math.inf, select(is_nan(x), x, reflected))
     return rare(~(is_positive_normal(x) & is_finite(direct.high)), unusual, direct.total)
+
+
+def lgamma_two_above(a: Value) -> Pair:
+    """ln Gamma(a + 2) for a >= 0."""
+    # What rounding takes from z = a + 2 comes back through the derivative of ln Gamma, which is
+    # near ln z - 1 / (2 z).
+    z = a + 2
+    log_z = log_pair(z)
+    high, low = _evaluate(_stirling(z, log_z))
+    return Pair(high, fma(a - (z - 2), fma(1 / z, -0.5, log_z.high), low))
 
 
 @cache
@@ -111,7 +113,7 @@ def _first_factorial_over(exponent: int) -> int:
     return next(n for n in count(1) if math.factorial(n - 1) > 2**exponent)
 
 
-def _vanishing_limit(dtype: DType) -> int:
+def vanishing_limit(dtype: DType) -> int:
     """Beyond this size Gamma rounds to 0 or overflows, even one ULP from a pole."""
     return _first_factorial_over(2 * dtype.precision - dtype.min_exponent)
 
@@ -123,21 +125,17 @@ def tgamma(x: Value) -> Value:
     As in C, it is an infinity of the same sign at +0 and -0, and NaN at the negative whole numbers
     and -inf.
     """
-    # Gamma(a) = Gamma(a + 2) / (a (a + 1)). What rounding takes from z = a + 2 comes back through
-    # the derivative of ln Gamma, which is near ln z - 1 / (2 z).
+    # Gamma(a) = Gamma(a + 2) / (a (a + 1)).
     dtype, a = x.dtype, abs(x)
-    z = a + 2
-    log_z = log_pair(z)
-    high, low = _evaluate(_stirling(z, log_z))
-    p, k = exp_pair(Pair(high, fma(a - (z - 2), fma(1 / z, -0.5, log_z.high), low)))
+    p, k = exp_pair(lgamma_two_above(a))
     successor = Pair(a + 1, a - ((a + 1) - 1))
     divisor = multiply_pair(a, successor)
     scaled = divide_pairs(p, divisor)
 
     # Gamma(-a) = -(a + 1) / (Gamma(a + 2) S(a)), and S is positive where floor(a) is even.
-    product = _multiply(ordered_sum(p.high, p.low), _sine(a))
+    product = multiply_pairs(ordered_sum(p.high, p.low), sine_over_pi(a))
     reflected = scale_widely(divide_pairs(successor, product), -k)
-    in_range = a < _vanishing_limit(dtype)
+    in_range = a < vanishing_limit(dtype)
     reflected = select(in_range, reflected, 0)
     reflected = select(floor(a) == 2 * floor(a * 0.5), -reflected, reflected)
     reflected = select(a == floor(a), math.nan, reflected)

@@ -14,7 +14,7 @@ from .coefficients.exponential import EXP_TAIL, LN_2
 from .coefficients.precise import ATANH_TAIL
 from .exponential import in_binades
 from .floats import power_of_two, rough_reciprocal
-from .paired import Pair, exact_product, ordered_fma, ordered_sum
+from .paired import Pair, exact_product, exact_sum, ordered_fma, ordered_sum
 from .polynomials import PerType, exact, numbers, polynomial, split
 
 
@@ -22,6 +22,16 @@ def multiply_pair(a: Value, b: Pair) -> Pair:
     """a * b."""
     high, low = exact_product(a, b.high)
     return Pair(high, fma(a, b.low, low))
+
+
+def add_pairs(a: Pair, b: Pair) -> Pair:
+    high, low = exact_sum(a.high, b.high)
+    return Pair(high, low + (a.low + b.low))
+
+
+def multiply_pairs(a: Pair, b: Pair) -> Pair:
+    high, low = multiply_pair(a.high, b)
+    return Pair(high, fma(a.low, b.high, low))
 
 
 def divide_pairs(a: Pair, b: Pair) -> Value:

@@ -9,14 +9,18 @@ from .declare import function
 from .floats import flip_sign, rough_reciprocal
 from .paired import Pair, ordered_fma
 from .polynomials import exact, polynomial
-from .quadrants import reduce_angle
+from .quadrants import Reduced, reduce_angle
 
 _ANGLES = [(-10, 10), (-1, 1), (-2e5, 2e5), (-1e12, 1e12)]
 
 
 def sin_and_cos(x: Value) -> tuple[Value, Value]:
     """(sin x, cos x) from one reduction, each under 1 ULP. An unused one costs nothing."""
-    quadrant, r, excess = reduce_angle(x)
+    return sin_and_cos_of_reduced(reduce_angle(x))
+
+
+def sin_and_cos_of_reduced(angle: Reduced) -> tuple[Value, Value]:
+    quadrant, r, excess = angle
     square = r * r
     cube = r * square
     # sin(r - e) = r - (r**3 P + e) and cos(r - e) = 1 - r (r / 2 - (r**3 Q + e)), to first order
@@ -26,7 +30,7 @@ def sin_and_cos(x: Value) -> tuple[Value, Value]:
 
     # A quarter turn takes (sin, cos) to (cos, -sin).
     sine, cosine = select((quadrant & 1) == 0, (sine, cosine), (cosine, sine))
-    to_sign = x.dtype.bits - 2
+    to_sign = r.dtype.bits - 2
     return flip_sign(sine, quadrant << to_sign), flip_sign(cosine, (quadrant + 1) << to_sign)
 
 

@@ -10,6 +10,7 @@ from ..array import Array
 from ..array.conversion import wrapped
 from ..array.registry import implements
 from ..array.rounding import clipped
+from ..forks import fork_lock
 from ..interop.overrides import is_pandas, without_labels
 from ..ufuncs.registry import built_in
 
@@ -40,3 +41,11 @@ def clip(
         raise ValueError("np.clip takes a_min and a_max, or min and max, not both")
     low, high = (min, max) if a_min is None and a_max is None else (a_min, a_max)
     return clipped(a if is_pandas(a) else wrapped(Array, a), low, high, out=out, **keywords)
+
+
+@implements(np.i0)
+def i0(x: Any) -> Any:
+    with fork_lock:
+        from .. import special
+
+    return special.i0(x)
