@@ -46,7 +46,7 @@ class Call(NamedTuple):
 
 
 def calls() -> list[Call]:
-    return [*_transforms()]
+    return [*_transforms(), *_solvers()]
 
 
 def _operand(dtype: str, shape: Shape, position: int, device: str) -> Array:
@@ -67,3 +67,17 @@ def _transforms() -> Iterator[Call]:
             for shape in shapes:
                 yield Call(name, partial(getattr(np.fft, name), n=shape[1]), dtype, (shape,))
         yield Call("rfftn", partial(np.fft.rfftn, norm="ortho"), real, ((6, 16, 32),))
+
+
+def _solvers() -> Iterator[Call]:
+    """A stack that needs no product, and a matrix of several panels."""
+
+    def cholesky(a: Any) -> Any:
+        return np.linalg.cholesky(a @ a.conj().mT)
+
+    for dtype in ("float64", "complex128"):
+        for shape in ((17, 5, 5), (37, 37)):
+            yield Call("solve", np.linalg.solve, dtype, (shape, (shape[-1], 3)))
+            yield Call("cholesky", cholesky, dtype, (shape,))
+            for name in ("inv", "det", "slogdet", "qr"):
+                yield Call(name, getattr(np.linalg, name), dtype, (shape,))
