@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from examples import black_scholes, haversine, layer_norm
+import gumathpy as gm
+from examples import black_scholes, haversine, layer_norm, same_weights
 from tests.devices import get, put
 
 
@@ -32,3 +33,15 @@ def test_layer_norm_standardises_each_row(device):
     x, gain, bias = np.random.default_rng(0).normal(size=(3, 5, 70))
     result = layer_norm.layer_norm(put(x, device), gain[0], bias[0], 0.0)
     np.testing.assert_allclose(get(result), scipy.stats.zscore(x, 1) * gain[0] + bias[0], 1e-9)
+
+
+def test_training_gives_the_same_weights_on_every_device_and_at_any_thread_count(device):
+    before = gm.get_num_threads()
+    try:
+        for threads in (1, 5) if device == "cpu" else (before,):
+            gm.set_num_threads(threads)
+            accuracy, digest = same_weights.train(device)
+            assert accuracy > 0.95
+            assert digest == "de907626d8e79664"
+    finally:
+        gm.set_num_threads(before)

@@ -5,6 +5,7 @@ import platform
 import pytest
 
 from gumathpy import conformance
+from gumathpy.cpu.target import host
 from tests import processes
 
 CALLS = conformance.calls()
@@ -25,3 +26,13 @@ def test_a_processor_with_narrow_vectors_and_no_fma_gives_the_same_digests():
     arguments = ["-m", "gumathpy", "check", "--device", "cpu", "rfftn", "fabs"]
     printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
     assert "6 of 6 rows match" in printed
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 processor")
+@pytest.mark.parametrize("features", ["", "+avx2,+fma,+f16c"], ids=["SSE2", "AVX2"])
+def test_products_have_the_same_digests_with_narrower_vectors(features):
+    if features and not host().has("avx2"):
+        pytest.skip("needs AVX2")
+    arguments = ["-m", "gumathpy", "check", "--device", "cpu", "einsum", "convolve"]
+    printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=features)
+    assert "2 of 2 rows match" in printed

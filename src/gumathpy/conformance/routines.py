@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..array import Array, asarray
-from ..dtypes import as_dtype
+from ..dtypes import COMPLEXES, FLOATS, as_dtype
 from ..plan.shapes import Shape
 from ..reproducibility import reproducible
 from .digests import canonical_bytes
@@ -46,7 +46,8 @@ class Call(NamedTuple):
 
 
 def calls() -> list[Call]:
-    return [*_transforms(), *_solvers()]
+
+    return [*_products(), *_on_products(), *_transforms(), *_solvers()]
 
 
 def _operand(dtype: str, shape: Shape, position: int, device: str) -> Array:
@@ -81,3 +82,52 @@ def _solvers() -> Iterator[Call]:
             yield Call("cholesky", cholesky, dtype, (shape,))
             for name in ("inv", "det", "slogdet", "qr"):
                 yield Call(name, getattr(np.linalg, name), dtype, (shape,))
+
+
+def _products() -> Iterator[Call]:
+    """Tiles for every type, and then each other kernel: thin, long, batched."""
+    for dtype in (*FLOATS, *COMPLEXES):
+        yield Call("matmul", np.matmul, dtype.name, ((70, 1700), (1700, 100)))
+    others: list[tuple[Shape, ...]] = [
+        ((500, 300), (300, 700)),
+        ((200, 1001), (1001,)),
+        ((1001,), (1001, 200)),
+        ((100_003,), (100_003,)),
+        ((90, 3, 5), (90, 5, 4)),
+    ]
+    for name in ("float32", "float64"):
+        yield from (Call("matmul", np.matmul, name, shapes) for shapes in others)
+
+
+def _on_products() -> Iterator[Call]:
+    """What is built on products, and the other routines that add in an order of their own."""
+
+    def histogram(x: Any, weights: Any) -> Any:
+        return np.histogram(x, 9, weights=weights)
+
+    def bincount(x: Any, weights: Any) -> Any:
+        return np.bincount((9 * abs(x)).astype("int64"), weights)
+
+    def interp(x: Any, points: Any, values: Any) -> Any:
+        return np.interp(x, np.sort(points), values)
+
+    def pad(x: Any) -> Any:
+        modes: Any = ("mean", "median", "linear_ramp")
+        return (
+            *(np.pad(x, 7, mode) for mode in modes),
+            np.pad(x, 7, "reflect", reflect_type="odd"),
+        )
+
+    functions: list[tuple[str, Callable[..., Any], tuple[Shape, ...]]] = [
+        ("tensordot", np.tensordot, ((9, 20, 30), (20, 30, 9))),
+        ("einsum", partial(np.einsum, "bij,bkj,k->bi"), ((3, 9, 200), (3, 150, 200), (150,))),
+        ("cov", np.cov, ((9, 1000),)),
+        ("corrcoef", np.corrcoef, ((9, 1000),)),
+        ("convolve", np.convolve, ((1000,), (300,))),
+        ("correlate", partial(np.correlate, mode="same"), ((20,), (1000,))),
+        ("interp", interp, ((1000,), (50,), (50,))),
+        ("histogram", histogram, ((10_000,), (10_000,))),
+        ("bincount", bincount, ((10_000,), (10_000,))),
+        ("pad", pad, ((30, 200),)),
+    ]
+    yield from (Call(name, function, "float64", shapes) for name, function, shapes in functions)
