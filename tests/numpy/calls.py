@@ -175,6 +175,43 @@ CLOSE = lines("""
     np.fft.ifftn(z) ; np.fft.rfftn(t) ; np.fft.fft(i) ; np.fft.fft(z, out=z * 0)
 """)
 
+# These are calls of `gumathpy.numpy`. NumPy would not send most of them to an `Array`.
+FROM_NOTHING = lines("""
+    np.zeros((2, 3)) ; np.ones(2, np.int8) ; np.full((2,), 1.5) ; np.arange(5) ; np.eye(2, k=1)
+    np.array([[1, 2]], ndmin=3) ; np.asarray(3.0) ; np.array(["1.5"], float) ; np.array(range(3))
+    np.linspace(0, 1, 5) ; np.logspace(0, 3, 4, base=2) ; np.logspace([0, 1], 2, 3, axis=1)
+    np.geomspace(1, 1000, 4) ; np.geomspace(-8, -1, 3, False) ; np.geomspace(1j, 8j, 4)
+    np.indices((2, 3)) ; np.indices((2, 3), float, True) ; np.diag_indices(3) ; np.tril_indices(3)
+    np.triu_indices(3, 1, 4) ; np.mask_indices(3, np.triu, 1) ; np.triu_indices_from(a, -1)
+    np.tril_indices_from(a) ; np.diag_indices_from(s) ; np.ix_([0, 1], [True, False, True])
+    np.fromfunction(lambda i, j: i * 3 + j, (2, 3)) ; np.fromiter((n * n for n in range(4)), int)
+    np.frombuffer(b"ab", np.uint8) ; np.fromstring("1 2", sep=" ") ; np.loadtxt(["1 2", "3 4"])
+    np.mgrid[0:3, 0:1:3j] ; np.mgrid[1:7:2] ; np.ogrid[:2, :3] ; np.r_[1:4, 0, v, 0:1:3j]
+    np.r_[u, 7] ; np.r_["1,2,0", v, w] ; np.r_["0,2", v, w] ; np.c_[v, a.T] ; np.c_[[1, 2], [3, 4]]
+    np.hamming(6) ; np.hanning(5) ; np.blackman(7) ; np.bartlett(4) ; np.kaiser(5, 8.6)
+    np.hanning(1) ; np.hanning(0) ; np.fft.fftfreq(5, 0.1) ; np.fft.rfftfreq(6)
+    np.sin([1, 2]) ; np.add(1, [1, 2]) ; np.maximum.accumulate([1, 3, 2]) ; np.add.reduce([1, 2])
+    np.multiply.outer([1, 2], v) ; np.divmod([7, 8], 2) ; np.matmul([[1, 2]], [3, 4])
+    np.round([0.5, 1.5, 2.5]) ; np.sum([[1, 2]], axis=0) ; np.mean(a=[1, 2]) ; np.tile(1.5, 3)
+    np.concatenate([[1], [2, 3]]) ; np.block([[1, 2], [3, 4]]) ; np.meshgrid([1, 2], [3])
+    np.where([True, False], 1, 2.5) ; np.einsum("i,i", [1, 2], [3, 4]) ; np.isclose([1], 1)
+    np.linalg.solve([[2, 0], [0, 4]], [1, 1]) ; np.fft.fft([1, 2]) ; np.zeros_like([1, 2])
+    np.require(a.T, "float64", ["C", "W"]) ; np.asarray_chkfinite([1, 2]) ; np.from_dlpack(v)
+    np.sort_complex([3, 1]) ; np.sort_complex(u) ; np.trim_zeros(np.array([0, 1, 0, 2, 0]))
+    np.trim_zeros(np.array([0, 1, 0]), "b") ; np.trim_zeros(np.zeros(3))
+    np.lib.stride_tricks.as_strided(v, (4, 3), (4, 4)) ; np.lib.scimath.sqrt([4, -9])
+    np.emath.log([1.0, 2.0]) ; np.emath.arccos([2.0]) ; np.emath.power([-2, 4], -2)
+    np.emath.logn(2, [-4, 8]) ; np.polyadd([1, 2], [3, 4, 5]) ; np.polysub(v, [1])
+    np.polymul([0, 1, 2], [3, 4]) ; np.polydiv([3, 5, 2, 1], [2, 1]) ; np.polydiv([1], [1, 2])
+    np.polyder([1, 2, 3, 4], 2) ; np.polyint([3, 2], 2, [1, 5]) ; np.poly([1, 2, 3])
+    np.poly([1j, -1j]) ; np.sort(np.roots([0, 1, -3, 2, 0]).real) ; np.poly1d(np.array([1, 2]))(v)
+    np.apply_along_axis(np.diag, 1, t) ; np.apply_along_axis(lambda x, n: x[0] * n, 0, a, 2)
+    np.apply_over_axes(np.sum, t, [0, 2]) ; np.piecewise(v, [v < 0, v > 1], [np.abs, 7, np.square])
+    np.piecewise(v, v < 0, [1]) ; np.vectorize(lambda x, y: max(x, y))(i, 2)
+    np.broadcast(a, v).shape ; [(at, int(x)) for at, x in np.ndenumerate(u)] ; np.array2string(v)
+    np.einsum_path("ij,kj", a, b)[0] ; np.isscalar(v.sum()) ; np.isfortran(a.T) ; np.shape([1])
+""")
+
 
 def run(call, floats, convert, others=OTHERS):
     """The value of `call`, with the operands `floats` and `others` passed through `convert`."""

@@ -76,14 +76,18 @@ def _with_first_operand(
     types, name = types_in(given), None if arguments else _first_parameter(theirs)
     if any(map(_is_not_ours, types)) or not (arguments or name in keywords):
         return theirs(*arguments, **keywords)
+    first = keywords[name] if name else arguments[0]
+    of_numbers = np.isscalar(first) and not holds_arrays(types)
     place = _place(theirs.__name__, given, types, default, keywords.get("out"))
     try:
-        first = as_operand(keywords[name] if name else arguments[0]).to_device(place)
+        first = as_operand(first).to_device("cpu" if of_numbers else place)
     except UnsupportedDType:
         return placed(theirs(*arguments, **keywords), place)
     if name:
-        return routine_for(theirs)(**keywords | {name: first})
-    return routine_for(theirs)(first, *arguments[1:], **keywords)
+        result = routine_for(theirs)(**keywords | {name: first})
+    else:
+        result = routine_for(theirs)(first, *arguments[1:], **keywords)
+    return _from_host(result, place, of_numbers=True) if of_numbers else result
 
 
 def _with_any_operands(
@@ -95,7 +99,18 @@ def _with_any_operands(
     result = routine_for(theirs)(*arguments, **keywords)
     if holds_arrays(types) or keywords.get("out") is not None:
         return result
-    return mapped(lambda x: x.to_device(default()) if isinstance(x, Array) else x, result)
+    return _from_host(result, default(), of_numbers=all(map(np.isscalar, given)))
+
+
+def _from_host(result: Any, place: str, *, of_numbers: bool) -> Any:
+    """`result` on `place`. A number that was computed from numbers is NumPy's scalar."""
+
+    def moved(x: Any) -> Any:
+        if not isinstance(x, Array):
+            return x
+        return x.to_numpy()[()] if of_numbers and not x.ndim else x.to_device(place)
+
+    return mapped(moved, result)
 
 
 @cache

@@ -54,8 +54,9 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
 
 
 def _ints_as(x: Any, dtype: Any) -> Array:
-    """An array, of `dtype` if `x` holds only Python ints."""
-    return asarray(x, dtype if type(x) in PYTHON_DATA and types_in(x) == {int} else None)
+    """An array. Python ints take an unsigned `dtype`, to which int64 would not be cast."""
+    are_ints = type(x) in PYTHON_DATA and types_in(x) == {int}
+    return asarray(x, dtype if are_ints and dtype.kind == "u" else None)
 
 
 @ufunc

@@ -40,10 +40,9 @@ def _counts(columns: list[Array], bins: list[Bins], weights: Array | None, densi
     if not density:
         return counts
     total, widths = counts.sum(), [difference(own.edges[1:], own.edges[:-1]) for own in bins]
-    counts = counts / total
     for width in np.meshgrid(*widths, indexing="ij", sparse=True):
         counts = counts / width
-    return counts
+    return counts / total
 
 
 def _bins(a: Array, bins: Any, limits: Any, weights: Any) -> Bins:

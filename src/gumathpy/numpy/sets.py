@@ -21,6 +21,8 @@ def isin(
     *,
     kind: Any = None,
 ) -> Any:
+    if kind not in (None, "sort", "table"):
+        raise ValueError(f"isin: kind is None, 'sort' or 'table'; got {kind!r}")
     if hasattr(element, "dtype"):
         element = as_operand(element)
         members, outside = fitted(test_elements, element)

@@ -86,13 +86,13 @@ def trim_zeros(filt: Array, trim: str = "fb", axis: Any = None) -> Any:
     return filt[(*key, ...)]
 
 
-def _at_least(function: Function, *arrays: Any) -> Any:
-    views = tuple(viewed(asarray(x), function) for x in arrays)
+def _at_least(function: Function, ndim: int, /, *arrays: Any) -> Any:
+    views = tuple(x if x.ndim >= ndim else viewed(x, function) for x in map(asarray, arrays))
     return views[0] if len(views) == 1 else views
 
 
-for _function in (np.atleast_1d, np.atleast_2d, np.atleast_3d):
-    implements(_function)(partial(_at_least, _function))
+for _ndim, _function in enumerate((np.atleast_1d, np.atleast_2d, np.atleast_3d), 1):
+    implements(_function)(partial(_at_least, _function, _ndim))
 
 
 @implements(np.broadcast_arrays)
