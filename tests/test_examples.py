@@ -4,6 +4,7 @@ import scipy.stats
 
 import gumathpy as gm
 from examples import black_scholes, haversine, layer_norm, same_weights
+from tests import processes
 from tests.devices import get, put
 
 
@@ -45,3 +46,27 @@ def test_training_gives_the_same_weights_on_every_device_and_at_any_thread_count
             assert digest == "de907626d8e79664"
     finally:
         gm.set_num_threads(before)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "words"),
+    [
+        ("black_scholes", [], "mean call"),
+        ("haversine", [], "Oslo"),
+        ("layer_norm", [], "deviation 1.0000"),
+        ("pdist", [], "[3. 5. 4. 4. 5. 3.]"),
+        ("quickstart", [], "sha256"),
+        ("same_weights", [], "de907626d8e79664"),
+        ("train_digits", ["--epochs", "1"], "held-out digits"),
+    ],
+)
+def test_an_example_runs_with_only_its_import_changed(
+    name, arguments, words, device, capsys, monkeypatch
+):
+    source = (processes.ROOT / f"examples/{name}.py").read_text(encoding="utf-8")
+    source = source.replace("import numpy as np", "import gumathpy.numpy as np")
+    source = source.replace('"pdist"', f'"pdist_{device[:3]}"')  # the name is registered once
+    monkeypatch.setattr("sys.argv", [name, *arguments])
+    with gm.default_device(device):
+        exec(compile(source, name, "exec"), {"__name__": "__main__"})
+    assert words in capsys.readouterr().out

@@ -11,7 +11,7 @@ import numpy as np
 from .array import Array
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
-from .backends import default_device_name, get_device
+from .backends import default_device_name, device_for, get_device
 from .dtypes import INT64, UINT64, WEAK_FLOAT, as_dtype, common_type
 from .fused import ufunc
 from .interop.operands import new_form
@@ -32,8 +32,8 @@ def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
         device: "cpu", "cuda" (the current GPU), "cuda:N", or "auto" for a GPU if there is one.
             By default, where `data` is. Numbers, lists and NumPy's arrays go to the default device.
     """
-    if device is None and (place := default_device_name(False)) != "cpu" and is_host_data(data):
-        device = place
+    if device is None and is_host_data(data):
+        device = default_device_name(False)
     return _wrapped(data, dtype, device)
 
 
@@ -76,10 +76,12 @@ def full(
 ) -> Array:
     """An array of `fill_value`, which broadcasts and gives the default dtype and device."""
     value = _wrapped(fill_value, dtype)
-    if device is None and is_host_data(fill_value):
-        device = default_device_name(False)
-    result = empty(shape, value.dtype, order, device=device or value.device)
-    result[...] = value.to_device("cpu") if result.device == "cpu" else value
+    if is_host_data(fill_value):
+        result = empty(shape, value.dtype, order, device=device)
+    else:
+        result = empty(shape, value.dtype, order, device=device or value.device)
+        value = value.to_device(result.device)
+    result[...] = value
     return result
 
 
@@ -188,7 +190,7 @@ def linspace(
     own = common_type(*types, WEAK_FLOAT) if dtype is None else as_dtype(dtype)
     wide = "complex128" if any(as_dtype(x.dtype).kind == "c" for x in ends) else "float64"
     low, high = (x.astype(wide, copy=False) for x in ends)
-    place = max(low.device, high.device)
+    place = device_for("linspace", [low._form, high._form]).name
     intervals, ndim = num - bool(endpoint), max(low.ndim, high.ndim)
     index = arange(num, dtype="float64", device=place).reshape(num, *[1] * ndim)
     result = _between(index, low, high, max(intervals, 1))

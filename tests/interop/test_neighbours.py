@@ -89,6 +89,12 @@ def test_numba_reads_and_writes_a_cpu_array():
     assert not numba.typeof(np.broadcast_to(x, (2, 4, 4))).mutable
 
 
+def test_numba_compiles_the_namespace_as_numpy():
+    xp = gm.numpy
+    roots = numba.njit(lambda n: xp.sqrt(xp.arange(n, dtype=xp.float32) ** 2).sum() + xp.pi)
+    assert roots(4) == 6 + np.pi
+
+
 def test_scipy_and_scikit_learn_keep_arrays_on_their_device(device):
     """SciPy reads its switch on import, so this takes a process."""
     script = processes.ROOT / "tests/interop/array_api_users.py"

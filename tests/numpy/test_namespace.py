@@ -45,6 +45,7 @@ def test_a_call_makes_numpys_result_on_the_default_device(call, device):
 def _is_one_call(call):
     """Whether its result is that of a function, and not an operand's own method or value."""
     others = ("like=", "out=", "np.put", "np.place", "np.fill", "copy=False", "memory")
+    others += ("interp(0.25",)  # of a scalar, it gives one
     return call.startswith(("np.", "windows")) and not any(word in call for word in others)
 
 
@@ -125,7 +126,7 @@ def test_classes_and_types():
     assert np.iinfo(np.ones(1, "int8")).max == 127
     with pytest.raises(TypeError, match="cannot be subclassed"):
         type("Mine", (np.ndarray,), {})
-    for function in (np.sin, np.sum, np.concat, np.linalg.norm, np.zeros, np.ndarray):
+    for function in (np, np.sin, np.sum, np.concat, np.linalg.norm, np.zeros, np.ndarray):
         assert pickle.loads(pickle.dumps(function)) is function
 
 

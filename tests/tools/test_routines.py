@@ -30,7 +30,7 @@ def test_a_sample_call_reaches_a_library_only_if_the_page_says_so(monkeypatch):
     monkeypatch.setattr(NumPyLibrary, "call", lambda *x: reached.append(x[1]) or call(*x))
     wrong = []
     for text in VIEWS + EXACT + CLOSE + FROM_NOTHING:
-        names = re.findall(r"(?:np)?\.([\w.]+)[(\[]", text)
+        names = re.findall(r"\.((?:linalg\.|fft\.)?\w+)[(\[]", text)
         places = {WHERE.get(name, routines.KERNELS) for name in names}
         if re.search(r"norm\(a, 2|nuc|where\(m\)|poly1d|\.flat", text):  # noted on the page
             continue

@@ -1,13 +1,15 @@
-"""Lets a `numba.njit` function take a CPU `Array`, which it sees as the NumPy array inside."""
+"""Lets a `numba.njit` function take a CPU `Array`, as NumPy's, and name `gumathpy.numpy`."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from numba import from_dtype, typeof
 from numba.core import types
 from numba.core.datamodel.models import ArrayModel
-from numba.extending import NativeValue, register_model, unbox
+from numba.core.types.misc import Module
+from numba.extending import NativeValue, register_model, typeof_impl, unbox
 
 
 class ArrayType(types.Array):
@@ -30,6 +32,11 @@ def _unbox(kind: ArrayType, boxed: Any, c: Any) -> Any:
     native = c.unbox(kind.plain, inner)  # which keeps its own reference
     c.pyapi.decref(inner)
     return NativeValue(native.value, is_error=native.is_error)
+
+
+def compile_as_numpy(module_class: type) -> None:
+    """In compiled code, which has only Numba's arrays, a module of this class stands for NumPy."""
+    typeof_impl.register(module_class)(lambda module, context: Module(np))
 
 
 register_model(ArrayType)(ArrayModel)

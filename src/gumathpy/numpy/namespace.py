@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from functools import cache
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from ..array.registry import ROUTINES
 from ..array.standard import VERSIONS
 from ..dtypes import as_dtype
+from ..import_hooks import when_imported
 from ..ufuncs.registry import twins
 from . import inspection
 from .callbacks import vectorize
@@ -84,6 +86,16 @@ def attribute(name: str) -> Any:
     if name in MISSING:
         raise AttributeError(f"{_NAME} does not have NumPy's {name}: {MISSING[name]}")
     raise AttributeError(f"module {_NAME!r} has no attribute {name!r}")
+
+
+class Namespace(ModuleType):
+    """The class of `gumathpy.numpy`, by which Numba knows to compile it as NumPy."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return import_module, (self.__name__,)
+
+
+when_imported("numba", lambda: import_module("gumathpy.interop.numba").compile_as_numpy(Namespace))
 
 
 class _OnDevice(ModuleType):
