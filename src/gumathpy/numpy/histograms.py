@@ -24,7 +24,26 @@ def _weights(weights: Any, shape: tuple[int, ...]) -> Array | None:
     return given.ravel()
 
 
-def _counts(columns: list[Array], bins: list[Bins], weights: Array | None, density: Any) -> Any:
+def _counts(columns: list[Any], bins: list[Bins], weights: Array | None, density: Any) -> Any:
+    if len(columns) == 1 and weights is None and not bins[0].even:
+        # A sort is quicker than a search for each value.
+        ordered: Any = np.sort(columns[0])
+        edges = bins[0].edges
+        below = ordered.searchsorted(edges[:-1]), ordered.searchsorted(edges[-1:], "right")
+        counts = np.diff(np.concatenate(below))
+    else:
+        counts = _binned(columns, bins, weights, keeps_integers=not density and len(columns) == 1)
+    if not density:
+        return counts
+    total, widths = counts.sum(), [difference(own.edges[1:], own.edges[:-1]) for own in bins]
+    for width in np.meshgrid(*widths, indexing="ij", sparse=True):
+        counts = counts / width
+    return counts / total
+
+
+def _binned(
+    columns: list[Array], bins: list[Bins], weights: Array | None, *, keeps_integers: bool
+) -> Any:
     shape = [len(own.edges) + 1 for own in bins]
     flat = bins[0].place_of(columns[0])
     for x, own, extent in zip(columns[1:], bins[1:], shape[1:]):
@@ -33,16 +52,9 @@ def _counts(columns: list[Array], bins: list[Bins], weights: Array | None, densi
         counts = np.bincount(flat, minlength=math.prod(shape))
     else:
         dtype = type_of(weights)
-        exact = dtype.is_integer and not density and len(columns) == 1
-        dtype = dtype if exact else common_type(dtype, FLOAT64)
+        dtype = dtype if keeps_integers and dtype.is_integer else common_type(dtype, FLOAT64)
         counts = binned_sums(flat, weights, math.prod(shape), dtype)
-    counts = counts.reshape(shape)[(slice(1, -1),) * len(shape)]
-    if not density:
-        return counts
-    total, widths = counts.sum(), [difference(own.edges[1:], own.edges[:-1]) for own in bins]
-    for width in np.meshgrid(*widths, indexing="ij", sparse=True):
-        counts = counts / width
-    return counts / total
+    return counts.reshape(shape)[(slice(1, -1),) * len(shape)]
 
 
 def _bins(a: Array, bins: Any, limits: Any, weights: Any) -> Bins:
