@@ -11,6 +11,7 @@ from sklearn import decomposition, discriminant_analysis, linear_model, preproce
 from sklearn.metrics import pairwise
 
 import gumathpy as gm
+from tests.clusters import refuse_host_copy
 
 rng = np.random.default_rng(0)
 LABELS = np.arange(60) % 3
@@ -43,7 +44,10 @@ stats.pearsonr(X[:, 0], X[:, 1]).statistic
 stats.ttest_ind(X[:30], X[30:]).statistic
 stats.ttest_ind(X[:30], X[30:]).pvalue
 vq.whiten(X)
-vq.vq(X, X[:3])[1]
+stats.chisquare(abs(X)).pvalue
+stats.normaltest(X).pvalue
+special.softmax(X, axis=0)
+special.ndtr(X)
 special.logsumexp(X, axis=1)
 special.logsumexp(X, b=abs(X))
 """.strip().splitlines()
@@ -52,6 +56,11 @@ if __name__ == "__main__":
     sklearn.set_config(array_api_dispatch=True)
     device, failures = sys.argv[1], []
     operands = {"X": gm.asarray(SAMPLES, device=device), "y": gm.asarray(LABELS, device=device)}
+    on_cpu = gm.asarray(SAMPLES)  # SciPy has this one for the CPU only
+    assert (
+        vq.vq(on_cpu, on_cpu[:3])[0].to_numpy().tolist() == vq.vq(SAMPLES, SAMPLES[:3])[0].tolist()
+    )
+    gm.Array.__array__ = refuse_host_copy
     for call in CALLS:
         expected = eval(call, globals(), {"X": SAMPLES, "y": LABELS})
         try:

@@ -97,5 +97,5 @@ def test_numba_compiles_the_namespace_as_numpy():
 
 def test_scipy_and_scikit_learn_keep_arrays_on_their_device(device):
     """SciPy reads its switch on import, so this takes a process."""
-    script = processes.ROOT / "tests/interop/array_api_users.py"
-    assert processes.python(script, device, SCIPY_ARRAY_API="1").endswith("done\n")
+    printed = processes.python("-m", "tests.interop.array_api_users", device, SCIPY_ARRAY_API="1")
+    assert printed.endswith("done\n")

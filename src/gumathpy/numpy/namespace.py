@@ -14,7 +14,7 @@ from ..array.registry import ROUTINES
 from ..array.standard import VERSIONS
 from ..dtypes import as_dtype
 from ..import_hooks import when_imported
-from ..ufuncs.registry import twins
+from ..ufuncs.registry import twin_of, twins
 from . import inspection
 from .callbacks import vectorize
 from .calling import Default, UfuncOnDevice, function, usual_default
@@ -77,10 +77,22 @@ def top_level(default: Default = usual_default) -> dict[str, Any]:
     }
 
 
+class _SpecialFunctions:
+    """Those of SciPy's ufuncs that have our kernels. It would run any other on the host."""
+
+    def __getattr__(self, name: str) -> Any:
+        theirs = getattr(import_module("scipy.special._ufuncs"), name)
+        if not isinstance(theirs, np.ufunc) or twin_of(theirs) is None:
+            raise AttributeError(f"gumathpy has no kernel for scipy.special.{name}")
+        return theirs
+
+
 def attribute(name: str) -> Any:
     """A name that loads something, or else the error for one that is not there."""
     if name in ("bfloat16", "complex32"):
         return as_dtype(name).numpy.type
+    if name == "special":  # which SciPy asks an array's namespace for
+        return _SpecialFunctions()
     if name in _NUMPYS_MODULES:
         return getattr(np, name)
     if name in MISSING:
