@@ -73,6 +73,8 @@ def measure(name: str, dtype: str, libraries: Sequence[Library], size: int) -> d
     for library in libraries:
         if function := _function(library, name):
             operands = [x if np.isscalar(x) else library.tiled(x, (size,)) for x in blocks]
+            if isinstance(library, CuPy):  # whose polygamma takes no scalar
+                operands = list(map(library.module.asarray, operands))
             calls[library] = partial(function, *operands)
             library.wait(result := calls[library]())
             if isinstance(library, Gumathpy):

@@ -1,6 +1,7 @@
 """Measure every inexact row and write docs/accuracy.md: `python -m tools.accuracy --jobs N`.
 
-Unary float32 rows are read from the sweep's results, so run `python -m tools.sweep` first.
+Unary float32 rows are read from the sweep's results, so run `python -m tools.sweep` first. With
+`--special` it writes the section on `gumathpy.special` instead, and keeps the rest of the page.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from tqdm import tqdm
 import gumathpy as gm
 from gumathpy.conformance import Case, cases
 from gumathpy.describing import in_words
-from gumathpy.dtypes import COMPLEXES, FLOAT64, FLOATS, DType
+from gumathpy.dtypes import COMPLEXES, FLOAT16, FLOAT32, FLOAT64, FLOATS, DType
 from tests.reference import errors
 from tools import sweep
 from tools.errors import Worst, sample
@@ -38,7 +39,8 @@ _TEXT = """\
 An error is the distance from the true value, in units in the last place (ULP) of that value in the
 result's type. Rounding alone costs up to 0.5. The bounds hold over the whole domain, subnormals
 included, and on every device, because every device gives the same bits. A bound of under 1 ULP
-makes a result exact whenever the type can hold the true value.
+makes a result exact whenever the type can hold the true value. `gm.special` has
+[a section of its own](#special-functions).
 
 ## Bounds
 
@@ -77,6 +79,22 @@ Each input has enough digits to give that value in its type.
 {details}
 """
 
+_SPECIAL_HEADING = "## Special functions\n"
+_SPECIAL_TEXT = """
+The functions of [`gm.special`](special.md) are measured in the same way, with three differences.
+The float32 sweep compares each function with its own float64 row, and the host then measures each
+worst input against SciPy. `beta`, `betaln`, `gammainc`, `gammaincc`, `betainc`, `hurwitz_zeta` and
+`polygamma` are sampled with parameters up to 1,000, which is where their bounds are stated; 4096
+ULP of a float64 is a relative error of under 1e-12. And mpmath works at 120 bits or more.
+`{command}` wrote this section.
+
+{bounds}
+
+Worst errors, in ULPs as each bound counts them. **Bold** figures cover every input.
+
+{summary}
+"""
+
 
 class Finding(NamedTuple):
     worst: Worst
@@ -88,10 +106,15 @@ class Finding(NamedTuple):
         error = self.worst.error
         return f"{math.ceil(error * 1e4) / 1e4:.4f}" if math.isfinite(error) else "inf"
 
+    @property
+    def shown(self) -> str:
+        return f"**{self.figure}**" if self.exhaustive else self.figure
 
-def inexact_cases() -> list[Case]:
+
+def inexact_cases(special: bool = False) -> list[Case]:
     """The rows that may be more than half an ULP out, and that a call reaches by itself."""
-    return [case for case in cases() if case.row.accuracy.ulp > 0.5 and not case.row.on_request]
+    chosen = [case for case in cases() if case.name.startswith("special.") == special]
+    return [case for case in chosen if case.row.accuracy.ulp > 0.5 and not case.row.on_request]
 
 
 def from_sweep(case: Case, swept: Mapping[str, Mapping[str, Any]]) -> Finding | None:
@@ -133,9 +156,7 @@ def _bounds(findings: Mapping[Case, Finding]) -> str:
 def _summary(findings: Mapping[Case, Finding]) -> str:
     figures: dict[str, dict[DType, str]] = defaultdict(dict)
     for case, found in findings.items():
-        figures[case.name][_dtype(case)] = (
-            f"**{found.figure}**" if found.exhaustive else found.figure
-        )
+        figures[case.name][_dtype(case)] = found.shown
     dtypes = FLOATS + COMPLEXES
     rows = [[f"`{name}`", *(row.get(t, "") for t in dtypes)] for name, row in figures.items()]
     return markdown_table(["function", *map(str, dtypes)], rows)
@@ -175,6 +196,25 @@ def page(findings: Mapping[Case, Finding], hardware: str, command: str) -> str:
     )
 
 
+def special_section(findings: Mapping[Case, Finding], command: str) -> str:
+    by_name: dict[str, dict[DType, Case]] = defaultdict(dict)
+    for case in findings:
+        by_name[f"`{case.name.removeprefix('special.')}`"][_dtype(case)] = case
+    groups, summary = defaultdict(list), []
+    for name, rows in by_name.items():
+        sizes = [f"{rows[dtype].row.accuracy.ulp:g}" for dtype in (FLOAT64, FLOAT32, FLOAT16)]
+        groups[*sizes, as_prose(rows[FLOAT64].row.accuracy.of)].append(name)
+        at = ", ".join(map(repr, findings[rows[FLOAT64]].worst.inputs))
+        summary.append([name, *(findings[rows[dtype]].shown for dtype in FLOATS), f"`{at}`"])
+    bounds = [[", ".join(names), *bound] for bound, names in groups.items()]
+    bounds.sort(key=lambda row: -len(row[0]))
+    return _SPECIAL_HEADING + _SPECIAL_TEXT.format(
+        bounds=markdown_table(["functions", "float64", "float32", "16-bit", "ULPs of"], bounds),
+        summary=markdown_table(["function", *map(str, FLOATS), "float64 at"], summary),
+        command=command,
+    )
+
+
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive integer")
@@ -187,10 +227,13 @@ def main() -> int:
     parser.add_argument("--size", type=_positive, default=500_000, help="samples of each kind")
     parser.add_argument("--slow-size", type=_positive, default=10_000, help="the same, for mpmath")
     parser.add_argument("--output", type=Path, default=PAGE)
+    parser.add_argument("--special", action="store_true", help="measure gumathpy.special instead")
     options = parser.parse_args()
 
     swept = sweep.saved()
-    findings: dict[Case, Any] = {case: from_sweep(case, swept) for case in inexact_cases()}
+    findings: dict[Case, Any] = {
+        case: from_sweep(case, swept) for case in inexact_cases(options.special)
+    }
     left = [case for case, found in findings.items() if found is None]
     if stale := [case.name for case in left if case in sweep.swept_cases([case.name])]:
         print("only sampled, until `python -m tools.sweep` is run on:", *stale, file=sys.stderr)
@@ -204,7 +247,12 @@ def main() -> int:
 
     hardware = ", ".join(sorted({entry["device"] for entry in swept.values()})) or "not yet run"
     command = f"python -m tools.accuracy --size {options.size} --slow-size {options.slow_size}"
-    options.output.write_text(page(findings, hardware, command), encoding="utf-8", newline="\n")
+    before, heading, after = PAGE.read_text(encoding="utf-8").partition(f"\n{_SPECIAL_HEADING}")
+    if options.special:
+        text = f"{before}\n{special_section(findings, f'{command} --special')}"
+    else:
+        text = page(findings, hardware, command) + heading + after
+    options.output.write_text(text, encoding="utf-8", newline="\n")
     bad = [c for c, found in findings.items() if not errors.within_bound(c.row, found.worst.error)]
     for case in bad:
         print("BAD", case.label, findings[case].worst)

@@ -14,8 +14,8 @@ from ..floats import add_to_exponent, is_infinite, is_nan
 from ..gamma import lgamma_of_positive, lgamma_two_above, sine_over_pi
 from ..paired import Pair, exact_sum, ordered_fma, ordered_sum
 from ..polynomials import exact
-from ..precise import add_pairs, log_pair_of_any, multiply_pair, multiply_pairs
-from .blocks import Exponential, as_pair, at_most, matters, pair_of, piecewise, when
+from ..precise import add_pairs, multiply_pair, multiply_pairs
+from .blocks import Exponential, as_pair, at_most, log_of_pair, matters, pair_of, piecewise, when
 from .declare import special, special_in_float64
 from .gamma import digamma, is_odd, is_pole
 
@@ -67,8 +67,9 @@ def _zeta_of_positive(s: Value, q: Value, log_factor: Pair, active: Value) -> Va
     """e**log_factor * zeta(s, q) for finite s > 1 and q > 0, with no overflow on the way."""
     State = tuple[Value, Value, Value]
 
-    def power(w: Value, exponent: Value) -> Exponential:
-        return Exponential.of(add_pairs(multiply_pair(exponent, log_pair_of_any(w)), log_factor))
+    def power(k: Value, exponent: Value) -> Exponential:
+        log = multiply_pair(exponent, log_of_pair(exact_sum(q, k)))
+        return Exponential.of(add_pairs(log, log_factor))
 
     def is_short(k: Value) -> Value:
         """Whether Euler and Maclaurin's formula does not yet converge far enough at q + k."""
@@ -80,7 +81,7 @@ def _zeta_of_positive(s: Value, q: Value, log_factor: Pair, active: Value) -> Va
 
     def add_term(state: State) -> State:
         k, _, total = state
-        term = power(q + k, -s).times(1)
+        term = power(k, -s).times(1)
         return k + 1, term, total + term
 
     k, _, total = loop(unfinished, add_term, (s.like(0),) * 3, limit=_MOST_TERMS)
@@ -92,7 +93,7 @@ def _zeta_of_positive(s: Value, q: Value, log_factor: Pair, active: Value) -> Va
     for j, bernoulli in reversed(list(enumerate(bernoulli_numbers(_CORRECTIONS), 1))):
         rising = fma(r, 2 * j - 1, ratio) * fma(r, 2 * j, ratio)
         series = fma(series, rising, bernoulli / math.factorial(2 * j))
-    rest = power(q + k, 1 - s).times(fma(fma(series, ratio, 0.5), r, 1 / (s - 1)))
+    rest = power(k, 1 - s).times(fma(fma(series, ratio, 0.5), r, 1 / (s - 1)))
     return select(is_short(k), total, total + rest)
 
 
