@@ -49,8 +49,8 @@ def test_special_values_of_several_arguments_are_scipys(name, dtype, device):
         theirs = getattr(scipy.special, name)(*operands)
     expected = ours_where_scipy_is_inconsistent(name, operands, theirs)
     result = get(getattr(gm.special, name)(*(put(x.astype(dtype), device) for x in operands)))
-    np.testing.assert_allclose(result, expected, rtol=max(np.finfo(dtype).eps, 1e-12), atol=1e-15)
-    zeros = (expected == 0) & (name != "betaln")
+    np.testing.assert_allclose(result, expected, rtol=max(np.finfo(dtype).eps, 1e-12))
+    zeros = expected == 0
     assert (np.signbit(result[zeros]) == np.signbit(expected[zeros])).all()
 
 
@@ -65,12 +65,15 @@ def test_values_that_programs_compare_with_are_exact(dtype, device):
         "exprel": (0, 1),
         "rgamma": (3, 0.5),
         "riemann_zeta": (0, -0.5),
+        "beta": (1, 1, 1),
+        "betaln": (1, 1, 0),
+        "kl_div": (3, 3, 0),
         "i0": (0, 1),
         "i0e": (0, 1),
         "j0": (0, 1),
         "ellipk": (0, np.pi / 2),
         "ellipe": (1, 1),
     }
-    for name, (x, y) in exact.items():
-        result = getattr(gm.special, name)(put(np.full(40, x, dtype), device))
+    for name, (x, *others, y) in exact.items():
+        result = getattr(gm.special, name)(put(np.full(40, x, dtype), device), *others)
         floats.assert_same(get(result), np.full(40, y, dtype))

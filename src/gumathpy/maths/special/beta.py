@@ -8,11 +8,11 @@ from ...expr import Value, floor, fma, rare, rint, select
 from ..coefficients.gamma import STIRLING_TAIL
 from ..floats import is_finite, is_nan
 from ..gamma import lgamma_of_positive, sine_over_pi
-from ..logarithm import log1p
+from ..logarithm import log, log1p
 from ..paired import Pair, exact_sum, ordered_sum
 from ..polynomials import long_polynomial
 from ..precise import add_pairs, log_pair, log_pair_of_any, multiply_pair, multiply_pairs
-from .blocks import Exponential, as_pair, negated, quotient_pair
+from .blocks import Exponential, as_pair, negated, quotient_pair, when
 from .declare import TWELVE_DIGITS, special_in_float64
 from .gamma import is_odd, is_pole
 
@@ -70,28 +70,28 @@ def _log_beta_of_any(a: Value, b: Value) -> tuple[Pair, Value]:
     p, q = select(above, (1 - s, c.high), select(both, (1 - s, 1 - z), (1 - c.high, z)))
     p, q = select(s > 0, (s, z), (p, q))
     huge = -fma(p, log1p(q / p), q * log1p(p / q))
-    log = select((p > _HUGE) & (q > _HUGE), as_pair(huge), log_beta_of_positive(p, q))
+    size = select((p > _HUGE) & (q > _HUGE), as_pair(huge), log_beta_of_positive(p, q))
 
     # Where the poles of Gamma(s) and Gamma(c) cancel, S(c) / S(s) is (-1)**z.
     cancels = is_pole(s) & is_finite(s) & (z > 0) & (z == floor(z)) & ~above
     numerator = select(above, one, _sine(c))
     divisors = [_sine(as_pair(s)), select(both, _sine(as_pair(z)), one)]
     divisors.append(select(above, z, select(both, 1 - c.high, one)))
-    reflected = select(above | both, negated(log), log)
+    reflected = select(above | both, negated(size), size)
     reflected, sign = add_pairs(reflected, log_pair_of_any(abs(numerator))), numerator < 0
     for divisor in divisors:
         reflected = add_pairs(reflected, negated(log_pair_of_any(abs(divisor))))
         sign ^= divisor < 0
-    log = select((s > 0) | cancels, log, reflected)
+    size = select((s > 0) | cancels, size, reflected)
     negative = select(cancels, is_odd(z), sign & (s < 0))
 
     # The limits: 0 at a pole of Gamma(c) alone, and Gamma(s) z**-s as z grows.
     infinite = (is_pole(s) | is_pole(z)) & ~cancels
     vanishes = (s < 0) & (numerator == 0) & ~cancels
     limit = select(infinite, math.inf, select(vanishes, -math.inf, s * -math.inf))
-    log = select(infinite | vanishes | (z == math.inf), as_pair(limit), log)
+    size = select(infinite | vanishes | (z == math.inf), as_pair(limit), size)
     undefined = is_nan(a) | is_nan(b) | (s == math.inf)
-    return select(undefined, as_pair(s.like(math.nan)), log), select(
+    return select(undefined, as_pair(s.like(math.nan)), size), select(
         negative & ~infinite, -one, one
     )
 
@@ -107,11 +107,13 @@ _RANGES = [(0, 10), (0, 1000), (-10, 10), (-1000, 1000)]
 @special_in_float64(ulp=TWELVE_DIGITS, ranges=_RANGES)
 def beta(a: Value, b: Value) -> Value:
     """The beta function, Gamma(a) Gamma(b) / Gamma(a + b)."""
-    log, sign = _log_beta(a, b)
-    return Exponential.of(log).times(sign)
+    size, sign = _log_beta(a, b)
+    return Exponential.of(size).times(sign)
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ulp_of="max(1, |result|)", ranges=_RANGES)
 def betaln(a: Value, b: Value) -> Value:
     """ln |beta(a, b)|, which does not cancel where one argument is far the greater."""
-    return _log_beta(a, b)[0].total
+    # B(1, b) = 1 / b, which makes the uniform distribution's exactly 0.
+    reciprocal = ((a == 1) | (b == 1)) & is_finite(a * b)
+    return when(reciprocal, 0 - log(abs(a * b)), _log_beta(a, b)[0].total)
