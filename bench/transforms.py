@@ -23,7 +23,7 @@ from .__main__ import hardware
 
 ELEMENTS = {"cpu": 1 << 20, "cuda": 1 << 24}
 """In a batch of transforms."""
-REPEATS = 9
+REPEATS = 15
 BATCH_SECONDS = 0.001
 
 
@@ -61,6 +61,8 @@ def operands(case: Case, xp: Any) -> list[Any]:
     x = rng.standard_normal(case.shape)
     if case.dtype.startswith("complex"):
         x = x + 1j * rng.standard_normal(case.shape)
+    if case.function == "fft.irfft":  # cuFFT's result is undefined unless the ends are real
+        x.imag[..., 0] = x.imag[..., -1] = 0
     if case.function.startswith("linalg"):
         x = x @ x.swapaxes(-1, -2) + xp.eye(case.shape[-1])
     x = x.astype(case.dtype)
