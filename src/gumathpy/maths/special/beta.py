@@ -70,30 +70,29 @@ def _log_beta_of_any(a: Value, b: Value) -> tuple[Pair, Value]:
     p, q = select(above, (1 - s, c.high), select(both, (1 - s, 1 - z), (1 - c.high, z)))
     p, q = select(s > 0, (s, z), (p, q))
     huge = -fma(p, log1p(q / p), q * log1p(p / q))
-    size = select((p > _HUGE) & (q > _HUGE), as_pair(huge), log_beta_of_positive(p, q))
+    log_b = select((p > _HUGE) & (q > _HUGE), as_pair(huge), log_beta_of_positive(p, q))
 
     # Where the poles of Gamma(s) and Gamma(c) cancel, S(c) / S(s) is (-1)**z.
     cancels = is_pole(s) & is_finite(s) & (z > 0) & (z == floor(z)) & ~above
     numerator = select(above, one, _sine(c))
     divisors = [_sine(as_pair(s)), select(both, _sine(as_pair(z)), one)]
     divisors.append(select(above, z, select(both, 1 - c.high, one)))
-    reflected = select(above | both, negated(size), size)
-    reflected, sign = add_pairs(reflected, log_pair_of_any(abs(numerator))), numerator < 0
+    reflected = select(above | both, negated(log_b), log_b)
+    reflected, flipped = add_pairs(reflected, log_pair_of_any(abs(numerator))), numerator < 0
     for divisor in divisors:
         reflected = add_pairs(reflected, negated(log_pair_of_any(abs(divisor))))
-        sign ^= divisor < 0
-    size = select((s > 0) | cancels, size, reflected)
-    negative = select(cancels, is_odd(z), sign & (s < 0))
+        flipped ^= divisor < 0
+    log_b = select((s > 0) | cancels, log_b, reflected)
+    negative = select(cancels, is_odd(z), flipped & (s < 0))
 
     # The limits: 0 at a pole of Gamma(c) alone, and Gamma(s) z**-s as z grows.
     infinite = (is_pole(s) | is_pole(z)) & ~cancels
     vanishes = (s < 0) & (numerator == 0) & ~cancels
     limit = select(infinite, math.inf, select(vanishes, -math.inf, s * -math.inf))
-    size = select(infinite | vanishes | (z == math.inf), as_pair(limit), size)
+    log_b = select(infinite | vanishes | (z == math.inf), as_pair(limit), log_b)
     undefined = is_nan(a) | is_nan(b) | (s == math.inf)
-    return select(undefined, as_pair(s.like(math.nan)), size), select(
-        negative & ~infinite, -one, one
-    )
+    log_b = select(undefined, as_pair(s.like(math.nan)), log_b)
+    return log_b, select(negative & ~infinite, -one, one)
 
 
 def _log_beta(a: Value, b: Value) -> tuple[Pair, Value]:
@@ -107,8 +106,8 @@ _RANGES = [(0, 10), (0, 1000), (-10, 10), (-1000, 1000)]
 @special_in_float64(ulp=TWELVE_DIGITS, ranges=_RANGES)
 def beta(a: Value, b: Value) -> Value:
     """The beta function, Gamma(a) Gamma(b) / Gamma(a + b)."""
-    size, sign = _log_beta(a, b)
-    return Exponential.of(size).times(sign)
+    log_b, sign = _log_beta(a, b)
+    return Exponential.of(log_b).times(sign)
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ulp_of="max(1, |result|)", ranges=_RANGES)
