@@ -89,7 +89,7 @@ implements(np.fft.rfftfreq, like=True)(partial(_frequencies, True))
 
 def _window(shape: Callable[..., Any], M: Any, *settings: Any, device: str, **named: Any) -> Any:
     """`shape` at M points from -1 to 1."""
-    if M <= 1:
+    if (M := float(M)) <= 1:
         return ones(int(M == 1), device=device)
     return shape(arange(1 - M, M, 2, float, device=device) / (M - 1), *settings, **named)
 
