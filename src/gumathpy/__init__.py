@@ -13,7 +13,7 @@ from .cpu.threads import get_num_threads, set_num_threads
 from .creation import arange, asarray, empty, full, linspace, ones, zeros
 from .dtypes import as_dtype as _as_dtype
 from .errors import DeviceError, NotReproducibleError
-from .fused import gufunc, ufunc
+from .fused import fusion, gufunc, jit, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
 from .handwritten import register
 from .import_hooks import when_imported as _when_imported
@@ -44,8 +44,10 @@ __all__ = [
     "empty",
     "full",
     "functions",
+    "fusion",
     "get_num_threads",
     "gufunc",
+    "jit",
     "linspace",
     "log_softmax",
     "logsumexp",

@@ -15,6 +15,9 @@ from .errors import DeviceError
 from .plan.device import Device
 from .plan.form import IMMEDIATE, Form
 
+HOST: Device = CPU
+"""Where NumPy's arrays are, and what GPUs copy to and from."""
+
 _opened: dict[str, Device] = {"cpu": CPU}
 _default: str | None = None
 _scoped_default: ContextVar[str | None] = ContextVar("default_device", default=None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,16 @@ from .array import Array
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
 from .backends import default_device_name, device_for, get_device
-from .dtypes import INT64, UINT64, WEAK_FLOAT, as_dtype, common_type
+from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type
+from .expr import Element, Value, cast
 from .fused import ufunc
+from .graph.call import Call
 from .interop.operands import new_form
+from .plan.cache import plans, remember
+from .plan.form import IMMEDIATE, Form
+from .plan.operations import Map
 from .scalars import WEAK_TYPES
 from .ufuncs.keywords import read_order
-from .ufuncs.transfers import allocate
 
 _MOST_DIMENSIONS = 64
 
@@ -55,6 +60,10 @@ def read_shape(shape: Any) -> tuple[int, ...]:
 
 def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array whose values are not set. The default dtype is float64."""
+    return Array._empty(_planned(shape, dtype, order, device))._as_variable()
+
+
+def _planned(shape: Any, dtype: Any, order: str, device: str | None) -> Form:
     extents = read_shape(shape)
     if min(extents, default=0) < 0 or len(extents) > _MOST_DIMENSIONS:
         raise ValueError(
@@ -68,7 +77,7 @@ def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None
     )
     if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
         raise ValueError(f"an array of shape {extents} is too big")
-    return Array._of(allocate(form), form)._as_variable()
+    return form
 
 
 def full(
@@ -95,9 +104,12 @@ def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None 
     return full(shape, 1, as_dtype(dtype), order, device=device)
 
 
-@ufunc
-def _ramp(row: Any, column: Any, start: Any, step: Any) -> Any:
-    return (row + column).astype(start.dtype) * step + start
+@cache
+def _ramp(wide: DType, dtype: DType) -> Map:
+    def body(index: Value, start: Value, step: Value) -> list[Element]:
+        return [cast(index.to(wide) * step + start, dtype)]
+
+    return Map("arange", body, (INT64, wide, wide), (dtype,))
 
 
 def arange(
@@ -130,14 +142,17 @@ def arange(
         ends = np.array([first % 2**64, (second - first) % 2**64], np.uint64)
     else:
         ends = np.array([start, (start + step) - start], np.float64)
-    result = empty(size, own, device=device)
-    # As rows and columns, the indices need no array of the result's size.
-    width = 1 << max(size.bit_length() // 2, 12)
-    body = size - size % width
-    for part, offset in ((result[:body].reshape(-1, width), 0), (result[None, body:], body)):
-        if part.size:
-            rows = np.arange(len(part))[:, None] * width + offset
-            _ramp(rows, np.arange(part.shape[1]), *ends, out=part, casting="unsafe")
+    target = _planned(size, own, "C", device).held_by(Array)
+    if (call := plans.get(key := (arange, target))) is None:
+        wide = as_dtype(ends.dtype)
+        index, end = (
+            Form(IMMEDIATE, INT64, (size,), (1,), counts=True),
+            Form(IMMEDIATE, wide, (), ()),
+        )
+        call = remember(
+            key, Call(_ramp(wide, own), get_device(target.device), [index, end, end], [target])
+        )
+    result: Array = call.run(0, ends[0].tobytes(), ends[1].tobytes())
     return result
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import gumathpy as gm
+from gumathpy.backends import _opened
 from gumathpy.cuda import compiler, driver
 from gumathpy.cuda.device import Gpu
 from gumathpy.cuda.elementwise import elementwise
@@ -11,14 +12,12 @@ from gumathpy.dtypes import FLOAT16, FLOAT32, INT32, INT64, as_dtype
 from gumathpy.expr import trace
 from gumathpy.maths import reducers, statistics
 from gumathpy.plan import passes
-from gumathpy.plan.cores import Fit, Placement
 from gumathpy.plan.device import Kernel
 from gumathpy.plan.form import IMMEDIATE, Form
 from gumathpy.plan.layout import Axis, elementwise_layout
 from gumathpy.plan.reduction import Pieces, Steps, reduction_layout
 from gumathpy.plan.shapes import dense_strides
 from gumathpy.typetable import TABLE
-from gumathpy.ufuncs.gufunc import Binding
 
 HOPPER = Hardware(90, 132, 232448)
 
@@ -170,10 +169,10 @@ def test_a_reduction_of_a_broadcast_array_is_planned(axis, nvrtc):
         ((2, 1 << 16), 1, [*["reduce_rows"] * 4, "vector, repeated, repeated, vector"]),
     ],
 )
-def test_each_shape_of_gufunc_gets_its_loops_and_compiles(shape, axis, loops, nvrtc):
-    gpu, forms, cores = Compiling(), [form("bfloat16", shape)] * 2, gm.softmax._cores
-    fit = Fit.of("", cores, Placement.read("", cores, axis, None, False), forms, lambda _: {})
-    gm.softmax._bind(Binding(gm.softmax.resolve("bfloat16"), gpu, fit, forms))
+def test_each_shape_of_gufunc_gets_its_loops_and_compiles(shape, axis, loops, nvrtc, monkeypatch):
+    monkeypatch.setitem(_opened, "cuda:0", gpu := Compiling())
+    options = gm.softmax._read_options({"axis": axis})
+    gm.softmax._new_call([form("bfloat16", shape)], [None], options).kernel()
     assert gpu.loops == loops
 
 
@@ -190,5 +189,5 @@ def test_folds_and_listed_pieces_compile(nvrtc):
     pieces = Pieces(3, 32, (0, 80), listed=True)
     gpu.reduce(SUM, forms, layout, pieces)
     for steps in (Steps(), Steps(scans=True), Steps(scattered=True)):
-        gpu.fold(reducers.folder(ADD, FLOAT16, FLOAT16), forms, layout, pieces, steps)
+        gpu.fold(reducers.left_fold(ADD, FLOAT16, FLOAT16), forms, layout, pieces, steps)
     assert gpu.loops == ["reduce_columns", "fold", "fold", "fold"]

@@ -119,7 +119,6 @@ def test_no_temporary_has_the_size_of_the_input(shape):
         (lambda x: distance(np.ma.array(x), x), TypeError, "takes no mask"),
         (lambda x: distance.reduce(x), TypeError, "core dimensions"),
         (lambda x: gm.gufunc("(n)->()")(lambda v: v)(x), TypeError, r"output 0 is \(n\)"),
-        (lambda x: gm.gufunc("(n)->()")(lambda v: v[0])(x), TypeError, "indexing"),
         (lambda x: gm.gufunc("(n)->()")(lambda v, w: v), TypeError, "takes 2 argument"),
         (lambda x: gm.gufunc("(m,n)->()"), ValueError, "gumathpy.register"),
         (lambda x: gm.gufunc("n->"), ValueError, "a signature looks like"),
@@ -140,13 +139,23 @@ def test_axis_none_is_refused_and_not_taken_for_the_last(device):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (lambda x: x @ x, r"matmul: write np.sum\(a \* b\)"),
-        (lambda x: np.linalg.norm(x), r"np.linalg.norm: write np.sqrt"),
+        (lambda x: np.sort(x)[0], "np.sort: call it outside"),
         (lambda x: np.float32(x).sum(), r"x.astype\(dtype\)"),
-        (lambda x: x.__setitem__(x < 0, 0), r"write x = np.where"),
         (lambda x: [x.sum()], "a tuple of values"),
     ],
 )
 def test_a_refusal_says_what_to_write(body, words):
     with pytest.raises(TypeError, match=words):
         gm.gufunc("(n)->()")(body)(np.ones(3))
+
+
+def positive_part(x):
+    x[x < 0] = 0
+    return x.sum()
+
+
+@pytest.mark.parametrize("body", [lambda x: x[0], np.linalg.norm, positive_part])
+def test_indexing_and_routines_work_on_a_slice(body, device):
+    x = put(normal(4, 9), device)
+    result = gm.gufunc("(n)->()")(lambda row: body(row))(x)
+    floats.assert_same(get(result), np.array([get(body(row.copy())) for row in x]))

@@ -212,3 +212,47 @@ def test_an_endless_body_is_refused():
 def test_a_body_of_the_wrong_form_is_refused(body, message):
     with pytest.raises(TypeError, match=message):
         gm.ufunc(body)(X)
+
+
+def sets_imag(z):
+    w = z * 2
+    w.imag = 0
+    return w
+
+
+def adds_to_real(z):
+    w = z * 2
+    p = w.real
+    p += 1
+    return w
+
+
+def writes_through_astype(z):
+    y = z * 2
+    same = y.astype(y.dtype, copy=False)
+    same += 1
+    return y
+
+
+def assigns_by_a_mask(z):
+    y = z * 2
+    y[y.real < 0] = 1j
+    return y
+
+
+@pytest.mark.parametrize(
+    "body", [sets_imag, adds_to_real, writes_through_astype, assigns_by_a_mask]
+)
+def test_a_write_through_any_view_is_seen(body, device):
+    z = (X + 1j * X[::-1]).astype("complex64")
+    for function in (gm.ufunc(body), gm.gufunc("(n)->(n)")(body)):
+        floats.assert_same(get(function(put(z, device))), body(z))
+
+
+def test_python_scalars_behave_as_in_the_plain_code(device):
+    x = np.array([0, 9, 255], "uint8")
+    flags = gm.ufunc(lambda x, s, u: x + (s + u))
+    floats.assert_same(get(flags(put(x, device), True, True)), x + 2)
+    clipped = gm.ufunc(lambda x, low, top: np.clip(x, low, top))
+    for low, top in ((5, 1000), (-7, 100)):
+        floats.assert_same(get(clipped(put(x, device), low, top)), np.clip(x, low, top))

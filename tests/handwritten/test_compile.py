@@ -53,7 +53,7 @@ def form(dtype, *shape, misalignment=0):
 
 
 def plan(function, *sources):
-    function._new_call(sources, [None] * function.nout, Options())
+    function._new_call(sources, [None] * function.nout, Options()).kernel()
 
 
 THREE = Form(IMMEDIATE, WEAK_INT, (), ())

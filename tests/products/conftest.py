@@ -2,8 +2,8 @@ import pytest
 
 from gumathpy.cpu.device import Cpu
 from gumathpy.cuda import blas
-from gumathpy.plan.views import address
-from gumathpy.products import functions
+from gumathpy.plan import cache
+from gumathpy.plan.views import operand_address
 from tests.products import cublas_model
 
 
@@ -13,11 +13,11 @@ def cublas(monkeypatch):
     model = cublas_model.Cublas()
     monkeypatch.setattr(blas, "library", lambda: model)
     monkeypatch.setattr(blas, "current_handle", lambda: cublas_model.HANDLE)
-    monkeypatch.setattr(blas, "address", address)
+    monkeypatch.setattr(blas, "address", operand_address)
     monkeypatch.setattr(Cpu, "blas", lambda self: blas.Cublas(90, lambda function: function))
-    for name in ("matmul", "matvec", "vecmat", "scaled_product"):
-        monkeypatch.setattr(getattr(functions, name), "_plans", {})
+    cache.forget()
     yield model
+    cache.forget()
     assert (model.math_mode, model.pointer_mode) == (3, 1)
 
 

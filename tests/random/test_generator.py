@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from gumathpy.random import default_rng, filling
+from gumathpy.plan import cache
+from gumathpy.random import default_rng
 from tests import floats, processes
 from tests.devices import get, put
 from tests.reference import philox as reference
@@ -224,9 +225,9 @@ def test_threads_that_share_a_generator_each_get_their_own_draws(device):
 
 def test_a_new_seed_position_or_scalar_plans_nothing(device):
     default_rng(1, device).normal(0, 1, 100)
-    planned, rng = filling.filler.cache_info().misses, default_rng(2, device)
+    planned, rng = len(cache.plans), default_rng(2, device)
     rng.normal(3, 4.5, 100), rng.normal(-1.0, 2, 100)
-    assert filling.filler.cache_info().misses == planned
+    assert len(cache.plans) == planned
 
 
 def test_the_manual_runs():

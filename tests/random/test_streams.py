@@ -198,7 +198,7 @@ def test_a_block_number_goes_past_32_bits():
     key = [k.tobytes() for k in np.random.SeedSequence(1).generate_state(2)]
     out = np.zeros(3, np.float32)
     launch = CPU.elementwise(last.program, last.forms, layout).launch
-    launch(*key, filling.word(0), filling.word(0), out)
+    launch(*key, filling.word(0), 0, out)
     np.testing.assert_array_equal(out, reference.fractions(1, 0, 3, "float32", start=2**40))
 
 

@@ -89,7 +89,7 @@ class Array(
 
     def unwrap(self) -> Any:
         """The NumPy or CuPy array that holds the memory."""
-        return self.to_numpy() if self.device == "cpu" else self._memory
+        return self._memory
 
     def to_device(self, device: str, *, stream: None = None) -> Self:
         """The array on `device`: itself, or a copy with its axes in the same order in memory."""

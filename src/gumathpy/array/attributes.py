@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..interop.operands import Wrapper, is_writeable
-from ..plan.views import address
+from ..backends import HOST
+from ..interop.operands import Wrapper
 
 
 class Flags:
@@ -43,27 +43,29 @@ class Flags:
     def aligned(self) -> bool:
         """Whether each element is where its device's own library expects it."""
         form = self._array._form
-        on_cpu = form.device == "cpu"
-        start = address(self._array._memory) if on_cpu else form.misalignment
-        unit = (form.dtype.part if on_cpu else form.dtype).itemsize
+        buffer, on_host = self._array._buffer, form.device == HOST.name
+        start = self._array._offset + (
+            HOST.address(buffer.memory) if on_host and buffer.shared else 0
+        )
+        start, unit = (
+            (start, form.dtype.part.itemsize)
+            if on_host
+            else (form.misalignment, form.dtype.itemsize)
+        )
         steps = form.strides_for(len(form.shape))
         return not form.size or all(offset % unit == 0 for offset in (start, *steps))
 
     @property
     def writeable(self) -> bool:
-        return not self._array._form.readonly and is_writeable(self._array)
+        return not self._array._form.readonly
 
     @writeable.setter
     def writeable(self, value: bool) -> None:
         array = self._array
-        memory = array._memory
-        if array._form.device == "cpu":
-            memory = memory.view()
-            memory.flags.writeable = value
-        array._memory, array._form = (
-            memory,
-            array._of(memory, array._form, readonly=not value)._form,
-        )
+        memory = array._buffer.memory
+        if value and isinstance(memory, np.ndarray):
+            memory.flags.writeable = True  # NumPy refuses, if the memory's owner is read-only
+        array._form = array._form.held_by(type(array), not value)
 
     def __getitem__(self, key: str) -> bool:
         return bool(getattr(self, self._name(key)))

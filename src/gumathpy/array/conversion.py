@@ -8,26 +8,30 @@ import numpy as np
 
 from ..backends import get_device
 from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
-from ..interop.operands import Wrapper, as_memory, new_form
+from ..graph import deferring
+from ..interop.operands import Wrapper, as_operand, new_form
 from ..interop.overrides import is_masked
 from ..plan.device import Device
 from ..ufuncs.registry import built_in
-from ..ufuncs.transfers import transfer
 from .literals import PYTHON_DATA, check_real, from_numbers, holds_arrays, types_in
 from .views import indexed, viewed
 
 A = TypeVar("A", bound=Wrapper)
 
 
-def wrapped(cls: type[A], data: Any) -> A:
+def wrapped(cls: type[A], data: Any, *, shared: bool = True) -> A:
+    """`data`'s own memory, which is `shared` unless the caller has just made it."""
     if isinstance(data, cls):
         return data
     if is_masked(data):
         raise TypeError("an Array has no mask: pass the masked array's filled() or data")
-    memory, form = as_memory(data)
-    if form.device == "cpu":
+    memory, form = as_operand(data)
+    if isinstance(memory, Wrapper):
+        return cls._at(memory._buffer, memory._offset, form.held_by(cls))
+    if isinstance(memory, np.ndarray):
+        form = form.held_by(cls, form.readonly or not memory.flags.writeable)
         memory = memory.view()  # ours alone: a user may set the shape or dtype of theirs
-    array = cls._of(memory, form, readonly=form.readonly)
+    array = cls._of(memory, form, shared=shared and not isinstance(data, np.generic))
     return array._as_variable(not isinstance(data, np.generic))
 
 
@@ -50,7 +54,7 @@ def _from_python(cls: type[A], data: Any, dtype: DType | None, device: str | Non
     """A number or nested lists, as an array that holds them well enough to be cast to `dtype`."""
     types = types_in(data)
     if not holds_arrays(types):
-        return wrapped(cls, from_numbers(data, types, dtype))
+        return wrapped(cls, from_numbers(data, types, dtype), shared=False)
     parts = [converted(cls, item, dtype, device) for item in data]
     forms = [part._form for part in parts]
     if len(shapes := {form.shape for form in forms}) > 1:
@@ -58,7 +62,7 @@ def _from_python(cls: type[A], data: Any, dtype: DType | None, device: str | Non
     place = get_device(next((form.device for form in forms if form.device != "cpu"), "cpu"))
     common = dtype or common_type(*{form.dtype for form in forms})
     form = new_form(place.name, common, (len(parts), *shapes.pop()))
-    stack = cls._of(place.allocator(common, form.shape, form.strides)(), form)
+    stack = cls._empty(form)
     for position, part in enumerate(parts):
         built_in["copy"](part, out=indexed(stack, position))
     return stack
@@ -67,7 +71,7 @@ def _from_python(cls: type[A], data: Any, dtype: DType | None, device: str | Non
 def moved(array: A, device: Device) -> A:
     if array._form.device == device.name:
         return array
-    return _in_role(array._of(*transfer(array._memory, array._form, device)), array)
+    return _in_role(deferring.moved(array, device), array)
 
 
 def cast(array: A, dtype: DType, order: str = "K") -> A:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cpu.device import CPU
+from ..backends import HOST
 from ..dtypes import as_dtype
 from ..interop.operands import Wrapper
 from .conversion import cast, moved
 from .views import indexed, restrided
+
+BRANCH, NUMBER = "it branches on a value", "it reads a value as a Python number"
 
 
 class HostConversions(Wrapper):
@@ -20,16 +22,16 @@ class HostConversions(Wrapper):
 
     def to_numpy(self) -> NDArray[Any]:
         """The values as a NumPy array: a copy from a GPU, the same memory on the CPU."""
-        host: NDArray[Any] = moved(self, CPU)._memory.view()  # see `wrapped`
+        host: NDArray[Any] = moved(self, HOST)._memory
         return host
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        if self._form.device != "cpu":
+        if self._form.device != HOST.name:
             raise TypeError(
                 f"the array is on {self._form.device}, and never moves to the host unasked: "
                 "call to_numpy()"
             )
-        if dtype is None or np.dtype(dtype) == self._memory.dtype or copy is False:
+        if dtype is None or np.dtype(dtype) == self._form.dtype.numpy or copy is False:
             return np.array(self.to_numpy(), dtype, copy=copy)
         try:
             target = as_dtype(dtype)
@@ -42,10 +44,12 @@ class HostConversions(Wrapper):
         form = self._form
         if len(index) == 1 and isinstance(index[0], tuple):
             index = index[0]
-        if not index and form.size != 1:
+        if not index and form.size == 1:
+            return self._readable(NUMBER).item()
+        if not index:
             raise ValueError(f"only an array of one element is a Python number; got {form.size}")
-        if len(index) <= 1:
-            flat = operator.index(index[0]) if index else 0
+        if len(index) == 1:
+            flat = operator.index(index[0])
             if not -form.size <= flat < form.size:
                 raise IndexError(f"index {flat} is out of bounds for size {form.size}")
             index = np.unravel_index(flat % form.size, form.shape)
@@ -66,7 +70,7 @@ class HostConversions(Wrapper):
                 f"the truth value of an array of {self._form.size} elements is ambiguous; "
                 "use any() or all()"
             )
-        return bool(self.item())
+        return bool(self._readable(BRANCH))
 
     def __float__(self) -> float:
         return float(self._scalar())
@@ -101,11 +105,13 @@ class HostConversions(Wrapper):
             raise TypeError(f"only an array of one element is a number; got {self._form.size}")
         return self.item()
 
-    def _readable(self) -> NDArray[Any]:
+    def _readable(self, purpose: str = "it reads a value") -> NDArray[Any]:
         """On the host, in a dtype that NumPy itself can print and convert."""
         dtype = self._form.dtype
         foreign = dtype.name in ("bfloat16", "complex32")
-        return (cast(self, dtype.working) if foreign else self).to_numpy()
+        array = moved(cast(self, dtype.working) if foreign else self, HOST)
+        values: NDArray[Any] = array._values(purpose)
+        return values
 
     def _is_long(self) -> bool:
         return bool(self._form.size > np.get_printoptions()["threshold"])

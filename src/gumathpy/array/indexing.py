@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Self
 
 from ..dtypes import BOOL
+from ..graph.deferring import at_once
 from ..interop.operands import Wrapper, check_writeable
 from ..ufuncs.gather import gather, put
 from ..ufuncs.indices import is_advanced
@@ -18,7 +19,8 @@ class Indexing(Wrapper):
 
     def __getitem__(self, key: Any) -> Self:
         if is_advanced(key):
-            return self._of(*gather((self._memory, self._form), self._stacked(key)))
+            picked: Self = gather(self, self._stacked(key))
+            return picked
         view = indexed(self, key)
         # NumPy gives a scalar here, which keeps its value when the array changes.
         items = key if isinstance(key, tuple) else (key,)
@@ -39,7 +41,7 @@ class Indexing(Wrapper):
         if is_mask and key._form.shape == form.shape and not values._form.shape:
             assign(self, values, where=key)  # this need not wait for a GPU to count
         else:
-            put((self._memory, form), self._stacked(key), (values._memory, values._form))
+            at_once("assignment by indices", put, self, self._stacked(key), values, writes=[self])
 
     def _stacked(self, key: Any) -> Any:
         """`key`, with each list of arrays as one array, made where they are."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dtypes import DType
 from ..interop.operands import Wrapper, is_cupy, is_lender
+from ..plan.cache import plans
 from ..ufuncs.registry import built_in
 
 Binary = Callable[[Any, Any], Any]
@@ -35,8 +36,10 @@ def _unary(name: str) -> Callable[[Any], Any]:
 def _forward(name: str) -> Binary:
     def forward(self: Any, other: Any) -> Any:
         function = built_in[name]
-        if type(other) is type(self) and (call := function._plans.get((self._form, other._form))):
-            return call.run(self._memory, other._memory)  # as `_call` would, a third sooner
+        if type(other) is type(self) and (
+            call := plans.get((function._key, self._form, other._form))
+        ):
+            return call.run(self, other)  # as `_call` would, a third sooner
         try:
             return function._call((self, other), {})
         except TypeError:
@@ -156,4 +159,6 @@ class Operators(Wrapper):
     def __ipow__(self, other: Any) -> Any:
         if not self._is_scalar and (name := power_shortcut(self._form.dtype, other)):
             return built_in[name](self, out=self)
+        if hasattr(other, "python_type") and not self._is_scalar:  # it takes the shortcuts itself
+            return built_in["copy"](self**other, out=self)
         return self._power_in_place(other)

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import get_device, nearest_device
-from ..cpu.device import CPU
+from ..backends import HOST, get_device, nearest_device
 from ..dtypes import as_dtype
 from ..interop.operands import Wrapper
 from ..plan.shapes import Shape
@@ -23,7 +22,7 @@ def reduced(array: Wrapper, protocol: int) -> tuple[Any, ...]:
     """What `__reduce_ex__` gives. From protocol 5, a dense CPU array is not copied."""
     form = array._form
     order = tuple(form.axis_order)
-    host = np.ascontiguousarray(moved(array, CPU)._memory.transpose(order))
+    host = np.ascontiguousarray(moved(array, HOST)._memory.transpose(order))
     raw = host.reshape(-1).view(np.uint8)
     data = pickle.PickleBuffer(raw.data) if protocol >= 5 else raw.tobytes()
     return restore, (type(array), form.dtype.name, form.shape, order, form.device, data)

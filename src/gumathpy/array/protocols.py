@@ -10,6 +10,7 @@ import numpy as np
 
 from ..interop.operands import Wrapper, is_cupy, is_foreign
 from ..interop.overrides import beside_pandas, check_unmasked, operands_in
+from ..plan.cache import plans
 from ..reproducibility import check_may_hand_over
 from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
@@ -26,12 +27,12 @@ class NumPyProtocols(Wrapper):
         ours = twins.get(ufunc)
         if ours and not keywords and method == "__call__":  # as `_call` would, a third sooner
             if len(inputs) == 1:
-                if call := ours._plans.get((self._form,)):
-                    return call.run(self._memory)
+                if call := plans.get((ours._key, self._form)):
+                    return call.run(self)
             elif len(inputs) == 2:
                 x, y = inputs
-                if type(x) is type(y) and (call := ours._plans.get((x._form, y._form))):
-                    return call.run(x._memory, y._memory)
+                if type(x) is type(y) and (call := plans.get((ours._key, x._form, y._form))):
+                    return call.run(x, y)
         if ours is None and not any(map(_is_complex, inputs)):  # SciPy's twins have real rows only
             ours = twin_of(ufunc)
         if ours is not None and method == "__call__":

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import as_dtype
-from ..interop.operands import Wrapper, as_memory, new_form
+from ..interop.operands import Wrapper, as_operand, new_form
 from ..maths.reducers import reduction_row
 from ..typetable import TABLE
 from ..ufuncs import methods
 from ..ufuncs.axiswise import check_out_shape, read_axes, read_out
 from ..ufuncs.methods import ABSENT
-from ..ufuncs.transfers import allocate
 from .conversion import assign, wrapped
 from .registry import implements
 from .views import indexed
@@ -104,7 +103,7 @@ def _cumulative(theirs: Function, name: str) -> None:
             raise ValueError(f"{theirs.__name__} needs axis= for more than one dimension")
         if not include_initial:
             return methods.accumulate(function, x, axis, dtype, out)
-        (number,), form = read_axes(axis, x.ndim), as_memory(x)[1]
+        (number,), form = read_axes(axis, x.ndim), as_operand(x)[1]
         shape = tuple(extent + (i == number) for i, extent in enumerate(form.shape))
         out, target = read_out(theirs.__name__, out)
         check_out_shape(theirs.__name__, target, shape)
@@ -113,7 +112,7 @@ def _cumulative(theirs: Function, name: str) -> None:
                 function, form.dtype, None if dtype is None else as_dtype(dtype), None
             )
             target = new_form(form.device, row.output_types[0], shape)
-            out = type(x)._of(allocate(target), target)
+            out = type(x)._empty(target)
         result = out if isinstance(out, Wrapper) else wrapped(type(x), out)
         before = (slice(None),) * number
         methods.accumulate(function, x, number, dtype, indexed(result, (*before, slice(1, None))))

@@ -6,20 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import as_dtype
-from ..interop.operands import Wrapper, as_memory
+from ..dtypes import DType, as_dtype
+from ..interop.operands import Wrapper, form_of
 from ..ufuncs.registry import built_in
 
 
 def clipped(x: Any, min: Any, max: Any, **keywords: Any) -> Any:
     """`np.clip`, by whichever ufunc the bounds call for."""
-    dtype = as_dtype(x.dtype) if hasattr(x, "dtype") else as_memory(x)[1].dtype
+    dtype = as_dtype(x.dtype) if hasattr(x, "dtype") else form_of(x).dtype
     if dtype.is_integer:  # a Python int beyond the type's limits clips nothing
+        min, max = (_within(bound, dtype, end) for bound, end in ((min, -1), (max, 1)))
         min = None if type(min) is int and min <= dtype.min else min
         max = None if type(max) is int and max >= dtype.max else max
     bounds = [bound for bound in (min, max) if bound is not None]
     name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
     return built_in[name](x, *bounds, **keywords)
+
+
+def _within(bound: Any, dtype: DType, end: int) -> Any:
+    """A traced function's Python int is known only at the call, which brings it to the limit."""
+    if getattr(bound, "python_type", None) is not int:
+        return bound
+    limit = dtype.min if end < 0 else dtype.max
+    return bound.computed(lambda value: limit if (value - limit) * end > 0 else value)
 
 
 class ElementwiseMethods(Wrapper):

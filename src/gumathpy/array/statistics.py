@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import get_device
-from ..dtypes import INT32, INT64, DType
-from ..interop.operands import as_memory
+from ..dtypes import FLOAT64, INT32, INT64, DType
+from ..interop.operands import as_operand
 from ..maths import statistics
-from ..plan.form import Form
+from ..plan.cache import plans
+from ..plan.form import IMMEDIATE, Form
 from ..plan.shapes import dense_strides
 from ..ufuncs.axiswise import (
     Operand,
     Work,
+    by_value,
     check_out_shape,
     leaf_count,
     read_axes,
     read_out,
     repeat_key,
-    repeats,
     run,
 )
 from ..ufuncs.methods import ABSENT, read_mask
@@ -29,8 +29,10 @@ from ..ufuncs.registry import built_in
 from .reductions import Function, like_numpy
 
 
-def _number(value: float) -> Operand:
-    return as_memory(np.array(value, np.float64))
+def _number(value: Any) -> Operand:
+    if isinstance(value, int | float | np.integer | np.floating):
+        return by_value(np.float64(value).tobytes(), FLOAT64)
+    return as_operand(built_in["copy"](value, dtype=FLOAT64))
 
 
 def _counter(count: int) -> DType:
@@ -51,7 +53,11 @@ def _mean(theirs: Function, *, skips_nan: bool = False) -> Function:
         where: Any = True,
     ) -> Any:
         """As NumPy's. 16-bit floats are summed as float32, so the sum does not overflow."""
-        _, form = operand = as_memory(a)
+        is_plain = dtype is None and out is None and where is True
+        key = repeat_key(name, a, axis, keepdims) if is_plain else None
+        if again := plans.get(key):
+            return again(a)
+        _, form = operand = as_operand(a)
         axes, masks = read_axes(axis, len(form.shape)), read_mask(name, where)
         (out, target), own = read_out(name, out), statistics.mean_type(form.dtype, dtype)
         reducer = statistics.mean(
@@ -62,7 +68,7 @@ def _mean(theirs: Function, *, skips_nan: bool = False) -> Function:
             skips_nan=skips_nan,
         )
         operands = [operand, *masks, _number(leaf_count(form, axes))]
-        return run(Work(name, reducer, axes, bool(keepdims)), operands, out)
+        return run(Work(name, reducer, axes, bool(keepdims)), operands, out, key)
 
     return mean
 
@@ -90,13 +96,13 @@ def _spread(
             if ddof != 0:
                 raise ValueError(f"{name} takes ddof= or correction=, not both")
             ddof = correction
-        _, form = operand = as_memory(a)
+        _, form = operand = as_operand(a)
         axes, masks = read_axes(axis, len(form.shape)), read_mask(name, where)
         out, target = read_out(name, out)
         working, own = statistics.variance_types(form.dtype, dtype)
         if mean is None:
             mean = average(a, axes, working, keepdims=True, where=where)
-        centre = as_memory(mean)
+        centre = as_operand(mean)
         reducer = statistics.variance(
             form.dtype,
             centre[1].dtype,
@@ -119,9 +125,9 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Any:
         """As NumPy's: the first index wins a tie, and the first NaN beats every number."""
         key = repeat_key(name, a, axis, keepdims) if out is None and not skips_nan else None
-        if again := repeats.get(key):
+        if again := plans.get(key):
             return again(a)
-        _, form = operand = as_memory(a)
+        _, form = operand = as_operand(a)
         axes = read_axes(axis if axis is None else operator.index(axis), len(form.shape))
         out, target = read_out(name, out)
         if target and not target.dtype.is_integer:
@@ -147,23 +153,20 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
 
 
 def _flat_index_terms(form: Form, index: DType) -> list[Operand]:
-    """Vectors that broadcast and add up to the flat index, if memory is not in the index's order.
+    """The flat index, as an operand, if memory is not in its order.
 
-    With them the array can be read as it lies.
+    With it the array can be read as it lies.
     """
     long = [axis for axis in form.axis_order if form.shape[axis] > 1]
     if long == sorted(long):
         return []
-    steps, ndim = dense_strides(form.shape, 1), len(form.shape)
-    with get_device(form.device).indexing() as xp:
-        vectors = {i: xp.arange(form.shape[i], dtype=index.numpy) * steps[i] for i in long}
-    return [as_memory(v.reshape(-1, *[1] * (ndim - 1 - i))) for i, v in vectors.items()]
+    return [(0, Form(IMMEDIATE, index, form.shape, dense_strides(form.shape, 1), counts=True))]
 
 
 @like_numpy(np.ptp)
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Any:
     """The maximum less the minimum, in one pass."""
-    _, form = operand = as_memory(a)
+    _, form = operand = as_operand(a)
     axes, (out, target) = read_axes(axis, len(form.shape)), read_out("ptp", out)
     if leaf_count(form, axes) == 0:
         raise ValueError("zero-size array to reduction operation maximum which has no identity")
@@ -174,7 +177,7 @@ def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> An
 @like_numpy(np.count_nonzero)
 def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     """How many elements are not zero."""
-    _, form = operand = as_memory(a)
+    _, form = operand = as_operand(a)
     axes = read_axes(axis, len(form.shape))
     reducer = statistics.nonzero_count(form.dtype, _counter(leaf_count(form, axes)))
     return run(Work("count_nonzero", reducer, axes, bool(keepdims)), [operand])

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from ..backends import get_device
 from ..dtypes import DType
 from ..interop.operands import Wrapper
-from ..plan.device import Memory
-from ..plan.form import ALIGNMENT, Form
+from ..plan.form import shared_form
 from ..plan.shapes import Shape, Strides
 from ..plan.views import geometry
 
@@ -23,12 +22,7 @@ def viewed(
     array: A, operation: Callable[[NDArray[Any]], NDArray[Any]], *, readonly: bool = False
 ) -> A:
     """The view of `array` that `operation` takes of a NumPy array. It must not make a copy."""
-    form = array._form
-    if form.device == "cpu":
-        view = operation(array._memory)
-        new = Form("cpu", form.dtype, view.shape, view.strides)
-        return _view_of(array, view, new, readonly)
-    return restrided(array, *geometry(form, operation), readonly=readonly)
+    return restrided(array, *geometry(array._form, operation), readonly=readonly)
 
 
 def restrided(
@@ -42,16 +36,11 @@ def restrided(
 ) -> A:
     """Any view of `array`'s memory. Nothing checks that it stays inside."""
     form = array._form
-    dtype = dtype or form.dtype
-    view = get_device(form.device).view(array._memory, dtype, shape, strides, offset)
-    misalignment = 0 if form.device == "cpu" else (form.misalignment + offset) % ALIGNMENT
-    new = Form(form.device, dtype, shape, strides, misalignment)
-    return _view_of(array, view, new, readonly)
-
-
-def _view_of(array: A, memory: Memory, form: Form, readonly: bool) -> A:
-    view = array._of(memory, form, readonly=readonly or array._form.readonly)
-    return view if form.shape else view._as_variable(not array._is_scalar)
+    misalignment = (form.misalignment + offset) % get_device(form.device).alignment
+    cls, flag = type(array), readonly or form.readonly
+    new = shared_form(form.device, dtype or form.dtype, shape, strides, misalignment, cls, flag)
+    view = cls._at(array._buffer, array._offset + offset, new)
+    return view if shape else view._as_variable(not array._is_scalar)
 
 
 def indexed(array: A, key: Any) -> A:

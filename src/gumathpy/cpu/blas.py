@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ..dtypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64
-from ..plan.device import Device, Kernel
+from ..plan.device import Device, Kernel, Operand
 from ..plan.products import Product
 
 
@@ -32,11 +29,8 @@ class NumPyBlas:
         ]
 
         @np.errstate(all="ignore")
-        def launch(*memories: NDArray[Any]) -> None:
-            a, b, c = (
-                x if (x.shape, x.strides) == stack[1:] else self._view(x, *stack)
-                for x, stack in zip(memories, stacks)
-            )
+        def launch(*operands: Operand) -> None:
+            a, b, c = (self._view(x, *stack) for x, stack in zip(operands, stacks))
             np.matmul(a, b, out=c)
 
         return Kernel(launch, f"BLAS, {product}", lambda: "")

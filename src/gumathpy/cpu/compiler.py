@@ -24,10 +24,12 @@ PYTHON_FUNCTIONS = (
     "PyBool_FromLong",
     "PyErr_CheckSignals",
     "PyErr_NoMemory",
+    "PyNumber_AsSsize_t",
     "PyEval_RestoreThread",
     "PyEval_SaveThread",
     "PyGILState_Ensure",
     "PyGILState_Release",
+    "PyLong_AsSsize_t",
     "PyMem_RawFree",
     "PyMem_RawMalloc",
 )

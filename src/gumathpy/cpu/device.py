@@ -10,21 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dtypes import DType
+from ..dtypes import DType, as_dtype
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..forks import fork_lock
+from ..plan.buffers import View
 from ..plan.butterflies import Pass
-from ..plan.device import Blas, Kernel
+from ..plan.device import Balance, Blas, Kernel, Operand
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
 from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
-from ..plan.views import address, host_array
+from ..plan.views import address, host_array, operand_address
 from .blas import NumPyBlas
-from .blocks import in_blocks
+from .blocks import LONGEST_ROW, in_blocks
 from .library import NumPyLibrary
 
 
@@ -32,7 +33,10 @@ class Cpu:
     """Kernels are imported when first asked for: making and viewing arrays needs no compiler."""
 
     name = "cpu"
+    alignment = 1
+    balance = Balance(byte=5, launch=50_000)
     keeps_order = True
+    works_in_blocks = True
 
     @property
     def listed_span(self) -> int:
@@ -48,20 +52,27 @@ class Cpu:
             return partial(np.empty, shape, dtype.numpy)
         return lambda: np.ndarray(shape, dtype.numpy, strides=strides)
 
-    def distance(self, first: NDArray[Any], second: NDArray[Any]) -> int | None:
-        return address(second) - address(first) if np.may_share_memory(first, second) else None
+    def address(self, x: Operand) -> int:
+        return operand_address(x)
 
     def view(
-        self, memory: NDArray[Any], dtype: DType, shape: Shape, strides: Strides, offset: int = 0
+        self, x: Operand, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
     ) -> NDArray[Any]:
-        start, readonly = address(memory) + offset, not memory.flags.writeable
-        return host_array(start, dtype, shape, strides, readonly, memory)
+        memory, start = (
+            (x._buffer.memory, x._offset + offset) if isinstance(x, View) else (x, offset)
+        )
+        if type(memory) is int:
+            return host_array(memory + start, dtype, shape, strides, False, None)
+        if memory.flags.forc and memory.size and 0 not in shape:
+            return np.ndarray(shape, dtype.numpy, memory, start, strides)
+        readonly = not memory.flags.writeable
+        return host_array(address(memory) + start, dtype, shape, strides, readonly, memory)
 
-    def upload(self, host: NDArray[Any], memory: NDArray[Any]) -> None:
-        memory[...] = host
+    def upload(self, host: NDArray[Any], x: Operand) -> None:
+        self.view(x, as_dtype(host.dtype), host.shape, host.strides)[...] = host
 
-    def download(self, memory: NDArray[Any], host: NDArray[Any]) -> None:
-        host[...] = memory
+    def download(self, x: Operand, host: NDArray[Any]) -> None:
+        host[...] = self.view(x, as_dtype(host.dtype), host.shape, host.strides)
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         with fork_lock:
@@ -119,17 +130,22 @@ class Cpu:
             from .scan import scan
         return scan(reducer, forms, layout, pieces)
 
-    def rowwise(self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> None:
+    def holds(self, length: int, across: bool) -> bool:
+        return length <= (LONGEST_ROW // 256 if across else LONGEST_ROW)
+
+    def rowwise(
+        self,
+        staged: Callable[[], Staged],
+        along: Sequence[bool],
+        forms: Sequence[Form],
+        layout: ReductionLayout,
+    ) -> None:
         return None  # rows are held in the cache: see `in_blocks`
 
     def in_blocks(
-        self,
-        for_trips: Callable[[int], Callable[..., object]],
-        forms: Sequence[Form],
-        loop: Axis,
-        trip_bytes: int,
+        self, for_trips: Callable[[int], Callable[..., object]], loop: Axis, trip_bytes: int
     ) -> Callable[..., object]:
-        return in_blocks(self, for_trips, forms, loop, trip_bytes)
+        return in_blocks(self, for_trips, loop, trip_bytes)
 
     def fold(
         self,

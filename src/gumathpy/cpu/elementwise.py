@@ -36,9 +36,7 @@ def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kern
     """See `Device.elementwise`."""
     inner, segment, outer = _segments(layout)
     accesses = tuple(
-        Access.COUNTING
-        if form.counts
-        else Access.of(form.dtype, stride, inner.extent, read=position < len(program.inputs))
+        Access.of(form, stride, inner.extent, read=position < len(program.inputs))
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
     )
     source = partial(elementwise_source, program, accesses, host())
@@ -92,10 +90,7 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
     alike = moving == {(program.outputs[-1], Access.CONTIGUOUS)}
     lanes = Lanes(builder, target, width, in_order=not alike)
     extent, segment = words[0], words[1]
-    starts = [
-        operands[i][0] if a is Access.COUNTING else operands[i] for i, a in enumerate(accesses)
-    ]
-    origins = [first + words[2 + i] for i, first in enumerate(starts)]
+    origins = [operands[i] + words[2 + i] for i in range(count)]
     strides = [words[2 + count + i] for i in range(count)]
     table = words + 8 * (2 + 2 * count)
     with walk(builder, table, [*origins, builder.word(0)], start, stop) as (*addresses, position):

@@ -24,7 +24,7 @@ from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.shapes import is_dense
 from ..plan.slices import Slices
-from ..plan.views import address, host_array
+from ..plan.views import host_array, operand_address
 from . import threads
 
 _LEAST_NANOSECONDS = 0.25
@@ -78,7 +78,7 @@ def handwritten(function: Callable[..., Any], forms: Sequence[Form], layout: Sli
 
     def launch(*memories: Any) -> None:
         arrays = [np.frombuffer(x, np.uint8) if type(x) is bytes else x for x in memories]
-        origins = tuple(map(address, arrays))
+        origins = tuple(map(operand_address, arrays))
         pace.share(lambda start, stop: loop(origins, axes, cores, start, stop))
 
     description = f"hand-written, on {'contiguous' if dense else 'strided'} slices"
@@ -92,7 +92,9 @@ def _interpret(function: Any, forms: Sequence[Form], layout: Slices, *memories: 
         array = np.frombuffer(memory, np.uint8) if type(memory) is bytes else memory
         strides = (*(axis.strides[position] for axis in layout.axes), *each.strides)
         shape, readonly = extents + each.shape, not each.written
-        views.append(host_array(address(array), form.dtype, shape, strides, readonly, array))
+        views.append(
+            host_array(operand_address(array), form.dtype, shape, strides, readonly, array)
+        )
     mask = None if layout.mask is None else views.pop(layout.mask)
     with default_mode(), np.errstate(all="ignore"):
         for index in np.ndindex(extents):

@@ -12,8 +12,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
 from ..expr import Program
+from ..plan.buffers import Buffer, View
 from ..plan.form import IMMEDIATE, Form
+from ..plan.views import ARRAY_DATA
 from . import compiler, threads
 from .float_mode import default_mode
 from .ir import NO_MEMORY, Builder, Counter, Word
@@ -25,10 +29,11 @@ address of a word that is set if the call is given up (0 for a short call)."""
 
 _MOST_OPERANDS = 1024
 _HOLD_GIL_NANOSECONDS = 5_000
-_ARRAY_DATA = object.__basicsize__  # NumPy's ABI: the data pointer follows the object header
+_TYPE = object.__basicsize__ - 8
 _BYTES_DATA = bytes.__basicsize__ - 1
 _METH_FASTCALL = 0x80
 _RANGE = struct.Struct("3q")
+_TYPES = id(np.ndarray), id(int)
 _RAISED = NO_MEMORY + 1
 _WATCH_INSTRUCTIONS = 1 << 25
 
@@ -53,10 +58,10 @@ def bind(
 
     `tables` vectors of indices follow the operands. With `in_order`, one thread does all the work.
     """
-    immediate = [form.device == IMMEDIATE for form in forms] + [False] * tables
+    immediate = [form.device == IMMEDIATE and not form.counts for form in forms] + [False] * tables
     if len(immediate) > _MOST_OPERANDS:
         raise ValueError(f"a kernel takes at most {_MOST_OPERANDS} operands and scalars")
-    header = [kernel.address, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
+    header = [*_TYPES, kernel.address, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()
     if nanoseconds < threads.WORTH_SHARING_NANOSECONDS:
@@ -93,18 +98,43 @@ class Watch:
             builder.leave_if(abandoned[0] > 0, 0)
 
 
+def _slot(cls: Any, name: str) -> int:
+    """Where an object keeps an attribute. Python lays slots out in the order of their names."""
+    names = sorted(set(cls.__slots__) - {"__weakref__"})
+    return object.__basicsize__ + 8 * names.index(name)
+
+
+def _address(builder: Builder, operand: Word, types: Word) -> Word:
+    """Of an `Operand`. A view whose memory is no array raises, as it is asked for an index."""
+    is_array = (operand + _TYPE)[0].equals(types[0])
+    is_int = (operand + _TYPE)[0].equals(types[1])
+    memory, offset = Counter(builder, operand), Counter(builder, 0)
+    with builder.when(is_int):
+        offset.set(builder.call_python("PyLong_AsSsize_t", operand))
+        memory.set(0)
+    with builder.when(builder.let(f"icmp eq i1 {is_array}, {is_int}")):
+        offset.set(builder.call_python("PyLong_AsSsize_t", (operand + _slot(View, "_offset"))[0]))
+        memory.set(((operand + _slot(View, "_buffer"))[0] + _slot(Buffer, "memory"))[0])
+        is_other = builder.let(f"xor i1 {(memory.get() + _TYPE)[0].equals(types[0])}, true")
+        with builder.when(is_other, seldom=True):
+            builder.call_python("PyNumber_AsSsize_t", memory.get(), 0)
+        builder.leave_if(is_other, 0)
+    with builder.when(memory.get() > 0):
+        offset.advance((memory.get() + ARRAY_DATA)[0])
+    return offset.get()
+
+
 def _source() -> str:
-    """`launch(range: bytes, header: bytes, *operands: ndarray | bytes)`, by METH_FASTCALL."""
+    """`launch(range: bytes, header: bytes, *operands: Operand | bytes)`, by METH_FASTCALL."""
     builder = Builder("self", "arguments", "count")
     _, arguments, count = builder.arguments
-    span, header = arguments[0] + _BYTES_DATA, arguments[1] + _BYTES_DATA
-    addresses = builder.buffer(8 * _MOST_OPERANDS)
+    span, types = arguments[0] + _BYTES_DATA, arguments[1] + _BYTES_DATA
+    header, addresses = types + 8 * len(_TYPES), builder.buffer(8 * _MOST_OPERANDS)
     with builder.counting(count, start=2) as i:
-        is_bytes = header[i] > 0
-        address = builder.choose(
-            is_bytes, arguments[i] + _BYTES_DATA, (arguments[i] + _ARRAY_DATA)[0]
-        )
-        (addresses + (i - 2) * 8).store("i64", address)
+        slot = addresses + (i - 2) * 8
+        slot.store("i64", arguments[i] + _BYTES_DATA)
+        with builder.when(header[i].equals(0)):
+            slot.store("i64", _address(builder, arguments[i], types))
     words = addresses, header + count * 8, span[0], span[1], span[2]
     passed = ", ".join(f"i64 {word}" for word in words)
     release, state = header[1] > 0, Counter(builder, 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
+from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, DType
 from ..encoding import encode
 from ..expr.graph import Op
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
@@ -118,6 +118,10 @@ class Lanes:
             scalar, word if dtype.bits == 64 else self.builder.let(f"trunc i64 {word} to {scalar}")
         )
 
+    def ramp(self, dtype: DType, step: int = 1) -> str:
+        """0, `step`, twice that, and so on."""
+        return f"<{', '.join(f'{scalar_type(dtype)} {i * step}' for i in range(self.width))}>"
+
     def lane(self, scalar: str, vector: str, lane: object) -> str:
         return self.builder.let(f"extractelement {self.vector(scalar)} {vector}, i64 {lane}")
 
@@ -211,6 +215,8 @@ class Lanes:
             return self.change("bitcast", arguments[0], scalar_type(source), scalar_type(dtype))
         if op is Op.CONVERT:
             return self.convert(arguments[0], source, dtype)
+        if op is Op.LOAD:
+            return self._load(arguments[0], arguments[1], dtype)
         if op is Op.LOOKUP:
             return self._lookup(step.detail, arguments[0], dtype)
         if op in (Op.MAXIMUM, Op.MINIMUM):
@@ -275,18 +281,40 @@ class Lanes:
         high = self.builder.let(f"lshr {self.vector(wide)} {product}, splat ({wide} {dtype.bits})")
         return self.change("trunc", high, wide, narrow)
 
+    def _load(self, addresses: str, present: str, dtype: DType) -> str:
+        """One plain load if the lanes are all present and side by side; a gather if any is."""
+        builder, words, scalar = self.builder, self.type(INT64), f"i{dtype.bits}"
+        kind, result = self.vector(scalar), Variable(builder, self.vector(scalar))
+        first = Word(builder, self.lane("i64", addresses, 0))
+        even = builder.let(
+            f"add {words} {self.splat('i64', first)}, {self.ramp(INT64, dtype.itemsize)}"
+        )
+        apart = builder.let(f"icmp ne {words} {addresses}, {even}")
+        absent = builder.let(f"xor {self.type(BOOL)} {present}, splat (i1 true)")
+        is_ragged = self.any(self.plain(Op.OR, BOOL, apart, absent))
+        with builder.when(builder.let(f"xor i1 {is_ragged}, true")):
+            result.set(first.load(kind))
+        with builder.when(builder.let(f"and i1 {is_ragged}, {self.any(present)}")):
+            result.set(
+                self._gather(scalar, self.change("inttoptr", addresses, "i64", "ptr"), present)
+            )
+        return self.change("bitcast", result.read(), scalar, scalar_type(dtype))
+
+    def _gather(self, scalar: str, pointers: str, present: str) -> str:
+        return self.builder.call(
+            f"llvm.masked.gather.v{self.width}{scalar}.v{self.width}p0",
+            self.vector(scalar),
+            (self.vector("ptr"), pointers),
+            ("i32", "1"),
+            (self.type(BOOL), present),
+            (self.vector(scalar), "zeroinitializer"),
+        )
+
     def _lookup(self, entries: Sequence[int], index: str, dtype: DType) -> str:
         builder, scalar = self.builder, f"i{dtype.bits}"
         index = self.plain(Op.AND, INT32, index, self.constant(len(entries) - 1, INT32))
         listed = ", ".join(f"{scalar} {entry}" for entry in entries)
         table = builder.table(f"[{len(entries)} x {scalar}] [{listed}]")
         addresses = builder.let(f"getelementptr {scalar}, ptr {table}, {self.type(INT32)} {index}")
-        found = builder.call(
-            f"llvm.masked.gather.v{self.width}{scalar}.v{self.width}p0",
-            self.vector(scalar),
-            (self.vector("ptr"), addresses),
-            ("i32", str(dtype.itemsize)),
-            (self.type(BOOL), "splat (i1 true)"),
-            (self.vector(scalar), "poison"),
-        )
+        found = self._gather(scalar, addresses, "splat (i1 true)")
         return self.change("bitcast", found, scalar, scalar_type(dtype))

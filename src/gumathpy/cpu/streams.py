@@ -8,9 +8,10 @@ from functools import partial
 from itertools import islice
 
 from ..dtypes import DType
+from ..plan.form import Form
 from . import access
 from .ir import Counter, Variable, Word
-from .lower import Lanes, scalar_type
+from .lower import Lanes
 
 Parts = list[str]
 """Vectors, one to each real part of some elements."""
@@ -27,10 +28,15 @@ class Access(Enum):
     COUNTING = "counting"
 
     @classmethod
-    def of(cls, dtype: DType, stride: int, extent: int, *, read: bool = True) -> Access:
+    def of(cls, form: Form, stride: int, extent: int, *, read: bool = True) -> Access:
+        dtype = form.dtype
+        if form.counts:
+            return cls.COUNTING
+        if read and not stride:
+            return cls.REPEATED
         if stride == dtype.itemsize or extent == 1:
             return cls.CONTIGUOUS
-        steps = {0: cls.REPEATED, -dtype.itemsize: cls.REVERSED, 2 * dtype.itemsize: cls.ALTERNATE}
+        steps = {-dtype.itemsize: cls.REVERSED, 2 * dtype.itemsize: cls.ALTERNATE}
         return steps.get(stride, cls.STRIDED) if read else cls.STRIDED
 
 
@@ -58,17 +64,24 @@ class Counting(Stream):
 
     def __init__(self, lanes: Lanes, dtype: DType, first: Word, step: Word | int = 1) -> None:
         builder, kind = lanes.builder, lanes.type(dtype)
-        self._builder, self._kind, step = builder, kind, builder.word(step)
-        ramp = ", ".join(f"{scalar_type(dtype)} {lane}" for lane in range(lanes.width))
-        ramp = builder.let(f"mul {kind} {lanes.splat_word(step, dtype)}, <{ramp}>")
+        self._lanes, self._dtype, self._kind, step = lanes, dtype, kind, builder.word(step)
+        ramp = builder.let(f"mul {kind} {lanes.splat_word(step, dtype)}, {lanes.ramp(dtype)}")
         start = builder.let(f"add {kind} {lanes.splat_word(first, dtype)}, {ramp}")
         self._next = Variable(builder, kind, start)
         self._step = lanes.splat_word(step * lanes.width, dtype)
 
     def read(self) -> Parts:
         values = self._next.read()
-        self._next.set(self._builder.let(f"add {self._kind} {values}, {self._step}"))
+        self._next.set(self._lanes.builder.let(f"add {self._kind} {values}, {self._step}"))
         return [values]
+
+    def divert(self, count: Word, *, read: bool) -> None:
+        # The spare lanes repeat the first, since a program may load from what they hold.
+        lanes, dtype, values = self._lanes, self._dtype, self._next.read()
+        limit = lanes.splat_word(count, dtype)
+        is_real = lanes.builder.let(f"icmp ult {self._kind} {lanes.ramp(dtype)}, {limit}")
+        first = lanes.shuffle(self._kind, values, "poison", [0] * lanes.width)
+        self._next.set(lanes.select(is_real, dtype, values, first))
 
 
 class Padded(Stream):
@@ -237,7 +250,7 @@ def run_streams(
     """
     builder, width = lanes.builder, lanes.width
     if width == 1 or not any(
-        isinstance(stream, Operand | Spaced) for stream in (*inputs, *outputs)
+        isinstance(stream, Operand | Spaced | Counting) for stream in (*inputs, *outputs)
     ):
         with builder.counting((length + (width - 1)) // width):
             write_all(outputs, body(read_all(inputs)))

@@ -78,7 +78,7 @@ def bind(
     """
     inner = (layout.outer if across else layout.reduced)[-1]
     accesses = tuple(
-        Access.of(form.dtype, stride, inner.extent, read=position < len(forms) - outputs)
+        Access.of(form, stride, inner.extent, read=position < len(forms) - outputs)
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
     )
     runs = runs and across and accesses[0] is Access.STRIDED

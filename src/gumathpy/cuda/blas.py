@@ -14,6 +14,7 @@ from ..plan.device import Kernel, Memory
 from ..plan.layout import Axis
 from ..plan.products import MOST_ELEMENTS, Product
 from . import driver
+from .runner import address
 
 # Values of the enumerations in library_types.h and cublas_api.h.
 _DATA_TYPES = {FLOAT32: 0, FLOAT64: 1, FLOAT16: 2, COMPLEX64: 4, COMPLEX128: 5, BFLOAT16: 14}
@@ -37,10 +38,6 @@ def library() -> Any:
 def current_handle() -> int:
     """CuPy's handle for this thread and the current GPU."""
     return int(driver.cupy().cuda.device.get_cublas_handle())
-
-
-def address(memory: Memory) -> int:
-    return int(memory.data.ptr)
 
 
 class Cublas:

@@ -14,9 +14,10 @@ from ..dtypes import COMPLEX32, DType
 from ..errors import DeviceError
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
+from ..plan.buffers import View
 from ..plan.butterflies import Pass
-from ..plan.device import Blas, Kernel, Memory
-from ..plan.form import IMMEDIATE, Form
+from ..plan.device import Balance, Blas, Kernel, Memory, Operand
+from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
 from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps
@@ -26,15 +27,15 @@ from . import compiler, driver, reduction
 from .blas import Cublas
 from .butterflies import butterflies, holds_lines
 from .elementwise import elementwise
-from .exchange import is_capturing
+from .exchange import array_at, is_capturing
 from .fold import fold
 from .handwritten import handwritten
 from .launch import Hardware, Launch
 from .library import CuPyLibrary
 from .picked import picked
 from .products import OrderedProducts
-from .rowwise import rowwise
-from .runner import Runner
+from .rowwise import LONGEST_ACROSS, MOST_ROW_BYTES, rowwise
+from .runner import Runner, address
 
 Result = TypeVar("Result")
 
@@ -50,7 +51,10 @@ def open_gpu(index: int | None) -> Gpu:
 
 
 class Gpu:
+    alignment = ALIGNMENT
+    balance = Balance(byte=6, launch=50_000_000)
     keeps_order = False
+    works_in_blocks = False
     listed_span = reduction.LISTED_SPAN
 
     def __init__(self, index: int) -> None:
@@ -81,29 +85,41 @@ class Gpu:
             return self._here(partial(ndarray, shape, dtype.numpy))
         return self._here(lambda: ndarray(shape, dtype.numpy, allocate(size), strides))
 
-    def distance(self, first: Memory, second: Memory) -> int:
-        return int(second.data.ptr - first.data.ptr)
+    def address(self, x: Operand) -> int:
+        return address(x)
 
     def view(
-        self, memory: Memory, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
+        self, x: Operand, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
     ) -> Memory:
+        if type(x) is int:
+            return array_at(self._index, x + offset, dtype, shape, strides, None)
+        memory, offset = (
+            (x._buffer.memory, x._offset + offset) if isinstance(x, View) else (x, offset)
+        )
         start = memory.data if 0 in shape else memory.data + offset
         return self._cupy.ndarray(shape, dtype.numpy, start, strides)
 
-    def upload(self, host: NDArray[Any], memory: Memory) -> None:
-        self._refuse_capture()
+    def upload(self, host: NDArray[Any], x: Operand) -> None:
         # From pageable memory, the driver takes the bytes before it returns and need not wait for
         # the stream. From pinned memory it would read them later, when they may have changed.
         runtime = self._cupy.cuda.runtime
         if runtime.pointerGetAttributes(host.ctypes.data).type != runtime.memoryTypeUnregistered:
             host = host.copy(order="K")
-        self._here(memory.data.copy_from_host_async)(host.ctypes.data, host.nbytes)
+        self._here(self._copy)(host.ctypes.data, address(x), host.nbytes)
 
-    def download(self, memory: Memory, host: NDArray[Any]) -> None:
-        self._refuse_capture()
-        stream = self._here(self._cupy.cuda.get_current_stream)()
-        self._here(memory.data.copy_to_host_async)(host.ctypes.data, host.nbytes, stream)
-        stream.synchronize()
+    def download(self, x: Operand, host: NDArray[Any]) -> None:
+        self._here(self._copy)(address(x), host.ctypes.data, host.nbytes).synchronize()
+
+    def _copy(self, source: int, target: int, size: int) -> Any:
+        """Queue a copy to or from the host on the current stream, and give that stream."""
+        cuda = self._cupy.cuda
+        if is_capturing(stream := cuda.get_current_stream()):
+            raise DeviceError(
+                "a copy between the host and the GPU cannot be captured in a CUDA graph: "
+                "move operands with to_device() first"
+            )
+        cuda.runtime.memcpyAsync(target, source, size, cuda.runtime.memcpyDefault, stream.ptr)
+        return stream
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         return self._bind(elementwise(program, forms, layout, self.hardware), forms)
@@ -144,18 +160,21 @@ class Gpu:
     ) -> Kernel:
         return self._bind(reduction.scan(reducer, forms, layout, pieces), forms)
 
+    def holds(self, length: int, across: bool) -> bool:
+        return length <= (LONGEST_ACROSS if across else MOST_ROW_BYTES // 4)
+
     def rowwise(
-        self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout
+        self,
+        staged: Callable[[], Staged],
+        along: Sequence[bool],
+        forms: Sequence[Form],
+        layout: ReductionLayout,
     ) -> Kernel | None:
-        launch = rowwise(staged, forms, layout)
+        launch = rowwise(staged(), along, forms, layout)
         return self._bind(launch, forms) if launch else None
 
     def in_blocks(
-        self,
-        for_trips: Callable[[int], Callable[..., object]],
-        forms: Sequence[Form],
-        loop: Axis,
-        trip_bytes: int,
+        self, for_trips: Callable[[int], Callable[..., object]], loop: Axis, trip_bytes: int
     ) -> Callable[..., object]:
         return for_trips(loop.extent)
 
@@ -178,15 +197,10 @@ class Gpu:
         """Asked for petabytes, the allocator can take minutes to fail."""
         raise MemoryError(f"{size:,} bytes are more than {self.name} has, {self._most_bytes:,}")
 
-    def _refuse_capture(self) -> None:
-        if is_capturing(self._here(self._cupy.cuda.get_current_stream)()):
-            raise DeviceError(
-                "a copy between the host and the GPU cannot be captured in a CUDA graph: "
-                "move operands with to_device() first"
-            )
-
     def _bind(self, launch: Launch, forms: Sequence[Form]) -> Kernel:
-        immediate = [form.device == IMMEDIATE for form in forms] + [False] * launch.tables
+        immediate = [f.device == IMMEDIATE and not f.counts for f in forms] + [
+            False
+        ] * launch.tables
         run = self._here(self._here(self._runner.bind)(launch, immediate))
         return Kernel(run, launch.description, lambda: compiler.with_headers(launch.code.source()))
 

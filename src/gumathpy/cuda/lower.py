@@ -167,6 +167,8 @@ def _expression(step: Operation, tables: _Globals) -> str:
             return f"bitcast<f64>({name})"
         literal = f"{bits}({step.detail:#x}u)"
         return f"bitcast<{kind}>({literal})" if kind.startswith("f") else literal
+    if step.op is Op.LOAD:
+        return f"load<{kind}, {int(step.detail)}>({arguments[0]}, {arguments[1]})"
     if step.op is Op.LOOKUP:
         entries = ", ".join(f"{entry:#x}u" for entry in step.detail)
         table = tables.table(f"__device__ const {bits} ?[] = {{{entries}}};")

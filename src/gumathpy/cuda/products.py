@@ -12,6 +12,7 @@ from ..plan.form import ALIGNMENT
 from ..plan.products import Product
 from .launch import Hardware, Launch
 from .product_launches import Tile, direct, joined, tiled
+from .runner import address
 
 _HOPPER = 90
 """The one architecture whose float64 tensor cores are known to add in order."""
@@ -36,7 +37,7 @@ class OrderedProducts:
         kernel = cache(lambda *aligned: self.kernel(*choice, aligned))
 
         def launch(a: Memory, b: Memory, c: Memory) -> None:
-            kernel(not a.data.ptr % ALIGNMENT, not b.data.ptr % ALIGNMENT).launch(a, b, c)
+            kernel(not address(a) % ALIGNMENT, not address(b) % ALIGNMENT).launch(a, b, c)
 
         usual = kernel(True, True)
         return Kernel(launch, f"{usual.loop}, {product}", usual.source)

@@ -19,6 +19,8 @@ ROW_UNROLL = 4
 COLUMN_UNROLL = 8
 MOST_STATE_BYTES = 64
 """For the neighbouring reductions that one thread carries."""
+MOST_WHOLE_VECTORS = 4
+"""With more inputs a thread takes fewer neighbours, or they would not fit its registers."""
 ONE_TURN_BYTES = 256
 LONG_JOIN = 24
 """A join that costs more is a call, not a copy in each of the many places where it is used."""
@@ -52,9 +54,11 @@ def _state_bytes(reducer: Reducer) -> int:
 
 def _row_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
     # If nothing moves, the inputs decide: the outputs differ from pass to pass.
-    moving = [form for form, step in zip(forms, layout.reduced[-1].strides) if step]
+    steps = layout.reduced[-1].strides
+    moving = [form for form, step in zip(forms, steps) if step and not form.counts]
+    crowding = power_of_two_above(len(moving)) // MOST_WHOLE_VECTORS or 1
     widest = max(form.dtype.itemsize for form in moving or forms[: len(reducer.inputs)])
-    return 1 if reducer.leaf.cost > 200 else ALIGNMENT // widest
+    return 1 if reducer.leaf.cost > 200 else ALIGNMENT // widest // crowding or 1
 
 
 def _column_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:

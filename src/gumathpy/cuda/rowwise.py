@@ -24,18 +24,27 @@ MOST_ROW_BYTES = 65536
 Such a row takes 512 threads."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
+MOST_HELD_INPUTS = 6
+"""With more, or with three and nothing to do after the reduction, a reduction's loop is quicker."""
 WARP = 32
 
 
-def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> Launch | None:
+def rowwise(
+    staged: Staged, along_row: Sequence[bool], forms: Sequence[Form], layout: ReductionLayout
+) -> Launch | None:
     """See `Device.rowwise`."""
     (row,), inputs = layout.reduced, len(forms) - len(staged.steps[-1].outputs)
     row_inputs, scalar_inputs, row_outputs, scalar_outputs = (
-        [i for i in positions if staged.along[i] == along]
+        [i for i in positions if along_row[i] == along]
         for positions in (range(inputs), range(inputs, len(forms)))
         for along in (True, False)
     )
-    widest = max(forms[i].dtype.itemsize for i in (*row_inputs, *row_outputs))
+    stored = [forms[i].dtype.itemsize for i in row_inputs if not forms[i].counts]
+    widest = max([*stored, *(forms[i].dtype.itemsize for i in row_outputs)], default=4)
+    if len(stored) > MOST_HELD_INPUTS or (
+        len(stored) > 2 and len(staged.steps) == 2 and not row_outputs
+    ):
+        return None
     padded = power_of_two_above(row.extent)
     if padded * max(widest, 4) > MOST_ROW_BYTES:
         return None
@@ -62,10 +71,11 @@ def rowwise(staged: Staged, forms: Sequence[Form], layout: ReductionLayout) -> L
     vectors = accesses_for(forms, layout.outer, row.strides, lanes if whole else 1)
     singles = accesses_for(forms, layout.outer, row.strides, 1)
     known = [forms[i].dtype for i in scalar_inputs]
-    known += [dtype for combine in staged.combines for dtype in combine.outputs]
+    joins = list(zip(staged.combines, staged.scans))
+    known += [dtype for combine, scans in joins if not scans for dtype in combine.outputs]
     stages = (
-        f"Stage<Step{i}, {joining_type(join, f'Join{i}')}>"
-        for i, join in enumerate(staged.combines)
+        f"Stage<Step{i}, {joining_type(join, f'Join{i}')}, {int(scans)}>"
+        for i, (join, scans) in enumerate(joins)
     )
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, layout.count),

@@ -12,6 +12,8 @@ from typing import Any
 
 from ..errors import DeviceError
 from ..forks import fork_lock
+from ..plan.buffers import View
+from ..plan.device import Operand
 from . import compiler, driver
 from .launch import Code, Hardware, Launch
 
@@ -22,6 +24,16 @@ _STASH = struct.Struct("<Q4000s")
 """The parameter of `stash.cuh`."""
 _MOST_REMEMBERED = 4096
 _SETUP_GRID = (256, 1, 1, 256, 1, 1)
+
+
+_RAW = frozenset((bytes, int))
+
+
+def address(x: Operand) -> int:
+    """See `Device.address`."""
+    if isinstance(x, View):
+        return x._buffer.memory.data.ptr + x._offset  # type: ignore[no-any-return]
+    return x if type(x) is int else x.data.ptr
 
 
 class _Parameter(threading.local):
@@ -50,10 +62,10 @@ class Runner:
         self._most_bytes = _MOST_PARAMETER_BYTES if is_new else _OLDER_PARAMETER_BYTES
 
     def bind(self, launch: Launch, immediate: Sequence[bool]) -> Callable[..., None]:
-        """A function of the operands: CuPy arrays, or `bytes` where they are `immediate`."""
+        """A function of the operands: `Operand`s, or `bytes` where they are `immediate`."""
         cuda = driver.cupy().cuda
         constant = struct.pack(f"{len(launch.words)}q", *launch.words)
-        slots = "".join("16s" if by_value else "Q8x" for by_value in immediate)
+        slots = "".join("16s" if by_value else "q8x" for by_value in immediate)
         layout = struct.Struct(f"<{slots}{len(constant)}s")
         pack: Callable[..., None] = layout.pack_into
         if layout.size > self._most_bytes - 16:
@@ -66,7 +78,7 @@ class Runner:
 
         def run(*operands: Any) -> None:
             buffer, pointers = parameter.state
-            pack(buffer, 0, *[x if type(x) is bytes else x.data.ptr for x in operands], constant)
+            pack(buffer, 0, *[x if type(x) in _RAW else address(x) for x in operands], constant)
             try:
                 launch_kernel(
                     function, blocks, 1, 1, threads, 1, 1, shared, stream().ptr, pointers, 0

@@ -53,6 +53,7 @@ class Op(Enum):
     )
     BITCAST = "the same bits as another type of that width"
     LOOKUP = "entry (a mod the length) of the table of bits `detail`, a power of two long"
+    LOAD = "the value at the int64 address a where b holds, else 0; `detail`: whether it is aligned"
     RARE = "(condition, *unusual, *usual): a SELECT of several values that is seldom true"
     LOOP = (
         "(active, *state, next active, *next state), with `detail` = (limit, variables): "

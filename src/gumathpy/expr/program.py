@@ -55,7 +55,7 @@ class Loop(NamedTuple):
 Step = Operation | Branch | Loop
 
 _FREE = (Op.CONSTANT, Op.BITCAST)
-_SLOW = (Op.DIVIDE, Op.SQRT, Op.LOOKUP)
+_SLOW = (Op.DIVIDE, Op.SQRT, Op.LOOKUP, Op.LOAD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,8 @@ class Program:
     parameters: tuple[Register, ...]
     steps: tuple[Step, ...]
     results: tuple[Register, ...]
+    body: Callable[..., Sequence[Element]]
+    """What it was traced from, to trace again inside a larger program."""
 
     @cached_property
     def cost(self) -> int:
@@ -116,7 +118,7 @@ def trace(body: Callable[..., Sequence[Element]], inputs: Sequence[DType]) -> Pr
     parameters = scope.declare([value.node for value in leaves(tuple(arguments))])
     results = scope.compute([value.node for value in leaves(outputs)])
     output_types = tuple(map(dtype_of, outputs))
-    return Program(tuple(inputs), output_types, parameters, tuple(scope.steps), results)
+    return Program(tuple(inputs), output_types, parameters, tuple(scope.steps), results, body)
 
 
 class _Scope:

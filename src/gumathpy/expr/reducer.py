@@ -18,6 +18,15 @@ State = tuple[Any, ...]
 Join = Callable[[State, State], State]
 
 
+class Shortcut(NamedTuple):
+    """Cheaper joins, which are right unless a leaf's first part is NaN."""
+
+    combine: Join
+    merge: Join
+    zeros_differ: bool
+    """Whether they may also give a zero the wrong sign."""
+
+
 class Recipe(NamedTuple):
     """The Python functions that a reducer was traced from, to trace again inside a larger one."""
 
@@ -25,6 +34,7 @@ class Recipe(NamedTuple):
     combine: Join
     finish: Callable[..., Sequence[Element]]
     merge: Join | None
+    shortcut: Shortcut | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +58,6 @@ class Reducer:
     indexed: bool = False
     merge: Program | None = None
     """`combine` for states in either order. Given only if no arrangement changes the result."""
-    fast_path: Reducer | None = None
-    """A cheaper reducer, with a `merge`, that a device may try first. Its outputs are this one's
-    state, and whether that is in doubt."""
 
     @classmethod
     def of(
@@ -63,6 +70,7 @@ class Reducer:
         *,
         index: DType | None = None,
         merge: Join | None = None,
+        shortcut: Shortcut | None = None,
     ) -> Reducer:
         """Trace a reducer. `finish` takes the state as one tuple, then the extras."""
         first = trace(leaf, [*inputs, index] if index else inputs)
@@ -71,7 +79,7 @@ class Reducer:
         last = trace(lambda *x: finish(x[:size], *x[size:]), [*state, *extras])
         zeros = tuple(cast(constant(0, BOOL), dtype) for dtype in state)
         of_nothing = trace(lambda *x: finish(zeros, *x), extras)
-        recipe = Recipe(leaf, combine, finish, merge)
+        recipe = Recipe(leaf, combine, finish, merge, shortcut)
         return cls(
             recipe,
             first,
@@ -82,11 +90,13 @@ class Reducer:
             merge and joining(merge, state),
         )
 
-    def with_fast_path(self, combine: Join, merge: Join, *, zeros_differ: bool) -> Reducer:
-        """This reducer, given joins that are right unless a leaf's first part is NaN.
-
-        With `zeros_differ`, they may also give a zero the wrong sign.
-        """
+    @cached_property
+    def fast_path(self) -> Reducer | None:
+        """A cheaper reducer, with a `merge`, that a device may try first. Its outputs are this
+        one's state, and whether that is in doubt."""
+        if self.recipe.shortcut is None:
+            return None
+        combine, merge, zeros_differ = self.recipe.shortcut
         dtype = self.state[0].signed  # a mask as wide as the float needs no packing
 
         def leaf(*x: Element) -> State:
@@ -101,10 +111,9 @@ class Reducer:
             return *state[:-1], doubt | (state[0] == 0) if zeros_differ else doubt
 
         index = self.leaf.inputs[-1] if self.indexed else None
-        fast_path = Reducer.of(
+        return Reducer.of(
             self.inputs, leaf, flagged(combine), finish, index=index, merge=flagged(merge)
         )
-        return replace(self, fast_path=fast_path)
 
     @property
     def state(self) -> tuple[DType, ...]:
@@ -130,7 +139,8 @@ class Reducer:
     @cached_property
     def resumed(self) -> Reducer:
         """The reducer whose inputs are this one's state."""
-        return replace(self, leaf=identity(self.state), indexed=False, fast_path=None)
+        plain = self.recipe._replace(shortcut=None)
+        return replace(self, leaf=identity(self.state), indexed=False, recipe=plain)
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,8 +188,8 @@ class Staged:
 
     steps: tuple[Program, ...]
     combines: tuple[Program, ...]
-    along: tuple[bool, ...]
-    """For each input, then each output: whether it is a row rather than a scalar."""
+    scans: tuple[bool, ...]
+    """For each stage: whether it replaces each leaf with the total so far, and has no total."""
 
 
 def joining(join: Join, state: Sequence[DType]) -> Program:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..dtypes import BOOL, FLOAT32, INT32, DType
+from ..dtypes import BOOL, FLOAT32, INT32, UINT8, DType
 from ..encoding import Real, encode
 from .graph import Node, Op
 
@@ -229,3 +229,17 @@ def lookup(table: Sequence[Real], index: Value, dtype: DType) -> Value:
     entries = [encode(entry, dtype) for entry in table]
     entries += [0] * ((1 << (len(entries) - 1).bit_length()) - len(entries))
     return Value(Node(Op.LOOKUP, dtype, index.to(INT32).node, detail=tuple(entries)))
+
+
+def load(address: Value, present: Value, dtype: DType, *, aligned: bool = True) -> Element:
+    """The element at `address`. Where it is not `present` it is 0, and memory is not touched."""
+    if dtype is BOOL:
+        return Value(Node(Op.LOAD, UINT8, address.node, present.node, detail=True)) != 0
+    places = (
+        address + offset if offset else address
+        for offset in range(0, dtype.itemsize, dtype.part.itemsize)
+    )
+    parts = [
+        Value(Node(Op.LOAD, dtype.part, at.node, present.node, detail=aligned)) for at in places
+    ]
+    return Complex(*parts) if dtype.kind == "c" else parts[0]

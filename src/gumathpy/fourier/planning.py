@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from ..array import Array
 from ..backends import get_device
 from ..dtypes import COMPLEX64, FLOAT64, common_type
 from ..float_mode import default_mode
+from ..graph.call import Call
 from ..interop.operands import new_form
-from ..plan.device import Device, Memory
+from ..plan.cache import plans, remember
+from ..plan.device import Device, Kernel
 from ..plan.form import Form
+from ..plan.operations import CallOut
 from .complex import Transform, of_complex, padded
 from .real import of_real, to_real
 from .schedule import Schedule
@@ -25,24 +27,24 @@ def transform(x: Array, n: int, axis: int, real: bool, inverse: bool, power: flo
     `x` is cut, or padded with zeros. If `real`, the points are real, and the spectrum has
     n // 2 + 1 elements. Integers are transformed in float64, and 16-bit types in float32.
     """
-    form, allocate, run = _planned(x._form, n, axis, real, inverse, power)
-    memory = allocate()
-    run(x._memory, memory)
-    return Array._of(memory, form)
+    key = transform, x._form, n, axis, real, inverse, power
+    result: Array = (plans.get(key) or remember(key, _call(*key[1:]))).run(x)
+    return result
 
 
-@lru_cache(maxsize=256)
-def _planned(
-    x: Form, n: int, axis: int, real: bool, inverse: bool, power: float
-) -> tuple[Form, Callable[[], Memory], Callable[..., None]]:
+def _call(x: Form, n: int, axis: int, real: bool, inverse: bool, power: float) -> Call:
     inexact = x.dtype if x.dtype.kind in "fc" else FLOAT64
     dtype, device = common_type(inexact, COMPLEX64), get_device(x.device)
     shape = (*x.shape[:axis], n // 2 + 1 if real and not inverse else n, *x.shape[axis + 1 :])
     y = new_form(x.device, dtype.part if real and inverse else dtype, shape, x.axis_order)
-    with default_mode():
-        scale = {0: 1, 0.5: math.sqrt(1 / n), 1: 1 / n}[power]
-        schedule = scheduled(device, Transform(n, dtype, inverse, scale), real, x, y, axis)
-    return y, device.allocator(y.dtype, y.shape, y.strides), schedule.run
+
+    def bind(device: Device, forms: Sequence[Form]) -> Kernel:
+        with default_mode():
+            scale = {0: 1, 0.5: math.sqrt(1 / n), 1: 1 / n}[power]
+            work = Transform(n, dtype, inverse, scale)
+            return Kernel(scheduled(device, work, real, forms[0], forms[1], axis).run, "FFT", str)
+
+    return Call(CallOut("fft", bind), device, [x], [y.held_by(Array)])
 
 
 def scheduled(device: Device, work: Transform, real: bool, x: Form, y: Form, axis: int) -> Schedule:

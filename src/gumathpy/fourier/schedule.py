@@ -97,7 +97,8 @@ class Schedule:
 
     def positions(self, length: int) -> Lines:
         """The uint64 0, 1, 2 and so on."""
-        return self._immediate(0, Form(IMMEDIATE, UINT64, (length,), (1,), counts=True))
+        self._makers.append(int)
+        return self.given(Form(IMMEDIATE, UINT64, (length,), (1,), counts=True))
 
     def map(
         self, body: Body, shape: int | Shape, inputs: Sequence[Lines], outputs: Sequence[Lines]

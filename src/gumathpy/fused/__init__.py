@@ -1,5 +1,7 @@
-"""Users' own functions: plain NumPy code, traced into one kernel."""
+"""The ways to fuse: a scope, a recorded function, and functions that must become one kernel."""
 
 from .decorators import gufunc, ufunc
+from .replaying import jit
+from .scope import fusion
 
-__all__ = ["gufunc", "ufunc"]
+__all__ = ["fusion", "gufunc", "jit", "ufunc"]

@@ -8,21 +8,20 @@ from collections.abc import Callable, Sequence
 from functools import partial, update_wrapper
 from typing import Any, overload
 
-from ..dtypes import BOOL, WEAK_DEFAULTS
-from ..plan.cores import Signature
-from ..plan.device import Kernel, Memory
-from ..plan.form import IMMEDIATE, Form
-from ..typetable import Function, Row
-from ..ufuncs.elementwise import ElementwiseCall, Options
-from ..ufuncs.gufunc import Binding, Gufunc
-from ..ufuncs.keywords import read_options
-from ..ufuncs.registry import publish
+from ..array import asarray
+from ..graph.call import Call
+from ..interop.operands import PYTHON_BOOL
+from ..plan.cores import Fit, Signature
+from ..plan.form import IMMEDIATE, Form, shared_form
+from ..plan.operations import Operation
+from ..typetable import Function, Row, Types
+from ..ufuncs.elementwise import Options, elementwise_call
+from ..ufuncs.gufunc import Gufunc
+from ..ufuncs.registry import built_in, publish
 from ..ufuncs.ufunc import Ufunc
-from .errors import untraceable
-from .recorder import Recorder, Term, term_dtype
-from .rows import kernel_for
-from .tape import Slot
-from .tracing import MOST_OPERANDS, TracedFunction, TracedRow
+from .batching import Batched
+from .functions import MOST_OPERANDS, TracedFunction, TracedRow
+from .scalars import PYTHON_TYPES, WEAK_BOOL, types_of
 
 Body = Callable[..., Any]
 
@@ -44,88 +43,66 @@ class _Fused(Ufunc):
             found = None
         return self.__qualname__ if found is self else (self._remake, ())
 
-    def _inline(
-        self, recorder: Recorder, terms: Sequence[Term], keywords: dict[str, Any]
-    ) -> list[Slot]:
-        """A call of this function inside another's trace."""
-        function = self._function
-        if function.cores:
-            cores = [isinstance(term, Slot) and term.core is not None for term in terms]
-            if keywords.pop("axis", -1) not in (0, -1) or cores != list(
-                map(bool, function.cores.inputs)
-            ):
-                raise untraceable(
-                    f"this call of {function.name}", f"its operands must fit {function.cores}"
-                )
-        options = read_options(function, keywords)
-        row = function.resolve(tuple(map(term_dtype, terms)), options.fixed, options.casting)
-        # A literal is an argument like any other here, so that ufuncs of it run our kernels.
-        terms = [
-            term
-            if isinstance(term, Slot) or dtype not in WEAK_DEFAULTS
-            else recorder.on_host(_same, term)
-            for term, dtype in zip(terms, row.input_types)
+    def _inline(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        """A call inside another trace, with one of that function's Python scalars."""
+        function, options = self._function, self._read_options(keywords)
+        row = function.resolve(types_of(operands, weak_bools=True), options.fixed, options.casting)
+        arguments = [
+            x if dtype in PYTHON_TYPES else _as_type(x, dtype)
+            for x, dtype in zip(operands, row.input_types)
         ]
-        terms = [
-            x if t in WEAK_DEFAULTS else recorder.cast(x, t) for x, t in zip(terms, row.input_types)
+        copy, targets = built_in["copy"], keywords.get("out") or (None,) * function.nout
+        results = [
+            copy(asarray(y).astype(dtype), out=out, where=keywords.get("where", True))
+            for y, dtype, out in zip(function.results(*arguments), row.output_types, targets)
         ]
-        return list(map(recorder.cast, function.run_body(recorder, terms), row.output_types))
+        return results[0] if len(results) == 1 else tuple(results)
 
 
-def _same(value: Any) -> Any:
-    return value
+def _as_type(x: Any, dtype: Any) -> Any:
+    return asarray(built_in["copy"](x, signature=(dtype, dtype), casting="unsafe"))
+
+
+def _types(sources: Sequence[Form]) -> Types:
+    return tuple(WEAK_BOOL if form is PYTHON_BOOL else form.dtype for form in sources)
+
+
+def _operand_forms(row: TracedRow, sources: Sequence[Form]) -> list[Form]:
+    """Those of the kernel's own operands."""
+    arrays = {i: form for i, form in enumerate(sources) if i not in row.traced.host.positions}
+    types = enumerate(row.operand_types)
+    return [arrays.get(i) or shared_form(IMMEDIATE, dtype, (), ()) for i, dtype in types]
 
 
 class FusedUfunc(_Fused):
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
-    ) -> Any:
-        types = tuple(form.dtype for form in sources[: self.nin])
-        row = self._function.resolve(types, options.fixed, options.casting)
-        if not row.tape.scalars and not row.tape.parameters:
+    ) -> Call:
+        nin = self.nin
+        row = self._function.resolve(_types(sources[:nin]), options.fixed, options.casting)
+        host, own = row.traced.host, row.as_compiled
+        if not host.positions:
             return super()._new_call(sources, targets, options)
-        return _WithScalars(row, sources, targets, options)
-
-
-class _WithScalars:
-    """A call with Python scalars. Python does their arithmetic; the kernel takes the outcomes."""
-
-    def __init__(
-        self,
-        row: TracedRow,
-        sources: Sequence[Form],
-        targets: Sequence[Form | None],
-        options: Options,
-    ) -> None:
-        tape, nin = row.tape, len(row.input_types)
-        forms = [
-            Form(IMMEDIATE, BOOL, (), ()) if i in tape.scalars else f
-            for i, f in enumerate(sources[:nin])
-        ]
-        forms += [Form(IMMEDIATE, slot.dtype, (), ()) for slot in tape.parameters]
-        own = row.as_compiled
-        function = Function(tape.name, "", len(forms), len(targets), [own])
-        pinned = options._replace(fixed=own.input_types + own.output_types)
-        self._call = ElementwiseCall(function, [*forms, *sources[nin:]], targets, pinned)
-        self._prepare, self._nin = tape.with_parameters, nin
-        self.explain = self._call.explain
-
-    def run(self, *memories: Memory) -> Any:
-        return self._call.run(*self._prepare(memories))
-
-    def run_into(self, memories: list[Memory], outputs: Sequence[Memory | None]) -> list[Any]:
-        return self._call.run_into(
-            self._prepare(memories[: self._nin]) + memories[self._nin :], outputs
+        return elementwise_call(
+            Function(self.__name__, "", len(own.input_types), len(targets), [own]),
+            [*_operand_forms(row, sources[:nin]), *sources[nin:]],
+            targets,
+            options._replace(fixed=own.input_types + own.output_types),
+            lambda operands: [*host.operands(operands[:nin]), *operands[nin:]],
         )
 
 
 class FusedGufunc(_Fused, Gufunc):
-    def _resolve(self, types: Any, options: Options, sizes: Any) -> Row:
-        return self._function.resolve(types, options.fixed, options.casting, sizes)
+    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Any) -> Row:
+        return self._function.resolve(_types(sources), options.fixed, options.casting, sizes)
 
-    def _bind(self, binding: Binding) -> Kernel:
-        assert isinstance(binding.row, TracedRow)
-        return kernel_for(binding.row, binding)
+    def _operation(
+        self, row: Row, fit: Fit, sources: Sequence[Form]
+    ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
+        assert isinstance(row, TracedRow)
+        host = row.traced.host
+        op = Batched(self.__name__, row.traced, fit)
+        return op, _operand_forms(row, sources), host.operands if host.positions else None
 
 
 @overload

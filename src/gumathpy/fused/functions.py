@@ -1,142 +1,191 @@
-"""NumPy's functions, and arrays' methods and attributes, on traced values."""
+"""`TracedFunction`: an entry of the type table whose rows are made on demand, by tracing."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice, product, repeat
+from typing import Any
 
-import numpy as np
+from ..array import asarray
+from ..dtypes import ALL, BOOL, FLOAT64, INT64, Casting, DType
+from ..expr import Complex, Element, Value
+from ..expr.graph import Node, Op
+from ..forks import cached_property
+from ..plan.cores import Signature
+from ..plan.nodes import EMPTY, GIVEN
+from ..plan.operations import Map
+from ..plan.terms import OPERAND, Body, Term
+from ..typetable import Accuracy, Function, Row, Types
+from .scalars import PYTHON_TYPES
+from .tracing import Traced, traced
 
-from ..array.registry import routine_for
-from ..array.rounding import clipped
-from ..dtypes import BOOL, WEAK_DEFAULTS, as_dtype, common_type
-from ..expr import Complex, Element, cast, constant
-from ..ufuncs.registry import built_in
-from .errors import untraceable
-from .recorder import term_dtype
-from .tape import Slot
-from .values import FUNCTIONS, METHODS, Traced
+MOST_OPERANDS = 64
 
-Implementation = TypeVar("Implementation", bound=Callable[..., Any])
-
-
-def traces(*theirs: Any, method: bool = False) -> Callable[[Implementation], Implementation]:
-    """Register an implementation of NumPy's functions; with `method`, of the first's method too."""
-
-    def register(ours: Implementation) -> Implementation:
-        FUNCTIONS.update(dict.fromkeys(theirs, ours))
-        if method:
-            METHODS[theirs[0].__name__] = ours
-        return ours
-
-    return register
+_MOST_ROWS = 256
+_ANY_SIZE = 3
+"""For a core dimension, when only dtypes are asked about."""
+_STEPWISE = Accuracy(float("nan"), "each step")
 
 
-def attribute(getter: Implementation) -> Implementation:
-    METHODS[getter.__name__] = property(getter)  # type: ignore[assignment]
-    return getter
+def _trials(count: int) -> Iterator[Types]:
+    yield from ((dtype,) * count for dtype in (FLOAT64, INT64, *ALL))
+    yield from islice(product((FLOAT64, INT64), repeat=count), 256)
 
 
-def slot_of(x: Traced) -> Slot:
-    """`x` as `np.asarray` would have it: a Python scalar takes its default type."""
-    own = term_dtype(x.term)
-    return x.recorder.strong(x.term, WEAK_DEFAULTS.get(own, own))
+@dataclass(frozen=True, eq=False, repr=False)
+class TracedRow(Row):
+    """Its input types may be weak. `body` takes the elements of the kernel's own operands."""
+
+    traced: Traced = field(kw_only=True)
+
+    @cached_property
+    def operand_types(self) -> Types:
+        """Those of the kernel's own operands; see `HostProgram.operands`."""
+        nodes, parameters = self.traced.nodes, self.traced.parameters
+        given = (BOOL if dtype in PYTHON_TYPES else dtype for dtype in self.input_types)
+        return (*given, *(nodes[number][2].dtype for number in parameters))
+
+    @cached_property
+    def as_compiled(self) -> Row:
+        return Row(self.operand_types, self.output_types, self.body, widens=False)
 
 
-@attribute
-def dtype(x: Traced) -> np.dtype[Any]:
-    return slot_of(x).dtype.numpy
+def body_of(graph: Traced) -> Body:
+    """An elementwise function's nodes as terms, each with its node's number."""
+    operands = {node: i for i, node in enumerate([*graph.arguments, *graph.parameters])}
+    terms = []
+    for number, (op, reads, form, output) in enumerate(graph.nodes):
+        if number in operands:
+            op, output = OPERAND, operands[number]
+        elif op in (*GIVEN, EMPTY):
+            op = _literal(graph.literals.get(number, bytes(form.dtype.itemsize)), form.dtype)
+        terms.append(Term(op, tuple(value for value, _, _ in reads), output, form.dtype, False))
+    return Body(tuple(terms), tuple(value for value, _, _ in graph.results))
 
 
-@attribute
-@traces(np.size)
-def size(x: Traced) -> Any:
-    if not x.recorder.sizes:
-        raise untraceable("a size or a shape", "a ufunc sees one element; use gumathpy.gufunc")
-    core = slot_of(x).core
-    return x.like(x.recorder.sizes[core]) if core else 1
-
-
-@attribute
-@traces(np.shape)
-def shape(x: Traced) -> tuple[Any, ...]:
-    return (size(x),)[: ndim(x)]
-
-
-@attribute
-@traces(np.ndim)
-def ndim(x: Traced) -> int:
-    return int(slot_of(x).core is not None)
-
-
-def _part(x: Traced, number: int) -> Any:
-    slot = slot_of(x)
-
-    def part(z: Element) -> list[Element]:
-        return [
-            z[number]
-            if isinstance(z, Complex)
-            else (z, cast(constant(0, BOOL), slot.dtype))[number]
-        ]
-
-    return x.like(x.recorder.record(part, [slot], slot.dtype.part)[0])
-
-
-@attribute
-@traces(np.real)
-def real(val: Traced) -> Any:
-    return _part(val, 0)
-
-
-@attribute
-@traces(np.imag)
-def imag(val: Traced) -> Any:
-    return _part(val, 1)
-
-
-@traces(np.astype, method=True)
-def astype(x: Traced, dtype: Any, *, copy: bool = True) -> Any:
-    return x.like(x.recorder.cast(slot_of(x), as_dtype(dtype)))
-
-
-@traces(np.copy, method=True)
-def copy(a: Traced) -> Any:
-    return a.like(slot_of(a))
-
-
-@traces(np.result_type)
-def result_type(*operands: Any) -> np.dtype[Any]:
-    types = (
-        term_dtype(x.term if isinstance(x, Traced) else x)
-        if isinstance(x, Traced) or type(x) in (bool, int, float, complex)
-        else as_dtype(getattr(x, "dtype", x) if isinstance(x, np.generic) else x)
-        for x in operands
+@lru_cache(maxsize=4096)
+def _literal(raw: bytes, dtype: DType) -> Map:
+    size = dtype.part.itemsize
+    words = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
+    parts = [Value(Node(Op.CONSTANT, dtype.part, detail=bits)) for bits in words]
+    return Map(
+        "literal", lambda: [Complex(*parts) if dtype.kind == "c" else parts[0]], (), (dtype,)
     )
-    return common_type(*types).numpy
 
 
-@traces(np.clip, method=True)
-def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    low, high = (min, max) if a_min is None and a_max is None else (a_min, a_max)
-    a = a if isinstance(a, Traced) else np.asarray(a)
-    return clipped(a, low, high)
+@dataclass(eq=False)
+class TracedFunction(Function):
+    """`nout` is 0 until the first trace, unless there is a signature."""
 
+    body: Callable[..., Any] = field(kw_only=True)
+    cores: Signature | None = field(default=None, kw_only=True)
+    _traced: dict[Any, TracedRow] = field(default_factory=dict, init=False)
 
-@traces(np.round, np.around, method=True)
-def round(a: Traced, decimals: int = 0) -> Any:
-    if decimals != 0:
-        raise untraceable("rounding to decimal places", "write np.rint(x * 100) / 100")
-    return copy(a) if slot_of(a).dtype.is_integer else built_in["rint"](a)
+    def resolve(
+        self,
+        types: Types,
+        fixed: Sequence[DType | None] | None = None,
+        casting: Casting = "same_kind",
+        sizes: Mapping[str, int] | None = None,
+    ) -> TracedRow:
+        """Pinned outputs that the body would not give anyway become the type of free inputs."""
+        pins = list(fixed or [None] * self.nin)
+        wanted = tuple(pins[self.nin :])
+        inputs = tuple(pin or dtype for pin, dtype in zip(pins, types))
+        if first := next(filter(None, wanted), None):
+            with contextlib.suppress(TypeError):
+                natural = self._row(inputs, (), sizes or {})
+                if all(pin in (None, dtype) for pin, dtype in zip(wanted, natural.output_types)):
+                    first = None
+        if first:
+            inputs = tuple(
+                pin or (dtype if dtype in PYTHON_TYPES or dtype is BOOL else first)
+                for pin, dtype in zip(pins, types)
+            )
+        for position, (source, target) in enumerate(zip(types, inputs)):
+            if source is not target:
+                self.check_cast(position, BOOL if source.kind == "b" else source, target, casting)
+        return self._row(inputs, wanted if first else (), sizes or {})
 
+    def output_count(self) -> int:
+        """Found by tracing the body with the first dtypes that it takes."""
+        refusals = []
+        for types in () if self.nout else _trials(self.nin):
+            try:
+                return len(self.resolve(types).output_types)
+            except (TypeError, OverflowError) as error:
+                refusals.append(error)
+        if refusals:
+            raise refusals[0]
+        return self.nout
 
-@traces(np.full_like)
-def full_like(a: Traced, fill_value: Any, dtype: Any = None) -> Any:
-    slot, (term,) = slot_of(a), a.terms([fill_value])
-    value = a.recorder.cast(term, slot.dtype if dtype is None else as_dtype(dtype))
-    return a.like(a.recorder.record(lambda _, fill: [fill], [slot, value], value.dtype)[0])
+    def sorted_rows(self) -> list[Row]:
+        """A row for each dtype that the body takes for all its inputs."""
+        rows: list[Row] = []
+        for dtype in ALL:
+            with contextlib.suppress(TypeError, OverflowError):
+                rows.append(self.resolve((dtype,) * self.nin))
+        return rows
 
+    def results(self, *arguments: Any) -> tuple[Any, ...]:
+        """What the body returns."""
+        returned = self.body(*arguments)
+        results = returned if isinstance(returned, tuple) else (returned,)
+        if not results or any(x is None or isinstance(x, list) for x in results):
+            raise TypeError(f"{self.name} must return a value, or a tuple of values")
+        if self.nout not in (0, len(results)):
+            raise TypeError(f"{self.name} must return {self.nout} value(s); got {len(results)}")
+        if self.nin + len(results) > MOST_OPERANDS:
+            raise ValueError(f"{self.name} has more than {MOST_OPERANDS} inputs and outputs")
+        self.nout = len(results)
+        return results
 
-FUNCTIONS[np.where] = lambda *operands: routine_for(np.where)(*operands)
-FUNCTIONS[np.zeros_like] = lambda a, dtype=None: full_like(a, 0, dtype)
-FUNCTIONS[np.ones_like] = lambda a, dtype=None: full_like(a, 1, dtype)
-METHODS["conj"] = METHODS["conjugate"] = lambda x: built_in["conjugate"](x)
+    def _row(
+        self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int]
+    ) -> TracedRow:
+        if self.cores and not sizes:
+            sizes = {name: _ANY_SIZE + i for i, name in enumerate(self.cores.names)}
+        key = inputs, casts, tuple(sorted(sizes.items()))
+        if (row := self._traced.get(key)) is None:
+            row = self._trace(inputs, casts, sizes)
+            if len(self._traced) >= _MOST_ROWS:
+                self._traced.clear()
+            self._traced[key] = row
+        return row
+
+    def _trace(
+        self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int]
+    ) -> TracedRow:
+        def pinned(*arguments: Any) -> list[Any]:
+            results = list(map(asarray, self.results(*arguments)))
+            for position, core in enumerate(cores[self.nin :]):
+                if not core and results[position].shape == (1,):  # as `keepdims=` leaves it
+                    results[position] = results[position].reshape(())
+            return [x.astype(pin) if pin else x for x, pin in zip(results, casts or repeat(None))]
+
+        cores = self.cores.cores if self.cores else ()
+        shapes = [tuple(sizes[name] for name in core) for core in cores]
+        graph = traced(self.name, pinned, inputs, shapes[: self.nin] or None)
+        names = {size: name for name, size in sizes.items()}
+        for position, (_, _, form) in enumerate(graph.results):
+            if form.shape != (shapes[self.nin + position] if shapes else ()):
+                found = ",".join(names.get(size, str(size)) for size in form.shape)
+                wanted = (
+                    f"the signature {self.cores} says ({','.join(cores[self.nin + position])})"
+                    if cores
+                    else "a ufunc gives one element"
+                )
+                raise TypeError(f"{self.name}: output {position} is ({found}), but {wanted}")
+        terms = None if cores else body_of(graph)
+
+        def body(*elements: Element) -> Any:
+            assert terms is not None
+            known = {i: elements[terms.terms[i].number] for i in terms.operands}
+            results = terms.evaluate(known, terms.outputs)
+            return results[0] if len(results) == 1 else results
+
+        outputs = tuple(form.dtype for _, _, form in graph.results)
+        return TracedRow(inputs, outputs, body, _STEPWISE, widens=False, traced=graph)

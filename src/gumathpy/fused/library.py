@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import as_dtype
+from ..dtypes import DType, as_dtype
 from ..expr import Value
+from ..graph.call import mapping
 from ..maths.softmax import share, weight
+from ..plan.operations import Map
 from ..ufuncs.registry import adopt
 from .decorators import gufunc
 from .promotion import as_floats
 
 
-def _step(body: Callable[..., Value], x: Any, *others: Any) -> Any:
-    """`body`, which is written in primitives, of traced values of one type."""
-    terms = x.terms([x, *others])
-    return x.like(x.recorder.record(lambda *values: [body(*values)], terms, x.term.dtype)[0])
+@cache
+def _step(body: Callable[..., Value], dtype: DType, count: int, **settings: Any) -> Map:
+    """`body`, which is written in primitives, as a map of `count` values of one type."""
+    return Map(body.__name__, lambda *x: [body(*x, **settings)], (dtype,) * count, (dtype,))
 
 
 @adopt
@@ -28,8 +30,9 @@ def softmax(x: Any) -> Any:
     """exp(x) / sum(exp(x)) along `axis`, the last by default. A row of only -inf gives NaN."""
     dtype, x = as_floats("softmax", x)
     peak = x.max(initial=-np.inf)
-    weights = _step(weight, x, peak)
-    return _step(partial(share, narrow=dtype.is_narrow), weights, weights.sum(), peak).astype(dtype)
+    weights = mapping(_step(weight, dtype.working, 2), [x, peak])
+    sharing = _step(share, dtype.working, 3, narrow=dtype.is_narrow)
+    return mapping(sharing, [weights, weights.sum(), peak]).astype(dtype)
 
 
 @adopt

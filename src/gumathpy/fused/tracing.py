@@ -1,164 +1,158 @@
-"""`TracedFunction`: an entry of the type table whose rows are made on demand, by tracing."""
+"""The graph of a user's function, recorded on arrays that have no values."""
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, product
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn
 
-from ..dtypes import ALL, BOOL, FLOAT64, INT32, INT64, WEAK_DEFAULTS, Casting, DType
-from ..expr import Element
-from ..forks import cached_property
-from ..plan.cores import Signature
-from ..scalars import WEAK_TYPES
-from ..typetable import Accuracy, Function, Row, Types
-from . import reductions  # noqa: F401 (with `functions`, it registers what can be traced)
-from .recorder import Recorder, Term, term_dtype, unpacked
-from .tape import Slot, Tape
-from .values import Traced, traced
+from numpy.exceptions import AxisError
 
-MOST_OPERANDS = 64
+from ..array import Array, asarray
+from ..array.host import BRANCH, NUMBER
+from ..backends import HOST
+from ..dtypes import DType
+from ..graph.deferring import Repeat
+from ..graph.pending import Graph
+from ..graph.scopes import recording_into
+from ..graph.wrapper import Wrapper, new_form
+from ..plan.buffers import Buffer
+from ..plan.form import Form
+from ..plan.nodes import EMPTY, GIVEN, SCALAR, SOURCE, UPDATE, Node, Read
+from ..plan.operations import AlongAxes, Map, Operation, Reduce, Scan, Subgraph
+from ..plan.shapes import Shape
+from .errors import untraceable
+from .scalars import PYTHON_TYPES, HostProgram, Parameter, Scalar
 
-_KINDS = {weak: kind for kind, weak in WEAK_TYPES.items()}
-_STEPWISE = Accuracy(float("nan"), "each step")
+MOST_OPERATIONS = 100_000
 
-
-def _trials(count: int) -> Iterator[Types]:
-    yield from ((dtype,) * count for dtype in (FLOAT64, INT64, *ALL))
-    yield from islice(product((FLOAT64, INT64), repeat=count), 256)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class TracedRow(Row):
-    """Its input types may be weak. `body` takes the elements of the kernel's own operands."""
-
-    tape: Tape = field(kw_only=True)
-
-    @cached_property
-    def as_compiled(self) -> Row:
-        """The row whose inputs are the kernel's; see `Tape.with_parameters`."""
-        types = tuple(slot.dtype for slot in (*self.tape.inputs, *self.tape.parameters))
-        return Row(types, self.output_types, self.body, widens=False)
+_ADVICE = {
+    BRANCH: (
+        "a branch on a value (if, while, and, or, min, max)",
+        "write np.where(condition, a, b), & and |, or np.minimum and np.maximum",
+    ),
+    NUMBER: (
+        "the use of a value as a Python number (math.sin, float, int, range)",
+        "write NumPy's function, such as np.sin(x), or x.astype(dtype)",
+    ),
+}
+_OUTSIDE = "call it outside the fused function"
+_NEEDS_AN_AXIS = f"use gumathpy.gufunc, or {_OUTSIDE}"
 
 
-@dataclass(eq=False)
-class TracedFunction(Function):
-    """`nout` is 0 until the first trace, unless there is a signature."""
+class Traced(NamedTuple):
+    """What a function did to one element, or one core slice, of each argument."""
 
-    body: Callable[..., Any] = field(kw_only=True)
-    cores: Signature | None = field(default=None, kw_only=True)
-    _traced: dict[Any, TracedRow] = field(default_factory=dict, init=False)
+    nodes: list[Node]
+    arguments: list[int | None]
+    """The node of each, unless it is a Python scalar."""
+    results: list[Read]
+    literals: dict[int, bytes]
+    """The values of the scalar nodes that do not depend on the arguments."""
+    parameters: list[int]
+    """The others, whose values `host` gives."""
+    host: HostProgram
 
-    def resolve(
-        self,
-        types: Types,
-        fixed: Sequence[DType | None] | None = None,
-        casting: Casting = "same_kind",
-        sizes: Mapping[str, int] | None = None,
-    ) -> TracedRow:
-        """Pinned outputs that the body would not give anyway become the type of free inputs."""
-        pins = list(fixed or [None] * self.nin)
-        wanted = tuple(pins[self.nin :])
-        inputs = tuple(pin or dtype for pin, dtype in zip(pins, types))
-        if first := next(filter(None, wanted), None):
-            with contextlib.suppress(TypeError):
-                natural = self._row(inputs, (), sizes or {})
-                if all(pin in (None, dtype) for pin, dtype in zip(wanted, natural.output_types)):
-                    first = None
-        if first:
-            inputs = tuple(
-                pin or (dtype if dtype in WEAK_DEFAULTS or dtype is BOOL else first)
-                for pin, dtype in zip(pins, types)
+
+class Trace(Graph):
+    is_traced = True
+
+    def __init__(self, name: str, *, is_elementwise: bool) -> None:
+        super().__init__()
+        self.name, self.is_elementwise = name, is_elementwise
+        self.host = HostProgram(name)
+        self._operations = 0
+
+    def argument(self, position: int, dtype: DType, shape: Shape) -> Array | Scalar:
+        if kind := PYTHON_TYPES.get(dtype):
+            return Scalar(self, self.host.argument(position), kind)
+        form = new_form(HOST.name, dtype, shape).held_by(Array)
+        return self.array(self.add(SOURCE, (), form), form)  # type: ignore[return-value]
+
+    def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        self.count()
+        if isinstance(op, AlongAxes | Subgraph) and self.is_elementwise:
+            raise untraceable(
+                f"{op.name} of a single element",
+                'it needs a core dimension, as in @gumathpy.gufunc("(n)->()")',
             )
-        for position, (source, target) in enumerate(zip(types, inputs)):
-            self.check_cast(position, source, target, casting)
-        return self._row(inputs, wanted if first else (), sizes or {})
+        if not isinstance(op, Map | Reduce | Scan | Subgraph):
+            raise untraceable(op.name, _OUTSIDE)
 
-    def output_count(self) -> int:
-        """Found by tracing the body with the first dtypes that it takes."""
-        refusals = []
-        for types in () if self.nout else _trials(self.nin):
-            try:
-                return len(self.resolve(types).output_types)
-            except (TypeError, OverflowError) as error:
-                refusals.append(error)
-        if refusals:
-            raise refusals[0]
-        return self.nout
-
-    def sorted_rows(self) -> list[Row]:
-        """A row for each dtype that the body takes for all its inputs."""
-        rows: list[Row] = []
-        for dtype in ALL:
-            with contextlib.suppress(TypeError, OverflowError):
-                rows.append(self.resolve((dtype,) * self.nin))
-        return rows
-
-    def run_body(self, recorder: Recorder, terms: Sequence[Term]) -> list[Slot]:
-        """Record the body on `terms`. What it returns is strong, as a call's result is."""
-        arguments = [traced(recorder, term) for term in terms]
-        returned = self.body(*arguments)
-        results = returned if isinstance(returned, tuple) else (returned,)
-        if not results or any(x is None or isinstance(x, list) for x in results):
-            raise TypeError(f"{self.name} must return a value, or a tuple of values")
-        if self.nout not in (0, len(results)):
-            raise TypeError(f"{self.name} must return {self.nout} value(s); got {len(results)}")
-        if self.nin + len(results) > MOST_OPERANDS:
-            raise ValueError(f"{self.name} has more than {MOST_OPERANDS} inputs and outputs")
-        self.nout = len(results)
-        outputs = Traced(recorder, None).terms(results)
-        return [recorder.strong(x, WEAK_DEFAULTS.get(own := term_dtype(x), own)) for x in outputs]
-
-    def _row(
-        self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int]
-    ) -> TracedRow:
-        empty = frozenset(name for name, size in sizes.items() if size == 0)
-        index = INT32 if max(sizes.values(), default=0) <= INT32.max else INT64
-        key = inputs, casts, empty, index
-        if key not in self._traced:
-            tape = self._trace(Recorder(self.name, empty), inputs, casts, index)
-
-            def body(*elements: Element) -> Any:
-                known = dict(zip([*tape.inputs, *tape.parameters], elements))
-                if len(elements) == len(tape.inputs):  # any parameters come from literals alone
-                    packed = zip(tape.parameters, tape.with_parameters(elements)[len(elements) :])
-                    known |= {slot: unpacked(raw, slot.dtype) for slot, raw in packed}
-                results = tape.replay(known, tape.outputs)
-                return results[0] if len(results) == 1 else results
-
-            outputs = tuple(slot.dtype for slot in tape.outputs)
-            self._traced[key] = TracedRow(inputs, outputs, body, _STEPWISE, widens=False, tape=tape)
-        return self._traced[key]
-
-    def _trace(
-        self, recorder: Recorder, inputs: Types, casts: Sequence[DType | None], index: DType
-    ) -> Tape:
-        tape, terms = recorder.tape, []
-        cores = [core[0] if core else None for core in self.cores.cores] if self.cores else []
-        for position, dtype in enumerate(inputs):
-            is_weak = dtype in _KINDS
-            tape.inputs.append(
-                tape.slot(BOOL if is_weak else dtype, cores[position] if cores else None)
+    def count(self) -> None:
+        self._operations += 1
+        if self._operations > MOST_OPERATIONS:
+            raise ValueError(
+                f"{self.name} has more than {MOST_OPERATIONS:,} operations, the most that can be "
+                "traced; split it into several functions"
             )
-            tape.scalars += [position] * is_weak
-            terms.append(recorder.host_input(_KINDS[dtype]) if is_weak else tape.inputs[-1])
-        names = self.cores.names if self.cores else ()
-        recorder.sizes = {name: recorder.host_input(int) for name in names}
-        tape.positions = {name: tape.slot(index, name) for name in names}
+
+    def add(self, op: Operation, reads: tuple[Read, ...], form: Form, output: int = 0) -> int:
+        if self.is_elementwise and op not in (*GIVEN, EMPTY):
+            alike = (not v.counts and v.dtype is self.nodes[i][2].dtype for i, _, v in reads)
+            if op is UPDATE or form.size != 1 or not all(alike):
+                raise untraceable("an operation that is not elementwise", _NEEDS_AN_AXIS)
+        return super().add(op, reads, form, output)
+
+    def is_constant(self, buffer: Buffer) -> bool:
+        return buffer.graph is None
+
+    def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
+        if buffer.graph is self:
+            conversion = (
+                "a conversion such as np.asarray(x), np.float32(x) or np.max([x, y])",
+                f"use x as it is, x.astype(dtype) or a ufunc such as np.maximum; or {_OUTSIDE}",
+            )
+            raise untraceable(*_ADVICE.get(purpose, conversion))
+
+    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> None:
+        if any(x._buffer.graph is self for x in arrays):
+            raise untraceable(repeat.name, _OUTSIDE)
+
+    def end_scope(self) -> None:
+        pass
+
+    def flush(self) -> NoReturn:
+        raise untraceable(
+            "the use of a value by another thread or function", "pass it as an argument"
+        )
+
+    def _source(self, buffer: Buffer) -> NoReturn:
+        if buffer.graph is not None:
+            raise untraceable("a value kept from another trace", "pass it as an argument")
+        raise untraceable("a captured array", "pass it to the function as an argument")
+
+
+def traced(
+    name: str,
+    body: Callable[..., Sequence[Any]],
+    types: Sequence[DType],
+    shapes: Sequence[Shape] | None,
+) -> Traced:
+    """Record `body`, which gives `Array`s. With no `shapes`, it is elementwise."""
+    trace = Trace(name, is_elementwise=shapes is None)
+    with recording_into(trace):
+        cores = shapes or [()] * len(types)
+        given = [trace.argument(i, *each) for i, each in enumerate(zip(types, cores))]
+        arguments = [x._buffer.value if isinstance(x, Array) else None for x in given]
         try:
-            outputs = self.run_body(recorder, terms)
-            tape.outputs = [
-                recorder.cast(slot, pin or slot.dtype)
-                for slot, pin in zip(outputs, casts or [None] * self.nout)
-            ]
-        finally:
-            recorder.is_open = False
-        for position, (slot, core) in enumerate(zip(outputs, cores[self.nin :])):
-            if slot.core != core:
-                raise TypeError(
-                    f"{self.name}: output {position} is ({slot.core or ''}), but the signature "
-                    f"{self.cores} says ({core or ''})"
-                )
-        return tape
+            returned = body(*given)
+        except AxisError as error:
+            if shapes is not None:
+                raise
+            raise untraceable("an axis of one element", _NEEDS_AN_AXIS, error) from None
+        # A copy gives each result a node of its own layout, and puts constants in the graph.
+        results = [x if _is_whole(trace, x) else x.copy() for x in map(asarray, returned)]
+        reads = [trace.read(x, x._form) if x.size else (0, 0, x._form) for x in results]
+    numbers = [number for number, node in enumerate(trace.nodes) if node[0] is SCALAR]
+    scalars = dict(zip(numbers, trace.inputs))
+    parameters = {number: x for number, x in scalars.items() if isinstance(x, Parameter)}
+    trace.host.parameters = list(parameters.values())
+    literals = {number: x for number, x in scalars.items() if number not in parameters}
+    return Traced(trace.nodes, arguments, reads, literals, list(parameters), trace.host)
+
+
+def _is_whole(trace: Trace, x: Array) -> bool:
+    if x._buffer.graph is not trace:
+        return False
+    layout, form = trace.nodes[x._buffer.value][2], x._form
+    return (layout.dtype, layout.shape, layout.strides) == (form.dtype, form.shape, form.strides)

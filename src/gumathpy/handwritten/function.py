@@ -14,13 +14,15 @@ from typing import Any, NamedTuple, NoReturn
 
 from ..backends import device_for
 from ..dtypes import BOOL
+from ..graph.scopes import graphs, thread
+from ..plan.cache import forget
 from ..plan.cores import Signature
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..typetable import Function, Row
 from ..ufuncs import registry
 from ..ufuncs.elementwise import Options, check_mask
-from ..ufuncs.gufunc import Binding, CoreCall, Gufunc
+from ..ufuncs.gufunc import Binding, Gufunc, core_call
 from ..ufuncs.keywords import read_options
 from . import staging
 from .rows import RowTypes, promote
@@ -87,13 +89,18 @@ class Handwritten(Gufunc):
             self._revision = (os.urandom(8),)
         if module not in self._modules:
             self._modules.append(module)
-        self._plans.clear()
+        forget()
 
     def _refuse_tracing(self, *elements: Any) -> NoReturn:
         raise TypeError(
             f"{self.__name__} is hand-written, so it has no reduce, accumulate, reduceat or at, "
             "and traced or Numba code cannot call it; write it with gumathpy.ufunc for those"
         )
+
+    def _call(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
+        if graphs and thread.graph and thread.graph.is_traced:
+            self._refuse_tracing()
+        return super()._call(operands, keywords)
 
     def _read_options(self, keywords: dict[str, Any]) -> Options:
         if self.signature:
@@ -117,7 +124,7 @@ class Handwritten(Gufunc):
             check_mask(self.__name__, mask)
         kept = [target is not None for target in targets] if masks else None
         chosen = _Chosen(self, row, entry, kept)
-        return CoreCall(chosen, sources, targets, options._replace(fixed=None))
+        return core_call(chosen, sources, targets, options._replace(fixed=None))
 
 
 class _Chosen(Gufunc):
@@ -134,6 +141,7 @@ class _Chosen(Gufunc):
         function.promote = lambda types: row.input_types
         super().__init__(function, cores)
         self._entry, self._kept = entry, kept
+        self._updates = True  # a kernel may raise, and need not write every element
 
     def _output_sizes(self, sizes: dict[str, int]) -> Mapping[str, int]:
         if self._entry.sizes is None:

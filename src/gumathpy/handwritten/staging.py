@@ -10,6 +10,7 @@ from typing import Any
 
 from ..dtypes import BOOL, WEAK_DEFAULTS, DType
 from ..expr import Element, Program, Value, cast, constant, select, trace
+from ..graph.transfers import Conversion
 from ..interop.operands import new_form
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
@@ -17,7 +18,6 @@ from ..plan.layout import elementwise_layout
 from ..plan.slices import Slices
 from ..scalars import packer
 from ..ufuncs.gufunc import Binding
-from ..ufuncs.transfers import Conversion
 
 
 def bind(kernel: Any, binding: Binding, kept: Sequence[bool] | None = None) -> Kernel:

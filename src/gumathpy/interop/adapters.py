@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..backends import HOST
 from . import pytorch
-from .operands import Wrapper, as_array, is_cupy, is_foreign, is_lender
+from .operands import Wrapper, as_array, form_of, is_cupy, is_foreign, is_lender
 from .overrides import beside_pandas, call_with, is_masked, operands_in, written_in
 
 
@@ -64,8 +65,8 @@ def _on_tensors(
     gives_arrays = any(isinstance(x, Wrapper) for x in others)
     standins |= {id(x): as_array(x) for x in others if is_lender(x)}
     arrays = [standins.get(id(x), x) for x in others]
-    memories = [x._memory if isinstance(x, Wrapper) else x for x in arrays]
-    beside = [x.data.device_id for x in memories if is_cupy(x)]
+    places = [form_of(x).device for x in arrays if isinstance(x, Wrapper) or is_cupy(x)]
+    beside = [int(place.partition(":")[2]) for place in places if place != HOST.name]
     gpus = [gpu for gpu in map(pytorch.gpu_of, found.values()) if gpu is not None]
     if not gives_arrays:
         gpus += beside

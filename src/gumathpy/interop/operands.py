@@ -3,56 +3,27 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 
-from ..dtypes import DType, as_dtype
-from ..plan.device import Memory
+from ..backends import HOST
+from ..dtypes import BOOL, as_dtype
+from ..graph.wrapper import Wrapper as Wrapper
+from ..graph.wrapper import new_form as new_form
+from ..plan.device import Memory, Operand
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form, shared_form
-from ..plan.shapes import Shape, Strides, dense_strides
+from ..plan.shapes import Shape, Strides
 from ..scalars import WEAK_TYPES
 from .borrowing import borrow, lends
 from .pytorch import borrow_tensor, is_tensor, note_write, tensor_class
 
-_PYTHON_SCALARS = {kind: Form(IMMEDIATE, weak, (), ()) for kind, weak in WEAK_TYPES.items()}
+PYTHON_BOOL = Form(IMMEDIATE, BOOL, (), ())
+SCALAR_FORMS = {kind: Form(IMMEDIATE, weak, (), ()) for kind, weak in WEAK_TYPES.items()}
 _ndarray = np.ndarray
 _PLAIN = (_ndarray, np.generic, list, tuple, int, float, complex)
-
-
-class Wrapper:
-    """Memory on a device, with its form: the part of `gumathpy.Array` that calls rely on."""
-
-    __slots__ = ("__weakref__", "_form", "_is_variable", "_memory")
-
-    _form: Form
-    _memory: Memory
-    _is_variable: bool
-    """Set on a 0-d array that would be an array in NumPy too. Results leave it unset, for speed."""
-
-    _public: ClassVar[type[Wrapper]]
-    """`gumathpy.Array`, which a call gives for the arrays of libraries that it does not know."""
-
-    @classmethod
-    def _of(cls, memory: Memory, form: Form, *, readonly: bool = False) -> Self:
-        """Wrap `memory`, which `form` describes."""
-        self = object.__new__(cls)
-        self._memory = memory
-        self._form = shared_form(
-            form.device, form.dtype, form.shape, form.strides, form.misalignment, cls, readonly
-        )
-        return self
-
-    @property
-    def _is_scalar(self) -> bool:
-        """Whether this stands for a NumPy scalar, which `+=` replaces and does not change."""
-        return not self._form.shape and not getattr(self, "_is_variable", False)
-
-    def _as_variable(self, is_variable: bool = True) -> Self:
-        self._is_variable = is_variable
-        return self
 
 
 class Foreign(Exception):
@@ -63,39 +34,49 @@ class ByteSwapped(TypeError):
     """Raised for an `out=` in the other byte order, which a ufunc replaces with a stand-in."""
 
 
-def describe(operands: Iterable[Any]) -> tuple[list[Memory], tuple[Form, ...]]:
-    """The memory and the form of each operand. A Python scalar stands for its own memory."""
-    memories, forms = [], []
+def describe(operands: Iterable[Any]) -> tuple[list[Operand], tuple[Form, ...]]:
+    """Each operand as a call takes it, and its form. A Python scalar stands for itself."""
+    taken, forms = [], []
     for x in operands:
         form: Form | None
-        if type(x) is _ndarray:
+        if isinstance(x, Wrapper):
+            form = x._form
+        elif type(x) is _ndarray:
             form = _host_form(x.dtype, x.shape, x.strides)
-        elif isinstance(x, Wrapper):
-            x, form = x._memory, x._form
         else:
-            form = _PYTHON_SCALARS.get(type(x))
+            form = SCALAR_FORMS.get(type(x))
         if form is None:
             if is_foreign(x) or is_tensor(x):
                 raise Foreign
-            x, form = as_memory(x)
-        memories.append(x)
+            x, form = (b"\1" if x else b"\0", PYTHON_BOOL) if type(x) is bool else as_operand(x)
+        taken.append(x)
         forms.append(form)
-    return memories, tuple(forms)
+    return taken, tuple(forms)
+
+
+def form_of(x: Any) -> Form:
+    return as_operand(x)[1]
 
 
 def as_memory(x: Any) -> tuple[Memory, Form]:
+    """`as_operand`, as a NumPy or CuPy array."""
+    x, form = as_operand(x)
+    return x._memory if isinstance(x, Wrapper) else x, form
+
+
+def as_operand(x: Any) -> tuple[Operand, Form]:
     """`x` as an array, with no copy if it is one already and in the machine's byte order."""
     if isinstance(x, Wrapper):
-        return x._memory, x._form
+        return x, x._form
+    if hasattr(type(x), "_as_array"):  # a Python scalar, in a traced function
+        return as_operand(x._as_array())
     if is_cupy(x):
         pointer = x.data
         return x, _gpu_form(pointer.device_id, x.dtype, x.shape, x.strides, pointer.ptr % ALIGNMENT)
     if is_lender(x):
         memory, readonly = borrow_tensor(x) if is_tensor(x) else borrow(x)
-        form, kind = as_memory(memory)[1], tensor_class() if is_tensor(x) else Wrapper._public
-        return memory, shared_form(
-            form.device, form.dtype, form.shape, form.strides, form.misalignment, kind, readonly
-        )
+        form, kind = form_of(memory), tensor_class() if is_tensor(x) else Wrapper._public
+        return memory, form.held_by(kind, readonly)
     container = type(x) if isinstance(x, _ndarray) else _ndarray
     x = np.asarray(x)
     dtype = as_dtype(x.dtype)
@@ -107,8 +88,7 @@ def as_memory(x: Any) -> tuple[Memory, Form]:
 def as_array(x: Any) -> Any:
     """`x` as a gumathpy, NumPy or CuPy array. A subclass of NumPy's stays one."""
     if is_lender(x):
-        memory, form = as_memory(x)
-        return Wrapper._public._of(memory, form, readonly=form.readonly)
+        return Wrapper._public._of(*as_operand(x), shared=True)
     return x if isinstance(x, Wrapper) or is_cupy(x) else np.asanyarray(x)
 
 
@@ -146,10 +126,9 @@ def is_lender(x: object) -> bool:
 
 def is_writeable(target: Any) -> bool:
     """The part of `check_writeable` that an operand's form does not settle."""
-    memory = target._memory if isinstance(target, Wrapper) else target
-    if isinstance(memory, _ndarray):
-        return bool(memory.flags.writeable and memory.dtype.isnative)
-    return is_cupy(memory)
+    if isinstance(target, _ndarray):
+        return bool(target.flags.writeable and target.dtype.isnative)
+    return isinstance(target, Wrapper) or is_cupy(target)
 
 
 def check_writeable(name: str, target: Any) -> None:
@@ -162,7 +141,7 @@ def check_writeable(name: str, target: Any) -> None:
     if isinstance(target, _ndarray) and not target.dtype.isnative and target.flags.writeable:
         as_dtype(target.dtype)
         raise ByteSwapped(f"{name}: out= must be in the machine's byte order; got {target.dtype}")
-    memory, form = as_memory(target)
+    memory, form = as_operand(target)
     if form.readonly or not is_writeable(target if isinstance(target, _ndarray) else memory):
         raise ValueError(f"{name}: the output array is read-only")
     if form.repeats:
@@ -171,28 +150,19 @@ def check_writeable(name: str, target: Any) -> None:
         note_write(target)
 
 
-def new_form(device: str, dtype: DType, shape: Shape, order: Sequence[int] | None = None) -> Form:
-    """The form of a new array whose axes lie in memory in `order`."""
-    return shared_form(device, dtype, shape, dense_strides(shape, dtype.itemsize, order))
+def wrap_result(
+    form: Form, operands: Iterable[Form]
+) -> tuple[Form, Callable[[Memory], Any] | None]:
+    """How a new array becomes the kind of object that `operands` call for.
 
-
-def presenter(form: Form, operands: Iterable[Form]) -> Callable[[Memory], Any] | None:
-    """What turns a result's memory into the kind of object that `operands` call for, if needed."""
+    For an `Array`, its form has that container. For another kind there may be a function.
+    """
     containers = [operand.container for operand in operands if operand.container]
-    cls = next((kind for kind in containers if issubclass(kind, Wrapper)), None)
-    if cls is None and tensor_class() in containers:
-        return lambda memory: sys.modules["torch"].from_dlpack(Wrapper._public._of(memory, form))
-    if cls is None:
-        return _as_scalar if form.device == "cpu" and not form.shape else None
-    wrapped, new = cls._of(None, form)._form, object.__new__
-
-    def wrap(memory: Memory) -> Wrapper:
-        result = new(cls)
-        result._memory = memory
-        result._form = wrapped
-        return result
-
-    return wrap
+    if cls := next((kind for kind in containers if issubclass(kind, Wrapper)), None):
+        return form.held_by(cls), None
+    if tensor_class() in containers:
+        return form, lambda x: sys.modules["torch"].from_dlpack(Wrapper._public._of(x, form))
+    return form, _as_scalar if form.device == HOST.name and not form.shape else None
 
 
 def _as_scalar(memory: Memory) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..dtypes import BOOL, INT64, UINT64, DType
 from ..expr import Element, Value, cast, constant, select
-from ..expr.reducer import LeftFold, Reducer, State
+from ..expr.reducer import LeftFold, Reducer, Shortcut, State
 from ..typetable import Function, Row
 from .logic import isnan
 
@@ -92,11 +92,10 @@ def reducer(
 
     inputs, extras = [source, *[BOOL] * masked], [initial] if initial else []
     merge = combine if dtype.kind in function.any_order else None
-    made = Reducer.of(inputs, leaf, combine, finish, extras, merge=merge)
-    if not function.keeps or dtype.kind != "f" or masked:
-        return made
     keep = partial(further, greatest=function.keeps == "greater")
-    return made.with_fast_path(keep, keep, zeros_differ=True)
+    is_extremum = function.keeps and dtype.kind == "f" and not masked
+    shortcut = Shortcut(keep, keep, zeros_differ=True) if is_extremum else None
+    return Reducer.of(inputs, leaf, combine, finish, extras, merge=merge, shortcut=shortcut)
 
 
 @_remembered

@@ -18,7 +18,7 @@ from ..dtypes import (
     common_type,
 )
 from ..expr import Complex, Element, Value, cast, cast_real, dtype_of, select, sqrt
-from ..expr.reducer import Reducer, State
+from ..expr.reducer import Reducer, Shortcut, State
 from ..typetable import TABLE
 from .comparison import less
 from .logic import isnan, truth
@@ -144,15 +144,13 @@ def position(
 
     if terms:
         return Reducer.of([source, *[index] * terms], leaf, merge, finish, merge=merge)
-    reducer = Reducer.of([source], leaf, combine, finish, index=index, merge=merge)
-    if source.kind != "f":
-        return reducer
     keep = partial(further, greatest=greatest)
 
     def keep_first(a: State, b: State) -> State:
         return select((a[0] == b[0]) & (b[1] < a[1]), b, keep(a, b))
 
-    return reducer.with_fast_path(keep, keep_first, zeros_differ=False)
+    shortcut = Shortcut(keep, keep_first, zeros_differ=False) if source.kind == "f" else None
+    return Reducer.of([source], leaf, combine, finish, index=index, merge=merge, shortcut=shortcut)
 
 
 @_remembered

@@ -6,7 +6,7 @@ import operator
 from typing import Any
 
 from ..array import Array, asarray
-from ..interop.operands import as_memory, presenter
+from ..interop.operands import form_of, wrap_result
 
 
 def at_least(name: str, what: str, value: Any, least: int) -> int:
@@ -29,6 +29,8 @@ def matrix(name: str, a: Any) -> Array:
 
 def like(result: Array, *operands: Any) -> Any:
     """`result` as the kind of array that a ufunc would give for `operands`."""
-    forms = [as_memory(x)[1] for x in operands if not isinstance(x, list | tuple)]
-    present = presenter(result._form, forms)
+    forms = [form_of(x) for x in operands if not isinstance(x, list | tuple)]
+    form, present = wrap_result(result._form.held_by(None), forms)
+    if form.container:
+        return result
     return present(result._memory) if present else result._memory

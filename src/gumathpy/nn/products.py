@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..dtypes import as_dtype
-from ..interop.operands import as_memory
+from ..interop.operands import as_operand
 from ..products.functions import scaled_product
 from ..scalars import WEAK_TYPES
 
@@ -19,7 +19,7 @@ def gemm(a: Any, b: Any, out: Any = None, alpha: complex = 1, beta: complex = 0)
     alpha, beta = _number("alpha", alpha), _number("beta", beta)
     if beta and out is None:
         raise ValueError(f"gemm: beta = {beta} scales out=, but there is none")
-    types = [as_dtype(x.dtype) if hasattr(x, "strides") else as_memory(x)[1].dtype for x in (a, b)]
+    types = [as_dtype(x.dtype) if hasattr(x, "strides") else as_operand(x)[1].dtype for x in (a, b)]
     if not any(dtype.kind in "fc" for dtype in types):
         raise TypeError(
             f"gemm takes floats or complex numbers; got {types[0]} and {types[1]}: use matmul"

@@ -65,7 +65,7 @@ def may_share_memory(a: Any, b: Any, /, max_work: Any = None) -> bool:
     a, b = asarray(a), asarray(b)
     if a.device != b.device or not a.size or not b.size:
         return False
-    if (distance := get_device(a.device).distance(a._memory, b._memory)) is None:
+    if (distance := _distance(a, b)) is None:
         return False
     (low, high), (other_low, other_high) = a._form.span, b._form.span
     return bool(low < other_high + distance and other_low + distance < high)
@@ -76,8 +76,17 @@ def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
     if not may_share_memory(a, b):
         return False
     a, b = asarray(a), asarray(b)
-    distance = get_device(a.device).distance(a._memory, b._memory) or 0
+    distance = _distance(a, b) or 0
     return bool(np.shares_memory(_addresses(a, 0), _addresses(b, distance), max_work))
+
+
+def _distance(a: Array, b: Array) -> int | None:
+    """Bytes from one array's first element to another's; None if they cannot meet."""
+    if a._buffer is b._buffer:
+        return b._offset - a._offset
+    if not (a._buffer.shared and b._buffer.shared):
+        return None
+    return get_device(a.device).address(b) - get_device(a.device).address(a)
 
 
 def _addresses(array: Array, offset: int) -> Any:

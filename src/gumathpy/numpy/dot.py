@@ -10,7 +10,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..dtypes import common_type
-from ..interop.operands import as_memory, check_writeable
+from ..interop.operands import as_operand, check_writeable
 from ..ufuncs.registry import built_in
 
 
@@ -40,7 +40,7 @@ def dot(a: Any, b: Any, out: Any = None) -> Any:
 
 def _check_out(out: Any, a: Array, b: Array, shape: tuple[int, ...]) -> None:
     check_writeable("dot", out)
-    dtype, (_, form) = common_type(a._form.dtype, b._form.dtype), as_memory(out)
+    dtype, (_, form) = common_type(a._form.dtype, b._form.dtype), as_operand(out)
     if form.dtype is not dtype or form.shape != shape or not form.is_contiguous("C"):
         raise ValueError(
             f"dot: out= must be a C-contiguous array of {dtype} with shape {shape}; "

@@ -17,6 +17,7 @@ from ..array import Array, asarray
 from ..array.registry import ROUTINES, implements
 from ..backends import get_device
 from ..dtypes import BFLOAT16, COMPLEX32, DType, as_dtype, common_type
+from ..graph.deferring import at_once
 from ..interop.operands import is_cupy
 from ..plan.library import Library
 from ..reproducibility import check_may_hand_over, is_reproducible
@@ -37,6 +38,15 @@ Function = Callable[..., Any]
 
 _EXACT = frozenset((np.sort, np.argsort, np.partition, np.argpartition, np.pad))
 """What `computing` is given that rounds nothing, and so may run under `gm.reproducible()`."""
+_SHAPED_BY_SHAPES = frozenset(
+    [
+        *("sort", "argsort", "lexsort", "partition", "argpartition", "searchsorted", "diagflat"),
+        *("resize", "convolve", "correlate", "solve", "inv", "det", "slogdet", "cholesky", "qr"),
+        *("svd", "svdvals", "eigh", "eigvalsh", "pinv", "matrix_rank", "hfft", "ihfft"),
+        *(f"{kind}fft{axes}" for kind in ("", "i", "r", "ir") for axes in ("", "2", "n")),
+    ]
+)
+"""They give new arrays, whose shapes and dtypes depend on no value. So `jit` can replay them."""
 
 
 def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
@@ -44,6 +54,12 @@ def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
 
     Other arguments are passed as they are. The arrays that come back are wrapped.
     """
+    if function.__name__ not in _SHAPED_BY_SHAPES:
+        return _handed_over(function, arguments, keywords)
+    return at_once(f"np.{function.__name__}", _handed_over, function, arguments, keywords)
+
+
+def _handed_over(function: Function, arguments: Any, keywords: Any) -> Any:
     place = place_of(function.__name__, arguments, keywords)
     library = get_device(place).library()
     arguments, keywords = mapped(partial(_lent, place, library), (arguments, keywords))

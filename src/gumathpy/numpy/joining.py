@@ -1,4 +1,4 @@
-"""Functions that join, repeat and shift arrays."""
+"""Functions that join, repeat and pad arrays."""
 
 from __future__ import annotations
 
@@ -14,20 +14,33 @@ from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..creation import arange
 from ..dtypes import Casting, as_dtype
+from ..interop.operands import new_form
+from ..plan.shapes import memory_order
 from .handover import (
     Function,
-    as_bits,
     computing,
-    from_bits,
     hand_over,
     moving,
     route,
 )
-from .operands import along, as_indices, deliver, setting, shared_type, together, type_of
-from .padding import computed_pad, computes
+from .operands import along, as_indices, deliver, shared_type, together, type_of
+from .padding import checked_widths, computed_pad, computes
+from .shifting import COPYING_MODES, copied_pad, repeated
 
-route(moving, np.roll, np.tile, np.resize, np.tril, np.triu, np.diagflat)
-route(moving, np.fft.fftshift, np.fft.ifftshift)
+route(moving, np.resize, np.diagflat)
+
+
+def _triangle(upper: bool, m: Any, k: int = 0) -> Any:
+    m = asarray(m)
+    if not m.ndim:
+        raise TypeError("a triangle is that of a matrix or of a vector; got a 0-d array")
+    rows, columns = (arange(n, device=m.device) for n in (m.shape[-2:] * 2)[:2])
+    offsets = columns - rows[:, None]
+    return np.where(offsets >= k if upper else offsets <= k, m, np.zeros((), m.dtype))
+
+
+implements(np.tril)(partial(_triangle, False))
+implements(np.triu)(partial(_triangle, True))
 
 
 @implements(np.concatenate)
@@ -49,8 +62,22 @@ def concatenate(
         check_cast(type_of(part), common, casting)
     if axis is None:
         parts, axis = [part.ravel() for part in parts], 0
-    joined = hand_over(np.concatenate, [as_bits(part, common) for part in parts], int(axis))
-    return deliver("concatenate", from_bits(joined, common), out)
+    first = parts[0]
+    if not first.ndim:
+        raise ValueError("zero-dimensional arrays cannot be concatenated")
+    axis = normalize_axis_index(int(axis), first.ndim)
+    if len({(*x.shape[:axis], x.ndim, *x.shape[axis + 1 :]) for x in parts}) > 1:
+        raise ValueError(
+            f"concatenate: the arrays must match in every dimension but axis {axis}; got shapes "
+            + " ".join(dict.fromkeys(str(part.shape) for part in parts))
+        )
+    shape = (*first.shape[:axis], sum(x.shape[axis] for x in parts), *first.shape[axis + 1 :])
+    order = memory_order([x._form.strides_for(x.ndim) for x in parts], first.ndim)
+    joined, stop = Array._empty(new_form(first.device, common, shape, order)), 0
+    for part in parts:
+        start, stop = stop, stop + part.shape[axis]
+        joined[(slice(None),) * axis + (slice(start, stop),)] = part
+    return deliver("concatenate", joined, out)
 
 
 @implements(np.stack)
@@ -109,7 +136,7 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
     if counts.ndim > 1 or counts.size not in (1, a.shape[axis]):
         raise ValueError(f"repeat: counts of shape {counts.shape} do not fit {a.shape[axis]} items")
     if counts.size == 1 and (count := counts.item()) >= 0:
-        return moving(np.repeat, [a], repeats=count, axis=axis)
+        return repeated(a, [count if i == axis else 1 for i in range(a.ndim)], each=True)
     if counts.min(initial=0) < 0:
         raise ValueError("repeat: the counts must not be negative")
     places = arange(counts.size, device=counts.device)
@@ -123,7 +150,8 @@ def pad(array: Array, pad_width: Any, mode: Any = "constant", **keywords: Any) -
         pad_width = [np.broadcast_to(by_axis.get(i, 0), 2).tolist() for i in range(array.ndim)]
     if computes(mode, keywords):
         return computed_pad(array, pad_width, mode, **keywords)
-    if "constant_values" in keywords:
-        values = asarray(setting(keywords["constant_values"]), array.dtype)
-        keywords["constant_values"] = values.astype(type_of(array).working).to_numpy()
-    return computing(np.pad, [array], pad_width=pad_width, mode=mode, **keywords)
+    if callable(mode) or mode not in COPYING_MODES:
+        return computing(np.pad, [array], pad_width=pad_width, mode=mode, **keywords)
+    widths = checked_widths(array, pad_width, mode, keywords.keys() - COPYING_MODES[mode])
+    values = asarray(keywords.get("constant_values", 0), array.dtype)
+    return copied_pad(array, widths, mode, np.broadcast_to(values, (array.ndim, 2)))

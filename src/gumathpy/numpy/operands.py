@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,17 +14,9 @@ from ..array.views import viewed
 from ..backends import device_for
 from ..dtypes import FLOAT64, INT64, Casting, DType, UnsupportedDType, common_type
 from ..interop.operands import Wrapper, check_writeable, is_cupy
+from ..nests import mapped as mapped
 from ..scalars import WEAK_TYPES
 from ..ufuncs.registry import built_in
-
-
-def mapped(change: Callable[[Any], Any], x: Any) -> Any:
-    """`x`, with `change` applied to all that its nested lists, tuples and dictionaries hold."""
-    if isinstance(x, dict):
-        return {key: mapped(change, value) for key, value in x.items()}
-    if not isinstance(x, list | tuple):
-        return change(x)
-    return getattr(type(x), "_make", type(x))([mapped(change, item) for item in x])
 
 
 def arrays_in(x: Any) -> list[Array]:

@@ -23,17 +23,25 @@ def computes(mode: Any, keywords: dict[str, Any]) -> bool:
     return odd or mode in _MODES
 
 
-def computed_pad(array: Array, pad_width: Any, mode: str, **keywords: Any) -> Any:
-    side, option, default = _MODES.get(mode, (None, "reflect_type", None))
-    if unknown := keywords.keys() - {option}:
+def checked_widths(array: Array, pad_width: Any, mode: str, unknown: set[str]) -> Any:
+    """A pair of widths for each axis. `unknown` are the keywords that the mode does not take."""
+    if unknown:
         raise ValueError(f"pad: unsupported keyword arguments for mode {mode!r}: {unknown}")
     if np.asarray(pad_width := setting(pad_width)).dtype.kind not in "iu":
         raise TypeError("pad: pad_width must hold integers")
-    widths, options = (_pairs(x, array.ndim) for x in (pad_width, keywords.get(option, default)))
+    widths = _pairs(pad_width, array.ndim)
     if any(width < 0 for pair in widths for width in pair):
         raise ValueError(f"pad: the widths must not be negative; got {pad_width}")
-    if empty := [i for i, n in enumerate(array.shape) if not n and any(widths[i])]:
+    empty = [i for i, n in enumerate(array.shape) if not n and any(widths[i])]
+    if empty and mode not in ("constant", "empty"):
         raise ValueError(f"pad: mode {mode!r} cannot extend the empty axis {empty[0]}")
+    return widths
+
+
+def computed_pad(array: Array, pad_width: Any, mode: str, **keywords: Any) -> Any:
+    side, option, default = _MODES.get(mode, (None, "reflect_type", None))
+    widths = checked_widths(array, pad_width, mode, keywords.keys() - {option})
+    options = _pairs(keywords.get(option, default), array.ndim)
     result: Any = array
     for axis, ((before, after), (first, last)) in enumerate(zip(widths, options)):
         if not before and not after:

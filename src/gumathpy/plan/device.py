@@ -23,12 +23,23 @@ from .slices import Slices
 Memory = Any
 """A device's own array: NumPy's or CuPy's."""
 
+Operand = Any
+"""Where a kernel finds an array: `Memory`, a `View`, or the address of the first element."""
+
+
+class Balance(NamedTuple):
+    """What things cost on a device, in instructions on one element."""
+
+    byte: float
+    """To read or write a byte of memory."""
+    launch: float
+
 
 class Kernel(NamedTuple):
     """Compiled code, bound to a layout."""
 
     launch: Callable[..., object]
-    """Takes each operand's `Memory`, or its `bytes` if it is immediate."""
+    """Takes each `Operand`, or its `bytes` if it is immediate and does not count."""
     loop: str
     """Which kind of loop it is, in words."""
     source: Callable[[], str]
@@ -55,6 +66,11 @@ class Blas(Protocol):
 
 class Device(Protocol):
     name: str
+    alignment: int
+    """Kernels care about addresses modulo this."""
+    balance: Balance
+    works_in_blocks: bool
+    """Whether `in_blocks` keeps a few rows in a cache from one kernel to the next."""
     keeps_order: bool
     """Whether the pieces of a scattered fold are done one after another."""
 
@@ -68,19 +84,19 @@ class Device(Protocol):
     def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
         """A quick way to make uninitialised, aligned arrays with these dense strides."""
 
-    def distance(self, first: Memory, second: Memory) -> int | None:
-        """Bytes from one array's first element to another's; may be None if they lie apart."""
+    def address(self, x: Operand) -> int:
+        """Where the first element is."""
 
     def view(
-        self, memory: Memory, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
+        self, x: Operand, dtype: DType, shape: Shape, strides: Strides, offset: int = 0
     ) -> Memory:
-        """Another array in `memory`'s storage, starting `offset` bytes after its first element."""
+        """Another array in `x`'s storage, starting `offset` bytes after its first element."""
 
-    def upload(self, host: NDArray[Any], memory: Memory) -> None:
-        """Copy `host` to `memory`. Both are dense, with the same strides."""
+    def upload(self, host: NDArray[Any], x: Operand) -> None:
+        """Copy `host` to `x`. Both are dense, with the same strides."""
 
-    def download(self, memory: Memory, host: NDArray[Any]) -> None:
-        """Copy `memory` to `host`, and wait. Both are dense, with the same strides."""
+    def download(self, x: Operand, host: NDArray[Any]) -> None:
+        """Copy `x` to `host`, and wait. Both are dense, with the same strides."""
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         """A kernel that runs `program` on each element. `forms`: the inputs, then the outputs."""
@@ -123,17 +139,21 @@ class Device(Protocol):
         """A kernel that scans each piece. `forms`: the inputs, the outputs, and, if there are
         several pieces, for each the state of the longest aligned block that ends with it."""
 
+    def holds(self, length: int, across: bool) -> bool:
+        """Whether rows of this length stay on chip while they are reduced and used again."""
+
     def rowwise(
-        self, staged: Staged, forms: Sequence[Form], layout: ReductionLayout
+        self,
+        staged: Callable[[], Staged],
+        along: Sequence[bool],
+        forms: Sequence[Form],
+        layout: ReductionLayout,
     ) -> Kernel | None:
-        """One kernel for a whole gufunc, if the device can hold rows of this layout."""
+        """One kernel for several stages, if registers can hold the rows of the inputs that are
+        `along` them. `forms`: the inputs, then the outputs."""
 
     def in_blocks(
-        self,
-        for_trips: Callable[[int], Callable[..., object]],
-        forms: Sequence[Form],
-        loop: Axis,
-        trip_bytes: int,
+        self, for_trips: Callable[[int], Callable[..., object]], loop: Axis, trip_bytes: int
     ) -> Callable[..., object]:
         """Run passes over all of `loop`, whose trips are independent, in blocks that suit a cache.
 

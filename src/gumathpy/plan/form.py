@@ -18,9 +18,9 @@ IMMEDIATE = "immediate"
 """The `device` of a single value that is handed to a kernel as `bytes`."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Form:
-    """An operand's description. Forms are shared, and hash by identity, to key cached plans."""
+    """An operand's description. It never changes. Forms are shared, and hash by identity."""
 
     device: str
     dtype: DType
@@ -31,10 +31,16 @@ class Form:
     container: type | None = None
     """The class of the user's array, which decides the class of the results."""
     readonly: bool = False
-    """Kept here for a `gumathpy.Array`, because CuPy's arrays have no such flag."""
+    """Whether writing through a `gumathpy.Array`, or to borrowed memory, is refused."""
     counts: bool = False
-    """For an `IMMEDIATE` uint64 in an elementwise loop: whether an element is that value plus its
-    own offset. Its strides are then steps in the count."""
+    """For an `IMMEDIATE` integer: whether each element is its own address. Such an operand is
+    passed as any array is; at the address 0, with strides that count elements, it gives indices."""
+
+    def held_by(self, container: type | None, readonly: bool | None = None) -> Form:
+        """This form, for an array of another class."""
+        flag = self.readonly if readonly is None else readonly
+        geometry = self.device, self.dtype, self.shape, self.strides, self.misalignment
+        return shared_form(*geometry, container, flag)
 
     @cached_property
     def size(self) -> int:
@@ -62,11 +68,18 @@ class Form:
         return is_dense(self.shape, self.strides, self.dtype.itemsize, ordered)
 
     @cached_property
+    def is_dense(self) -> bool:
+        """Whether the elements are aligned and lie side by side, forwards, in any order of axes."""
+        size = self.dtype.itemsize
+        side_by_side = is_dense(self.shape, self.strides, size, self.axis_order)
+        return side_by_side and self.misalignment % size == 0
+
+    @cached_property
     def repeats(self) -> bool:
         """Whether broadcasting has made several elements share one address."""
         steps = zip(self.shape, self.strides)
         return self.size > 0 and any(extent > 1 and stride == 0 for extent, stride in steps)
 
 
-shared_form: Callable[..., Form] = lru_cache(maxsize=4096)(Form)
+shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(Form)
 """`Form`, giving the same object for the same arguments, so that plans are found again."""

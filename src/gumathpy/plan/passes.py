@@ -29,18 +29,16 @@ class Pipeline:
         for kernel, numbers in self._kernels:
             kernel.launch(*[arrays[number] for number in numbers])
 
-    def launcher(self) -> Callable[..., object]:
-        """The pipeline itself, or a quicker way to the same."""
-        (kernel, numbers), *others = self._kernels
-        return self if others or list(numbers) != list(range(len(self.forms))) else kernel.launch
-
     def temporary(self, form: Form) -> int:
         self._allocators.append(self.device.allocator(form.dtype, form.shape, form.strides))
         self.forms.append(form)
         return len(self.forms) - 1
 
     def add(self, make: Callable[[list[Form]], Kernel], numbers: Sequence[int]) -> None:
-        self._kernels.append((make([self.forms[number] for number in numbers]), numbers))
+        self.append(make([self.forms[number] for number in numbers]), numbers)
+
+    def append(self, kernel: Kernel, numbers: Sequence[int]) -> None:
+        self._kernels.append((kernel, numbers))
 
     def add_elementwise(self, program: Program, numbers: Sequence[int], layout: Layout) -> None:
         self.add(lambda forms: self.device.elementwise(program, forms, layout), numbers)
@@ -53,6 +51,8 @@ class Pipeline:
 
     def as_kernel(self) -> Kernel:
         kernels = [kernel for kernel, _ in self._kernels]
+        if len(kernels) == 1 and list(self._kernels[0][1]) == list(range(len(self.forms))):
+            return kernels[0]
         loops = "; then ".join(kernel.loop for kernel in kernels)
         return Kernel(self, loops, lambda: "\n\n".join(kernel.source() for kernel in kernels))
 

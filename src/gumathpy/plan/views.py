@@ -6,6 +6,7 @@ take no bytes, so that nothing can be read through it.
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Callable
 from typing import Any
 
@@ -13,15 +14,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dtypes import DType
+from .buffers import View
 from .form import Form
 from .shapes import Shape, Strides
 
+ARRAY_DATA = object.__basicsize__
+"""NumPy's ABI: an array's data pointer follows the object header. Reading it there takes a tenth of
+the time of `__array_interface__`."""
+
+_word_at = ctypes.c_size_t.from_address
 _NOTHING = np.empty(1, np.dtype([]))
 
 
 def address(array: NDArray[Any]) -> int:
     """Where the first element is."""
-    return int(array.__array_interface__["data"][0])
+    if type(array) is not np.ndarray:
+        return int(array.__array_interface__["data"][0])
+    return _word_at(id(array) + ARRAY_DATA).value
+
+
+def operand_address(x: Any) -> int:
+    """`address`, for any `Operand` on the CPU."""
+    if isinstance(x, View):
+        return address(x._buffer.memory) + x._offset
+    return x if type(x) is int else address(x)
 
 
 class _Window:

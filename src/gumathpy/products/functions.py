@@ -14,7 +14,7 @@ from ..plan.form import Form
 from ..reproducibility import is_reproducible
 from ..typetable import Function, Row
 from ..ufuncs.elementwise import Options
-from ..ufuncs.gufunc import Binding, CoreCall, Gufunc
+from ..ufuncs.gufunc import Binding, Gufunc, core_call
 from ..ufuncs.registry import adopt
 from .kernels import product_kernel, scaled_product_kernel
 
@@ -37,18 +37,14 @@ class _Product(Gufunc):
         self._names, self._conjugates = tuple(names), conjugates
 
     @property
-    def _plans(self) -> dict[Hashable, Any]:
-        return self._plans_by_scope[is_reproducible()]
-
-    @_plans.setter
-    def _plans(self, plans: dict[Hashable, Any]) -> None:
-        self._plans_by_scope = plans, dict(plans)
+    def _key(self) -> Hashable:
+        return self, is_reproducible()
 
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
     ) -> Any:
         order = "C" if options.order == "K" else options.order  # no input has the result's axes
-        return CoreCall(self, sources, targets, options._replace(order=order))
+        return core_call(self, sources, targets, options._replace(order=order))
 
     def _bind(self, binding: Binding) -> Kernel:
         conjugates = self._conjugates and binding.row.output_types[0].kind == "c"
@@ -105,6 +101,8 @@ class _Matmul(_Product):
 
 class _Scaled(_Product):
     """After the factors it takes alpha and beta, as Python numbers."""
+
+    _updates = True
 
     def _bind(self, binding: Binding) -> Kernel:
         return scaled_product_kernel(binding, *self._stacks(binding))

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..dtypes import DType
 from ..fused import ufunc
+from ..graph.transfers import Conversion
 from ..interop.operands import new_form
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
@@ -20,7 +21,6 @@ from ..plan.products import Product, blas_for, suits_blas
 from ..ufuncs.elementwise import Options
 from ..ufuncs.gufunc import Binding
 from ..ufuncs.registry import built_in
-from ..ufuncs.transfers import Conversion
 from ..ufuncs.ufunc import Ufunc
 
 
@@ -137,4 +137,4 @@ def _step(
     """An elementwise pass over operands that have these forms. `dtype` picks a unary row."""
     options = Options((dtype, dtype) if dtype else None, "unsafe")
     call = function._new_call(sources, [target], options)
-    return lambda memories, result: call.run_into(memories, (result,))
+    return lambda memories, result: call.run_now(call.inputs(memories, [result]), [result])

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..dtypes import INT64, DType, as_dtype
-from ..interop.operands import as_memory, check_writeable
+from ..interop.operands import as_operand, check_writeable
 from ..plan.form import Form
 from ..plan.shapes import Shape, broadcast_shape
 
@@ -134,7 +134,7 @@ def read_out(name: str, out: Any, device: str) -> Form | None:
     if out is None:
         return None
     check_writeable(name, out)
-    _, form = as_memory(out)
+    _, form = as_operand(out)
     if form.device != device:
         raise ValueError(f"{name}: out= is on {form.device} but the generator is on {device}")
     return form

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..backends import get_device
-from ..dtypes import UINT32, UINT64
+from ..dtypes import UINT32, UINT64, DType
 from ..expr import Program
-from ..plan.device import Memory
+from ..graph.call import Call
+from ..plan.cache import plans, remember
+from ..plan.device import Device, Kernel
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.layout import Axis, Layout, axes_of, elementwise_layout, merged
+from ..plan.operations import Map
 from ..plan.shapes import dense_strides
+from ..typetable import Types
 from .distributions import Distribution
 from .programs import by_blocks, by_elements, per_block
 
@@ -20,11 +25,6 @@ _LEAST_FOR_TAIL = 1 << 10
 """Below this size, one launch by elements is quicker than one by blocks and one for the tail."""
 
 _KEY, _WORD = (shared_form(IMMEDIATE, dtype, (), ()) for dtype in (UINT32, UINT64))
-
-Key = tuple[bytes, bytes]
-
-Filler = Callable[[Key, bytes, Sequence[Memory], Memory], None]
-"""Takes the key, the position, the parameters and the array to fill."""
 
 
 class Piece(NamedTuple):
@@ -40,19 +40,38 @@ def word(number: int) -> bytes:
     return (number % 2**64).to_bytes(8, "little")
 
 
+@dataclass(frozen=True, eq=False)
+class Filling(Map):
+    """Its inputs are the key, the position, the element's index, then the parameters.
+
+    Fused, each element has a block of Philox to itself. Alone, neighbours share one.
+    """
+
+    def kernel(self, device: Device, forms: Sequence[Form]) -> Kernel:
+        parts = pieces(self.origin, tuple(forms[4:-1]), forms[-1])
+        kernels = [device.elementwise(*piece) for piece in parts]
+
+        def launch(*operands: Any) -> None:
+            for kernel in kernels:
+                kernel.launch(*operands)
+
+        return kernels[0]._replace(launch=launch) if len(kernels) > 1 else kernels[0]
+
+
 @lru_cache(maxsize=1024)
-def filler(distribution: Distribution, parameters: tuple[Form, ...], target: Form) -> Filler:
-    """Fills arrays of the form `target`. Parameters are immediate, or on its device."""
-    device, zero = get_device(target.device), word(0)
-    launches = [
-        device.elementwise(*piece).launch for piece in pieces(distribution, parameters, target)
-    ]
+def _filling(distribution: Distribution, dtype: DType, parameters: Types) -> Filling:
+    program = by_elements(distribution, dtype, parameters)
+    return Filling("a random draw", program.body, program.inputs, program.outputs, distribution)
 
-    def fill(key: Key, position: bytes, given: Sequence[Memory], out: Memory) -> None:
-        for launch in launches:
-            launch(*key, position, zero, *given, out)
 
-    return fill
+def filler(distribution: Distribution, parameters: tuple[Form, ...], target: Form) -> Call:
+    """The call that fills arrays of the form `target`."""
+    if (call := plans.get(key := (distribution, parameters, target))) is None:
+        op = _filling(distribution, target.dtype, tuple(form.dtype for form in parameters))
+        index = Form(IMMEDIATE, UINT64, target.shape, dense_strides(target.shape, 1), counts=True)
+        sources = [_KEY, _KEY, _WORD, index, *parameters]
+        call = remember(key, Call(op, get_device(target.device), sources, [target]))
+    return call
 
 
 def pieces(

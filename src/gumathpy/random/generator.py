@@ -6,20 +6,21 @@ import math
 import operator
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import partial
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
 from ..array import Array
 from ..backends import default_device_name, get_device, nearest_device
 from ..dtypes import FLOAT64, UINT64, DType
-from ..interop.operands import as_memory, new_form, presenter
-from ..plan.device import Memory
-from ..plan.form import IMMEDIATE, Form, shared_form
+from ..graph.recording import late, not_replayable
+from ..graph.scopes import graphs, thread
+from ..interop.operands import as_operand, new_form
+from ..plan.form import IMMEDIATE, shared_form
 from ..plan.shapes import Shape
 from ..scalars import WEAK_TYPES, packer
-from ..ufuncs.transfers import readable
 from .arguments import (
     Parameter,
     check_within,
@@ -64,10 +65,17 @@ class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
 
     def __init__(self, seed: Any = None, device: str | None = None) -> None:
         self._device = get_device(default_device_name(False) if device is None else device)
-        self._lock = threading.Lock()
+        self._begin()
+        if seed is None:
+            not_replayable("it seeds a generator from the operating system")
         self._start(_seed_sequence(seed), 0)
 
+    def _begin(self) -> None:
+        self._lock = threading.Lock()
+        self._maker: Callable[[], Any] = ref(thread.graph) if thread.graph else lambda: None
+
     def _start(self, seeds: np.random.SeedSequence, position: int) -> None:
+        self._observed()
         k0, k1 = seeds.generate_state(2, np.uint32).tolist()
         with self._lock:
             self._seeds, self._position = seeds, position
@@ -89,10 +97,12 @@ class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
     @property
     def position(self) -> int:
         """How many draws have been made. Set it to repeat some or to skip them."""
+        self._observed()
         return self._position
 
     @position.setter
     def position(self, position: int) -> None:
+        self._observed()
         with self._lock:
             self._position = _read_position(position)
 
@@ -108,6 +118,7 @@ class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
+        self._observed()
         with self._lock:
             seeds = self._seeds
             return {
@@ -121,7 +132,7 @@ class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
             }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._lock = threading.Lock()
+        self._begin()
         self._restore(state)
         self._device = get_device(nearest_device(state["device"], "generator"))
 
@@ -142,6 +153,7 @@ class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
 
     def spawn(self, n_children: int) -> list[Generator]:
         """New, independent generators on this device. This one's numbers do not change."""
+        self._observed()
         count = operator.index(n_children)
         check_within("spawn", "n_children", count, 0, math.inf)
         with self._lock:
@@ -157,37 +169,35 @@ class Generator(Basic, Continuous, Discrete, Multivariate, Sequences):
         scalar_type: DType = FLOAT64,
     ) -> Array:
         """Fill `out` or a new array, and advance. The arguments have been checked."""
-        if out is None:
-            allocate, target, wrap = _new_array(self.device, dtype, shape)
-            memory = allocate()
-        else:
-            memory, target = as_memory(out)
+        result: Array = Array._empty(new_form(self.device, dtype, shape)) if out is None else out
+        output, target = as_operand(result)
         given, forms = [], []
         for x in parameters:
-            if isinstance(x, Array):
-                operand, form = readable(*as_memory(x), self._device, written=(memory, target))
-            else:
-                operand = packer(WEAK_TYPES[type(x)], scalar_type)(x)
-                form = shared_form(IMMEDIATE, scalar_type, (), ())
-            given.append(operand)
-            forms.append(form)
-        fill = filler(distribution, tuple(forms), target)
-        with self._lock:
-            fill(self._key, word(self._position), given, memory)
-            self._position = (self._position + 1) % 2**64
-        result: Array = wrap(memory) if out is None else out
+            is_array = isinstance(x, Array)
+            given.append(x if is_array else packer(WEAK_TYPES[type(x)], scalar_type)(x))
+            forms.append(
+                x._form if isinstance(x, Array) else shared_form(IMMEDIATE, scalar_type, (), ())
+            )
+        call = filler(distribution, tuple(forms), target)
+        call.run_into([*self._counter(), 0, *given], [output])
         return result
 
+    def _counter(self) -> tuple[Any, ...]:
+        """The key and the position of the next draw, which `jit` reads again at each replay."""
+        if not graphs or self._maker() is thread.graph:
+            return *self._key, self._advance()
+        undo = partial(setattr, self, "_position", self._position)
+        return late(lambda: self._key[0]), late(lambda: self._key[1]), late(self._advance, undo)
 
-@lru_cache(maxsize=1024)
-def _new_array(
-    device: str, dtype: DType, shape: Shape
-) -> tuple[Callable[[], Memory], Form, Callable[[Memory], Any]]:
-    """How to allocate a result, its form, and how to wrap it."""
-    form = new_form(device, dtype, shape)
-    wrap = presenter(form, [Array._of(None, form)._form])
-    assert wrap is not None
-    return get_device(device).allocator(dtype, shape, form.strides), form, wrap
+    def _advance(self) -> bytes:
+        with self._lock:
+            position, self._position = self._position, (self._position + 1) % 2**64
+        return word(position)
+
+    def _observed(self) -> None:
+        """A replay would miss a use of the state, unless the recorded call made the generator."""
+        if graphs and self._maker() is not thread.graph:
+            not_replayable("it reads or sets a generator's state")
 
 
 def _read_position(position: Any) -> int:

@@ -2,40 +2,80 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, cast
 
 from ..backends import device_for
 from ..cpu.device import CPU
-from ..interop.operands import as_memory, new_form
+from ..dtypes import BOOL, INT64, DType
+from ..expr import Element, Value, constant, load
+from ..expr import select as choose
+from ..graph.call import Call
+from ..graph.deferring import moved
+from ..graph.transfers import transfer
+from ..interop.operands import Wrapper, as_memory, new_form
+from ..plan.cache import plans, remember
 from ..plan.device import SKIPPED, Accelerator, Device, Memory
-from ..plan.form import Form
+from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.layout import axes_of
+from ..plan.operations import Map
 from ..plan.overlap import overlaps
 from ..plan.shapes import Strides, broadcast_shape, dense_strides
 from .axiswise import Operand
-from .indices import Selection, index_forms, on_host, select
-from .transfers import allocate, transfer
+from .indices import Selection, index_forms, on_host, pick, select
+
+_WORD = shared_form(IMMEDIATE, INT64, (), ())
 
 
-def gather(array: Operand, key: Any) -> Operand:
-    """`array[key]`, as a new array."""
-    memory, form = array
-    device = device_for("indexing", [form, *index_forms(key)])
-    if device is CPU:
-        return as_memory(memory[on_host(key)])
-    if form.device != device.name:
-        memory, form = transfer(memory, form, device)
-    with device.indexing() as xp:
-        selection = select(form, key, xp)
-    target = new_form(device.name, form.dtype, selection.shape)
-    result = allocate(target)
-    _copy(device, selection, [(memory, form), (result, target)], gathers=True)
-    return result, target
+def gather(array: Wrapper, key: Any) -> Any:
+    """`array[key]`, as a new array: a map that loads."""
+    device = device_for("indexing", [array._form, *index_forms(key)])
+    if array._form.device != device.name:
+        array = moved(array, device)
+    form = array._form
+    shape, first, picked, origin, strides, indices = pick(form, key)
+    after = len(shape) - first - len(picked)
+    operands: list[Any] = [array._at(array._buffer, array._offset + origin, form)]
+    forms = [shared_form(IMMEDIATE, INT64, shape, strides, 0, None, False, True)]
+    for x, own, length, stride in indices:
+        placed = own.device, own.dtype, own.shape + (1,) * after, own.strides + (0,) * after
+        operands += [x, _word(length), _word(stride)]
+        forms += [shared_form(*placed, own.misalignment), _WORD, _WORD]
+    steps = form.misalignment, *form.strides_for(len(form.shape))
+    aligned = math.gcd(*steps) % form.dtype.part.itemsize == 0
+    op = _gathering(form.dtype, tuple(index.form.dtype for index in indices), aligned)
+    if (call := plans.get(key := (op, *forms))) is None:
+        target = new_form(device.name, form.dtype, shape).held_by(type(array))
+        call = remember(key, Call(op, device, forms, [target]))
+    return call.run(*operands)
 
 
-def put(array: Operand, key: Any, values: Operand) -> None:
-    """`array[key] = values`, of the same dtype. Of duplicate indices the last one wins."""
+def _word(number: int) -> bytes:
+    return number.to_bytes(8, "little", signed=True)
+
+
+@lru_cache(maxsize=256)
+def _gathering(dtype: DType, indices: tuple[DType, ...], aligned: bool) -> Map:
+    """Its inputs: the block's address, then each index with its axis's length and stride."""
+
+    def body(address: Value, *rest: Value) -> list[Element]:
+        present = constant(True, BOOL)
+        for index, length, stride in zip(rest[::3], rest[1::3], rest[2::3]):
+            place = index.to(INT64)
+            place = choose(place < 0, place + length, place) if index.dtype.kind == "i" else place
+            # The indices have been checked, but spare lanes and racing threads hold anything.
+            present, address = present & (place.bits < length.bits), address + place * stride
+        return [load(address, present, dtype, aligned=aligned)]
+
+    inputs = (INT64, *(each for index in indices for each in (index, INT64, INT64)))
+    return Map("gather", body, inputs, (dtype,))
+
+
+def put(target: Wrapper, key: Any, new: Wrapper) -> None:
+    """`target[key] = new`, of the same dtype. Of duplicate indices the last one wins."""
+    array, values = as_memory(target), as_memory(new)
     (memory, form), (source, given) = array, values
     device = device_for("assignment", [given, *index_forms(key)], [form])
     if device is CPU:
@@ -52,7 +92,9 @@ def put(array: Operand, key: Any, values: Operand) -> None:
         kinds = {index.dtype.kind for index in index_forms(key)}
         if any(steps) and offsets.size and not (kinds == {"b"} and not isinstance(key, tuple)):
             _skip_overwritten(xp, offsets.reshape(-1))
-    if given.device != device.name or overlaps(given, form, device.distance(source, memory) or 0):
+    if given.device != device.name or overlaps(
+        given, form, device.address(memory) - device.address(source)
+    ):
         values = transfer(source, given, device)
     _copy(device, selection, [array, values], gathers=False)
 

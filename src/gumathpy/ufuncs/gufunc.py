@@ -9,17 +9,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..backends import device_for
-from ..interop.operands import new_form, presenter
+from ..graph.call import Call
+from ..interop.operands import new_form, wrap_result
 from ..interop.overrides import is_masked
 from ..plan.cores import Fit, Placement, Signature
-from ..plan.device import Device, Kernel, Memory
+from ..plan.device import Device, Kernel
 from ..plan.form import Form
-from ..plan.overlap import overlaps
-from ..typetable import Function, Row, Types
+from ..plan.operations import CallOut, Operation
+from ..typetable import Function, Row
 from .axiswise import check_out_shape
-from .elementwise import NO_KERNEL, Options, check_outputs, explanation
+from .elementwise import Options, check_outputs
 from .keywords import read_options
-from .transfers import bring, private_copy
 from .ufunc import Ufunc
 
 
@@ -38,6 +38,9 @@ class Binding(NamedTuple):
 class Gufunc(Ufunc):
     """A function of core slices. It takes `axis=`, `axes=` and `keepdims=`, and no `where=`."""
 
+    _updates = False
+    """Whether its kernels read their outputs, or leave some elements as they are."""
+
     def __init__(self, function: Function, cores: Signature) -> None:
         super().__init__(function)
         self._cores = cores
@@ -51,7 +54,18 @@ class Gufunc(Ufunc):
         """The sizes of dimensions that only outputs have, given those of the inputs."""
         return {}
 
-    def _resolve(self, types: Types, options: Options, sizes: Mapping[str, int]) -> Row:
+    def _operation(
+        self, row: Row, fit: Fit, sources: Sequence[Form]
+    ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
+        """A call's operation, the forms of its inputs, and what makes those from the operands."""
+
+        def bind(device: Device, forms: Sequence[Form]) -> Kernel:
+            return self._bind(Binding(row, device, fit, forms))
+
+        return CallOut(self.__name__, bind, self._updates, origin=(self, row, fit)), sources, None
+
+    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Mapping[str, int]) -> Row:
+        types = tuple(form.dtype for form in sources)
         return self._function.resolve(types, options.fixed, options.casting)
 
     def _prepare(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
@@ -76,76 +90,37 @@ class Gufunc(Ufunc):
 
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
-    ) -> Any:
-        return CoreCall(self, sources, targets, options)
+    ) -> Call:
+        return core_call(self, sources, targets, options)
 
 
-class CoreCall:
-    """A gufunc's call, planned once. Its methods are those of `ElementwiseCall`."""
-
-    def __init__(
-        self,
-        owner: Gufunc,
-        sources: Sequence[Form],
-        targets: Sequence[Form | None],
-        options: Options,
-    ) -> None:
-        name, cores, nin = owner.__name__, owner._cores, len(sources)
-        placement = options.placement or Placement.read(name, cores, None, None, False)
-        fit = Fit.of(name, cores, placement, [*sources, *targets], owner._output_sizes)
-        row = owner._resolve(tuple(form.dtype for form in sources), options, fit.sizes)
-        check_outputs(name, row, targets, options.casting)
-        given = [form for form in targets if form]
-        device = device_for(name, sources, given)
-        made = []
-        for position, (target, dtype) in enumerate(zip(targets, row.output_types), nin):
-            shape = fit.shape(position)
-            check_out_shape(name, target, shape)
-            made.append(
-                target or new_form(device.name, dtype, shape, _order(options.order, shape, sources))
-            )
-        brought = [bring(form, device) for form in sources]
-        self._conversions = [(i, step) for i, (step, _) in enumerate(brought) if step]
-        self._binding = Binding(row, device, fit, [*(form for _, form in brought), *made])
-        self._allocators = [device.allocator(f.dtype, f.shape, f.strides) for f in made]
-        self._presenters = [presenter(form, [*sources, *given]) for form in made]
-        self._hazards = [
-            (i, j)
-            for i, source in enumerate(sources)
-            for j, target in enumerate(targets)
-            if target and source.device == target.device
-        ]
-        self._bind: Callable[[Binding], Kernel] = (
-            owner._bind if any(form.size for form in made) else lambda binding: NO_KERNEL
-        )
-        self._kernels = {tuple(self._binding.forms): self._bind(self._binding)}
-
-    def run(self, *memories: Memory) -> Any:
-        results = self.run_into(list(memories), [None] * len(self._allocators))
-        return results[0] if len(results) == 1 else tuple(results)
-
-    def run_into(self, memories: list[Memory], outputs: Sequence[Memory | None]) -> list[Any]:
-        for position, convert in self._conversions:
-            memories[position] = convert(memories[position])
-        device, forms = self._binding.device, list(self._binding.forms)
-        for i, j in self._hazards:
-            distance = device.distance(memories[i], outputs[j])
-            if distance is not None and overlaps(forms[i], forms[len(memories) + j], distance):
-                copy, forms[i] = private_copy(forms[i], device)
-                memories[i] = copy(memories[i])
-        if (key := tuple(forms)) not in self._kernels:
-            self._kernels[key] = self._bind(self._binding._replace(forms=forms))
-        results = [new() if out is None else out for out, new in zip(outputs, self._allocators)]
-        self._kernels[key].launch(*memories, *results)
-        return [
-            None if out is not None else present(result) if present else result
-            for out, result, present in zip(outputs, results, self._presenters)
-        ]
-
-    def explain(self) -> str:
-        row, device, fit, forms = self._binding
-        layout = f"loop {fit.loop}, core {dict(fit.sizes)}"
-        return explanation(row, device, layout, self._kernels[tuple(forms)])
+def core_call(
+    owner: Gufunc, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
+) -> Call:
+    """As `elementwise_call`, for a function with core dimensions."""
+    name, cores, nin = owner.__name__, owner._cores, len(sources)
+    placement = options.placement or Placement.read(name, cores, None, None, False)
+    fit = Fit.of(name, cores, placement, [*sources, *targets], owner._output_sizes)
+    row = owner._resolve(sources, options, fit.sizes)
+    check_outputs(name, row, targets, options.casting)
+    given = [form for form in targets if form]
+    device, made = device_for(name, sources, given), []
+    for position, (target, dtype) in enumerate(zip(targets, row.output_types), nin):
+        shape = fit.shape(position)
+        check_out_shape(name, target, shape)
+        form = new_form(device.name, dtype, shape, _order(options.order, shape, sources))
+        made.append((target, None) if target else wrap_result(form, [*sources, *given]))
+    results, presenters = zip(*made)
+    op, forms, expand = owner._operation(row, fit, sources)
+    return Call(
+        op,
+        device,
+        forms,
+        results,
+        arrange=(lambda operands, outputs: expand(operands)) if expand else None,
+        present=presenters,
+        facts=lambda: {"row": row, "layout": f"loop {fit.loop}, core {dict(fit.sizes)}"},
+    )
 
 
 def _order(order: str, shape: tuple[int, ...], sources: Sequence[Form]) -> Sequence[int] | None:

@@ -11,12 +11,36 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..interop.operands import Wrapper, as_memory
+from ..backends import get_device
+from ..graph.deferring import at_once
+from ..graph.transfers import transfer
+from ..interop.operands import Wrapper, as_memory, as_operand
 from ..plan.device import Device, Memory
 from ..plan.form import Form
 from ..plan.shapes import Shape, Strides, broadcast_shape
 from ..plan.views import geometry
-from .transfers import transfer
+
+
+class Index(NamedTuple):
+    """An array of positions along one axis."""
+
+    operand: Any
+    form: Form
+    length: int
+    stride: int
+
+
+class Picked(NamedTuple):
+    """The elements that a key picks: a strided block for each element of its index arrays."""
+
+    shape: Shape
+    """Of the result. Its axes from `first`, as many as `picked` has, come from index arrays."""
+    first: int
+    picked: Shape
+    origin: int
+    strides: Strides
+    """For each axis of the result; 0 for those of the index arrays."""
+    indices: list[Index]
 
 
 class Selection(NamedTuple):
@@ -35,7 +59,7 @@ class Selection(NamedTuple):
 
 def integers(name: str, indices: Any) -> tuple[Memory, Form]:
     """`indices` as an array of integers."""
-    memory, form = _as_index(indices)
+    memory, form = as_memory(_as_index(indices)[0])
     if not form.dtype.is_integer:
         raise TypeError(f"{name}: indices must be integers; got {form.dtype}")
     return memory, form
@@ -72,7 +96,18 @@ def index_forms(key: Any) -> list[Form]:
 
 
 def select(form: Form, key: Any, xp: Any) -> Selection:
-    """What `key` picks from an array of `form`, whose device works on indices with `xp`."""
+    """`pick`, on a device that works on indices with `xp`."""
+    shape, first, picked, origin, strides, indices = pick(form, key)
+    offsets = xp.full(picked, origin, np.int64)
+    for index in indices:
+        places = as_memory(index.operand)[0].astype(np.int64, copy=False)
+        offsets += xp.asarray(places % max(index.length, 1) * index.stride)
+    grain = math.gcd(origin, *(index.stride for index in indices))
+    return Selection(shape, first, offsets, strides, grain)
+
+
+def pick(form: Form, key: Any) -> Picked:
+    """What `key` picks from an array of `form`. An index out of range is an `IndexError`."""
     items = [item if _is_basic(item) else _as_index(item) for item in _items(key)]
     if sum(item is ... for item in items) > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
@@ -99,11 +134,6 @@ def select(form: Form, key: Any, xp: Any) -> Selection:
             "shape mismatch: indexing arrays could not be broadcast together with shapes "
             + " ".join(str(indices.shape) for indices in arrays.values())
         )
-    offsets = xp.full(picked, origin, np.int64)
-    for place, indices in arrays.items():
-        offsets += xp.asarray(
-            indices.astype(np.int64, copy=False) % max(shape[place], 1) * strides[place]
-        )
     # The picked axes stand where the index arrays did, unless something else stood between those.
     places = [i for i, item in enumerate(items) if not _is_basic(item)]
     first = min(arrays) if places and places[-1] - places[0] < len(places) else 0
@@ -112,8 +142,9 @@ def select(form: Form, key: Any, xp: Any) -> Selection:
     def with_picked(values: Sequence[int], middle: Shape) -> Shape:
         return (*(values[i] for i in rest[:first]), *middle, *(values[i] for i in rest[first:]))
 
-    steps, grain = with_picked(strides, (0,) * len(picked)), (strides[place] for place in arrays)
-    return Selection(with_picked(shape, picked), first, offsets, steps, math.gcd(origin, *grain))
+    found = [Index(*as_operand(x), shape[place], strides[place]) for place, x in arrays.items()]
+    steps = with_picked(strides, (0,) * len(picked))
+    return Picked(with_picked(shape, picked), first, picked, origin, steps, found)
 
 
 def _items(key: Any) -> tuple[Any, ...]:
@@ -128,7 +159,7 @@ def _as_index(item: Any) -> tuple[Memory, Form]:
     if isinstance(item, list | tuple) and np.size(item) == 0:
         item = np.asarray(item, np.int64)
     try:
-        return as_memory(item)
+        return as_operand(item)
     except TypeError as error:
         raise IndexError(f"indices must be integers or bools: {error}") from None
 
@@ -146,15 +177,23 @@ def _checked(indices: Memory, form: Form, shape: Shape, axis: int) -> Sequence[M
             raise IndexError(
                 f"a boolean index of shape {form.shape} does not match the array's {expected}"
             )
-        positions: Sequence[Memory] = (indices if form.shape else indices[None]).nonzero()
-        return positions
+        mask = (
+            indices._values("its shape depends on a mask")
+            if isinstance(indices, Wrapper)
+            else indices
+        )
+        with get_device(form.device).indexing():
+            places = (mask if form.shape else mask[None]).nonzero()
+        return [Wrapper._public._of(*as_operand(x)) for x in places]
     if not form.dtype.is_integer:
         raise IndexError(
             f"arrays used as indices must be of integer or boolean type; got {form.dtype}"
         )
-    for index in extremes(indices):
-        if not -shape[axis] <= index < shape[axis]:
-            raise IndexError(
-                f"index {index} is out of bounds for axis {axis} with size {shape[axis]}"
-            )
+    at_once("the check of an index", _check_bounds, indices, shape[axis], axis, checks=True)
     return [indices]
+
+
+def _check_bounds(indices: Any, length: int, axis: int) -> None:
+    for index in extremes(indices._values("") if isinstance(indices, Wrapper) else indices):
+        if not -length <= index < length:
+            raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")

@@ -12,6 +12,7 @@ from ..typetable import Function
 from .elementwise import Options
 
 _KEYWORDS = ("out", "where", "dtype", "signature", "casting", "order", "subok")
+UNUSUAL = ("keywords that key no call",)
 _NAMING = frozenset({"dtype", "signature", "casting", "order"})
 _NAMES = (str, DType, type(None), np.dtype, type)
 
@@ -58,8 +59,8 @@ def read_options(function: Function, keywords: dict[str, Any]) -> Options:
     return Options(fixed, casting, read_order(keywords.get("order")))
 
 
-def plain_settings(keywords: dict[str, Any]) -> Hashable:
-    """The keywords but `out=`, as a key that equals only those of the same meaning; or None."""
+def plain_settings(keywords: dict[str, Any]) -> tuple[Hashable, ...]:
+    """The keywords but `out=`, as a key equal only to those of the same meaning; or `UNUSUAL`."""
     settings = []
     for name, value in keywords.items():
         if name in _NAMING:
@@ -71,7 +72,7 @@ def plain_settings(keywords: dict[str, Any]) -> Hashable:
         if is_plain:
             settings.append((name, value))
         elif name != "out":
-            return None
+            return UNUSUAL
     return tuple(settings)
 
 

@@ -11,14 +11,16 @@ import numpy as np
 from ..dtypes import INT64, UINT64, DType, as_dtype
 from ..encoding import encode
 from ..expr.reducer import LeftFold, Reducer
+from ..graph.deferring import at_once
 from ..interop.adapters import with_standins
-from ..interop.operands import ByteSwapped, as_array, as_memory, check_writeable, is_foreign
+from ..interop.operands import ByteSwapped, as_array, as_operand, check_writeable, is_foreign
 from ..interop.overrides import check_unmasked, defer, is_masked, operands_in
 from ..interop.pytorch import is_tensor
 from ..maths import reducers
+from ..plan.cache import plans
 from ..scalars import WEAK_TYPES, packer
 from ..typetable import Function, Row
-from .axiswise import Operand, Work, leaf_count, read_axes, read_out, repeat_key, repeats, run
+from .axiswise import Operand, Work, by_value, leaf_count, read_axes, read_out, repeat_key, run
 from .elementwise import check_mask
 from .keywords import read_where
 from .scatter import scatter
@@ -113,7 +115,10 @@ class Methods:
         name, operand, (number,) = _start(self._function, "reduceat", array, axis)
         out, row, target = _types(self._function, name, operand, dtype, out)
         worker = _worker(self._function, row, operand[1].dtype, target)
-        return reduce_segments(name, worker, operand, indices, number, out)
+        writes = [] if out is None or out is ... else [out]
+        arguments = name, worker, operand[0], indices, number, out
+        result = at_once(name, reduce_segments, *arguments, writes=writes)
+        return out if writes else result
 
     @_deferring(2)
     def outer(self, a: Any, b: Any, /, **keywords: Any) -> Any:
@@ -132,13 +137,14 @@ class Methods:
         if (b is None) != (function.nin == 1):
             raise ValueError(f"{name} takes {'no' if b is not None else 'a'} second operand")
         check_writeable(name, a)
-        array = as_memory(a)
+        array = as_operand(a)
         others = [] if b is None else [_read_update(name, b, array[1].dtype)]
         types = tuple(form.dtype for _, form in (array, *others))
         row = function.resolve(types, casting="unsafe")
         if function.check_scalar and type(b) in WEAK_TYPES:
             function.check_scalar(row, 1, b)
-        scatter(name, reducers.updater(row, *types), array, indices, others)
+        updater, values = reducers.updater(row, *types), [x for x, _ in others]
+        at_once(name, scatter, name, updater, array[0], indices, values, writes=array[:1])
 
 
 def reduce(
@@ -157,7 +163,7 @@ def reduce(
     key = None
     if (dtype is None or dtype is bool) and out is None and initial is ABSENT and where is True:
         key = repeat_key((function, dtype, skips_nan), array, axis, keepdims)
-    if again := repeats.get(key):
+    if again := plans.get(key):
         return again(array)
     name, operand, axes = _start(function, "reduce", array, axis)
     out, row, target = _types(function, name, operand, dtype, out)
@@ -195,7 +201,7 @@ def read_mask(name: str, where: Any) -> list[Operand]:
     """`where=`, as no operand or one."""
     if where is True:
         return []
-    mask = as_memory(bool(where) if type(where) in WEAK_TYPES else read_where(where))
+    mask = as_operand(bool(where) if type(where) in WEAK_TYPES else read_where(where))
     check_mask(name, mask[1])
     return [mask]
 
@@ -207,7 +213,7 @@ def _start(
     name = f"{function.name}.{method}"
     if (function.nin, function.output_count()) != (2, 1):
         raise ValueError(f"{name} needs a binary function with one output")
-    _, form = operand = as_memory(array)
+    _, form = operand = as_operand(array)
     if method != "reduce" and not form.shape:
         raise TypeError(f"{name} needs an array with an axis; got a scalar")
     axes = read_axes(axis, len(form.shape))
@@ -240,7 +246,7 @@ def _read_update(name: str, value: Any, target: DType) -> Operand:
         if target.kind not in "fc":
             raise OverflowError(f"{name}: Python integer {value} out of bounds for {target}")
         value = float(value)
-    return as_memory(value)
+    return as_operand(value)
 
 
 def _read_initial(name: str, function: Function, initial: Any, dtype: DType) -> list[Operand]:
@@ -252,8 +258,8 @@ def _read_initial(name: str, function: Function, initial: Any, dtype: DType) -> 
     if weak := WEAK_TYPES.get(type(initial)):
         if weak.kind == "c" and dtype.kind not in "bc":
             raise TypeError(f"{name}: a complex initial= does not fit {dtype}")
-        return [_scalar(packer(weak, dtype)(initial), dtype)]
-    operand = as_memory(initial)
+        return [by_value(packer(weak, dtype)(initial), dtype)]
+    operand = as_operand(initial)
     if operand[1].shape:
         raise TypeError(f"{name}: initial= must be a scalar; got shape {operand[1].shape}")
     return [operand]
@@ -262,8 +268,4 @@ def _read_initial(name: str, function: Function, initial: Any, dtype: DType) -> 
 @lru_cache(maxsize=256)
 def _identity(function: Function, dtype: DType) -> Operand:
     assert function.identity is not None
-    return _scalar(encode(function.identity, dtype.part).to_bytes(dtype.itemsize, "little"), dtype)
-
-
-def _scalar(raw: bytes, dtype: DType) -> Operand:
-    return as_memory(np.frombuffer(raw, dtype.numpy).reshape(()))
+    return by_value(encode(function.identity, dtype.part).to_bytes(dtype.itemsize, "little"), dtype)

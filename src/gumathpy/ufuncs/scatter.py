@@ -10,20 +10,19 @@ import numpy as np
 
 from ..backends import device_for
 from ..expr.reducer import LeftFold
+from ..graph.transfers import readable
+from ..interop.operands import as_memory
 from ..plan.device import Memory
 from ..plan.layout import Axis
 from ..plan.reduction import Pieces, ReductionLayout, Steps, reduction_layout
 from ..plan.shapes import Shape, Strides, broadcast_shape
-from .axiswise import Operand
 from .indices import index_forms, select
-from .transfers import readable
 
 
-def scatter(
-    name: str, updater: LeftFold, array: Operand, key: Any, others: Sequence[Operand]
-) -> None:
-    """Run `updater` on each element that `key` picks of `array`, and on `others`, broadcast."""
-    _, form = array
+def scatter(name: str, updater: LeftFold, target: Any, key: Any, values: Sequence[Any]) -> None:
+    """Run `updater` on each element that `key` picks of `target`, and on `values`, broadcast."""
+    _, form = array = as_memory(target)
+    others = list(map(as_memory, values))
     device = device_for(name, [*index_forms(key), *(other for _, other in others)], [form])
     with device.indexing() as xp:
         shape, first, offsets, strides, _ = select(form, key, xp)

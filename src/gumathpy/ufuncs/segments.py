@@ -9,25 +9,26 @@ import numpy as np
 
 from ..backends import device_for
 from ..expr.reducer import LeftFold, Reducer
-from ..interop.operands import as_memory, new_form, presenter
+from ..graph.transfers import allocate, readable
+from ..interop.operands import Wrapper, as_memory, new_form, wrap_result
 from ..plan.device import Device, Memory
 from ..plan.passes import partials_for, split_layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above, reduction_layout
 from .axiswise import Operand, check_out_shape
 from .indices import extremes, integers, on_device
-from .transfers import allocate, readable
 
 
 def reduce_segments(
-    name: str, worker: Reducer | LeftFold, array: Operand, indices: Any, axis: int, out: Any
+    name: str, worker: Reducer | LeftFold, a: Any, indices: Any, axis: int, out: Any
 ) -> Any:
     """Reduce from each index up to the next, or just its own element if the next is no greater."""
+    array, is_new = as_memory(a), out is None or out is ...
     source, (starts, listed) = array[1], integers(name, indices)
     if len(listed.shape) != 1:
         raise ValueError(f"{name}: the indices must have 1 dimension; got shape {listed.shape}")
     length = source.shape[axis]
     shape = (*source.shape[:axis], listed.size, *source.shape[axis + 1 :])
-    output, target = (None, None) if out is None or out is ... else as_memory(out)
+    output, target = (None, None) if is_new else as_memory(out)
     check_out_shape(name, target, shape)
     device = device_for(name, [source, listed], [target] if target else [])
     with device.indexing() as xp:
@@ -41,8 +42,9 @@ def reduce_segments(
         if target is None:
             target = new_form(device.name, worker.outputs[0], shape, source.axis_order)
             output = allocate(target)
-            present = presenter(target, [source, listed])
-            out = present(output) if present else output
+            held, present = wrap_result(target, [source, listed])
+            out = Wrapper._public._of(output, held) if held.container else output
+            out = present(output) if present else out
         if target.size:
             memory, form = readable(*array, device, written=(output, target))
             steps = list(target.strides_for(len(shape)))
@@ -53,7 +55,7 @@ def reduce_segments(
             _run(
                 device, xp, worker, [(memory, form)], (output, target), layout, step, starts, stops
             )
-    return out
+    return out if is_new else None
 
 
 def _run(

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..dtypes import Casting, as_dtype, check_casting
+from ..forks import cached_property
+from ..graph.call import Call
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
 from ..interop.overrides import as_subclass, check_unmasked, defer, is_subclassed
-from ..plan.device import Memory
+from ..plan.cache import plans, remember
+from ..plan.device import Operand
 from ..plan.form import Form
 from ..scalars import WEAK_TYPES
 from ..typetable import Function, Row
-from .elementwise import ElementwiseCall, Options
-from .keywords import fixed_types, gather_out, plain_settings, read_options, read_where
+from .elementwise import Options, elementwise_call
+from .keywords import UNUSUAL, fixed_types, gather_out, plain_settings, read_options, read_where
 from .methods import Methods
-
-_MOST_PLANS = 256
-
-Plan = TypeVar("Plan")
 
 
 class Ufunc(Methods):
@@ -37,9 +36,13 @@ class Ufunc(Methods):
     _in_numpy: np.ufunc | None = None
     """NumPy's ufunc for the same function, by which `np.ma` knows its domain."""
 
+    @cached_property
+    def _key(self) -> Hashable:
+        """What the keys of its calls start with."""
+        return self
+
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._plans: dict[Hashable, Any] = {}
         self.__name__ = self.__qualname__ = function.name
         self.__doc__ = function.doc
         self.nin = function.nin
@@ -115,16 +118,16 @@ class Ufunc(Methods):
         try:
             if not keywords:
                 memories, forms = describe(operands)
-                if call := self._plans.get(forms):
+                if call := plans.get((self._key, *forms)):
                     return call.run(*memories)
             elif (out := keywords.get("out")) is None:
                 memories, forms = describe(operands)
-                if call := self._plans.get(_short_key(forms, plain_settings(keywords))):
+                if call := plans.get((self._key, *forms, *plain_settings(keywords))):
                     return call.run(*memories)
             elif is_writeable(target := out[0] if type(out) is tuple and len(out) == 1 else out):
                 memories, forms = describe((*operands, target))
                 settings = () if len(keywords) == 1 else plain_settings(keywords)
-                if call := self._plans.get((forms, settings, "out")):
+                if call := plans.get((self._key, *forms, "out", *settings)):
                     output = memories.pop()
                     call.run_into(memories, (output,))
                     return target
@@ -163,7 +166,7 @@ class Ufunc(Methods):
 
     def _prepare(
         self, inputs: Sequence[Any], keywords: dict[str, Any]
-    ) -> tuple[ElementwiseCall, list[Memory], list[Memory | None]]:
+    ) -> tuple[Call, list[Operand], list[Operand | None]]:
         out = keywords.get("out", ...)
         out = (None,) * self.nout if out is ... else out
         mask = keywords.get("where", True)
@@ -180,15 +183,15 @@ class Ufunc(Methods):
         for target in out:
             if target is not None:
                 check_writeable(self.__name__, target)
-        key: Hashable = (forms[:count], targets, options)
+        key: Hashable = (self._key, forms[:count], targets, options)
         if any(map(is_subclassed, operands)):
             check_unmasked(self.__name__, operands)
-        elif (settings := plain_settings(keywords)) is not None:  # as the short ways look it up
+        elif (settings := plain_settings(keywords)) != UNUSUAL:  # as the short ways look it up
             if not any(targets):
-                key = _short_key(forms, settings)
+                key = (self._key, *forms, *settings)
             elif self.nout == 1:
-                key = (forms, settings, "out")
-        call = self._plan(key, lambda: self._new_call(forms[:count], targets, options))
+                key = (self._key, *forms, "out", *settings)
+        call = plans.get(key) or remember(key, self._new_call(forms[:count], targets, options))
         return call, memories[:count], list(outputs)
 
     def _read_options(self, keywords: dict[str, Any]) -> Options:
@@ -196,20 +199,8 @@ class Ufunc(Methods):
 
     def _new_call(
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
-    ) -> Any:
-        return ElementwiseCall(self._function, sources, targets, options)
-
-    def _plan(self, key: Hashable, make: Callable[[], Plan]) -> Plan:
-        plan: Plan | None = self._plans.get(key)
-        if plan is None:
-            if len(self._plans) >= _MOST_PLANS:
-                self._plans.clear()
-            plan = self._plans[key] = make()
-        return plan
-
-
-def _short_key(forms: tuple[Form, ...], settings: Hashable) -> Hashable:
-    return forms if settings == () else (forms, settings)
+    ) -> Call:
+        return elementwise_call(self._function, sources, targets, options)
 
 
 def comparable(inputs: Sequence[Any]) -> list[Any]:

@@ -52,6 +52,17 @@ template <class Combine, bool Long> struct Joining {
         return states[0];
     }
 
+    // Each of N states becomes the tree of those up to it.
+    template <int N> static void scan(State (&states)[N]) {
+#pragma unroll
+        for (int half = 1; half < N; half *= 2) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                if (i & half) states[i] = join(states[(i & -half) - 1], states[i]);
+            }
+        }
+    }
+
     // The tree over runs of `Run` lanes, of `each` leaves a lane. A run's first lane gets it.
     // `valid` counts the leaves from this lane's first to the end.
     template <int Run, bool Ragged, class Count> static State join_lanes(State state, int each, Count valid) {

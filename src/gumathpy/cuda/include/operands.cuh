@@ -35,7 +35,7 @@ enum class Access {
     unaligned,  // one by one, byte by byte
     repeated,   // all one element
     immediate,  // one element, passed in place of the pointer
-    counting,   // that, plus the offset
+    counting,   // the address itself
 };
 
 struct alignas(16) Slot {

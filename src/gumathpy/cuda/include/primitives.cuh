@@ -138,3 +138,13 @@ inline u16 to_bfloat16(f32 x) {
     return x == x ? u16((bits + 0x7fff + (bits >> 16 & 1)) >> 16) : u16(0x7fc0);
 #endif
 }
+
+template <class T, bool Aligned> T load(i64 address, bool present) {
+    T value = 0;
+    if (present) {
+        __builtin_assume(__isGlobal(reinterpret_cast<const void*>(address)));
+        if constexpr (Aligned) value = *reinterpret_cast<const T*>(address);
+        else memcpy(&value, reinterpret_cast<const char*>(address), sizeof(T));
+    }
+    return value;
+}

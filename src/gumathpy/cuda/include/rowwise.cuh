@@ -1,4 +1,4 @@
-// A gufunc whose row fits a block's registers: it is read once, whatever the number of reductions.
+// A kernel whose row fits a block's registers: it is read once, whatever the number of reductions.
 //
 // A thread holds K::unroll items of K::lanes elements, and K::group items hold a row. Steps, on each
 // element, alternate with reductions, whose totals every thread of the row receives.
@@ -6,7 +6,7 @@
 #include "joining.cuh"
 
 // `Step` gives the leaves for `Join`, then what the next step needs of each element.
-template <class Step, class Join> struct Stage {};
+template <class Step, class Join, bool Scans> struct Stage {};
 template <class... Each> struct Stages {};
 
 template <class K> struct Rowwise {
@@ -55,6 +55,48 @@ template <class K> struct Rowwise {
         }
     }
 
+    // Each leaf becomes the total of the row up to it, in the order of `scan.cuh`. `Number` is as above.
+    template <class Join, int Number, class State> static void scan(State (&states)[K::unroll][K::lanes]) {
+        const int lane = threadIdx.x % warp_size, warp = threadIdx.x / warp_size;
+        const auto join_to = [&](const State& earlier, int u) {
+#pragma unroll
+            for (int i = 0; i < K::lanes; ++i) states[u][i] = Join::join(earlier, states[u][i]);
+        };
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) {
+            Join::scan(states[u]);
+#pragma unroll
+            for (int half = 1; half < K::group && half < warp_size; half *= 2) {
+                const State earlier = state_of_lane(states[u][K::lanes - 1], (lane & -half) - 1);
+                if (lane & half) join_to(earlier, u);
+            }
+        }
+        if constexpr (K::group > warp_size) {
+#pragma unroll
+            for (int half = 1; half < K::unroll; half *= 2) {
+#pragma unroll
+                for (int u = half; u < K::unroll; ++u) {
+                    if (u & half) join_to(state_of_lane(states[(u & -half) - 1][K::lanes - 1], warp_size - 1), u);
+                }
+            }
+        }
+        if constexpr (warps > 1) {
+            __shared__ State warp_totals[warp_size];
+            if (lane == warp_size - 1) warp_totals[warp] = states[K::unroll - 1][K::lanes - 1];
+            __syncthreads();
+            State total = warp_totals[(warp & -warps) + lane % warps];
+#pragma unroll
+            for (int half = 1; half < warps; half *= 2) {
+                const State earlier = state_of_lane(total, warp % warps ^ half);
+#pragma unroll
+                for (int u = 0; u < K::unroll; ++u) {
+                    if (warp & half) join_to(earlier, u);
+                }
+                total = Join::join(state_of_lane(total, lane & ~half), state_of_lane(total, lane | half));
+            }
+        }
+    }
+
     template <class Step, class Carried>
     static void step(typename Step::Out (&out)[K::unroll][K::lanes], const Carried (&carried)[K::unroll][K::lanes], const Item (&items)[K::unroll]) {
         constexpr int known = field_count<typename K::Known>;
@@ -73,7 +115,7 @@ template <class K> struct Rowwise {
 
     // Run the remaining stages. The first `Filled` fields of `known` are known.
     template <int Filled, class Step, class Join, class... Rest, class Carried>
-    void run_from(Stages<Stage<Step, Join>, Rest...>, const Carried (&carried)[K::unroll][K::lanes], Item (&items)[K::unroll]) const {
+    void run_from(Stages<Stage<Step, Join, false>, Rest...>, const Carried (&carried)[K::unroll][K::lanes], Item (&items)[K::unroll]) const {
         using State = typename Join::State;
         typename Step::Out out[K::unroll][K::lanes];
         step<Step>(out, carried, items);
@@ -89,6 +131,19 @@ template <class K> struct Rowwise {
 #pragma unroll
         for (int u = 0; u < K::unroll; ++u) copy_fields<Filled>(items[u].known, states[u]);
         run_from<Filled + field_count<State>>(Stages<Rest...>{}, out, items);
+    }
+
+    template <int Filled, class Step, class Join, class... Rest, class Carried>
+    void run_from(Stages<Stage<Step, Join, true>, Rest...>, const Carried (&carried)[K::unroll][K::lanes], Item (&items)[K::unroll]) const {
+        typename Step::Out out[K::unroll][K::lanes];
+        step<Step>(out, carried, items);
+        typename Join::State states[K::unroll][K::lanes];
+#pragma unroll
+        for (int n = 0; n < K::unroll * K::lanes; ++n) take_fields(states[n / K::lanes][n % K::lanes], out[n / K::lanes][n % K::lanes]);
+        scan<Join, sizeof...(Rest)>(states);
+#pragma unroll
+        for (int n = 0; n < K::unroll * K::lanes; ++n) copy_fields<0>(out[n / K::lanes][n % K::lanes], states[n / K::lanes][n % K::lanes]);
+        run_from<Filled>(Stages<Rest...>{}, out, items);
     }
 
     template <int Filled, class Carried>

@@ -8,16 +8,6 @@ template <class K, class State, int N> void join_to_all(const State& earlier, St
     for (int i = 0; i < N; ++i) states[i] = Reducing<K>::join(earlier, states[i]);
 }
 
-template <class K, class State, int N> void scan_in_thread(State (&states)[N]) {
-#pragma unroll
-    for (int half = 1; half < N; half *= 2) {
-#pragma unroll
-        for (int i = 0; i < N; ++i) {
-            if (i & half) states[i] = Reducing<K>::join(states[(i & -half) - 1], states[i]);
-        }
-    }
-}
-
 // Fill `stack` with the totals of the aligned blocks of pieces before this one.
 template <int N, class K, class Stack> void resume(const Reducing<K>& call, const typename Reducing<K>::Where& where, Stack& stack) {
     if constexpr (K::resumes) {
@@ -37,7 +27,7 @@ template <class K, class State> State scan_in_block(State (&states)[K::unroll][K
     const int lane = threadIdx.x % warp_size, warp = threadIdx.x / warp_size;
 #pragma unroll
     for (int u = 0; u < K::unroll; ++u) {
-        scan_in_thread<K>(states[u]);
+        Reducing<K>::scan(states[u]);
 #pragma unroll
         for (int half = 1; half < K::group && half < warp_size; half *= 2) {
             const State earlier = state_of_lane(states[u][K::lanes - 1], (lane & -half) - 1);
@@ -131,7 +121,7 @@ template <class K> void scan_columns(const Reducing<K>& call) {
         call.leaves_across(states, where, first, stop);
 #pragma unroll
         for (int i = 0; i < K::lanes; ++i) {
-            scan_in_thread<K>(states[i]);
+            Reducing<K>::scan(states[i]);
             totals[i] = states[i][K::unroll - 1];
         }
         if constexpr (K::depth > 1) {

@@ -1,0 +1,1 @@
+"""Whole NumPy programs, fused, beside other compilers."""

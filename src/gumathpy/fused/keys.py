@@ -1,0 +1,259 @@
+"""All that a call of a Python function depends on: its arguments, and whatever it names."""
+
+from __future__ import annotations
+
+import dis
+import enum
+import sys
+import types
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import pairwise
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backends import get_device
+from ..graph.wrapper import Wrapper
+
+_BY_VALUE = frozenset((type(None), type(...), bool, int, str, bytes, range, frozenset))
+_CONSTANTS = (type, types.BuiltinFunctionType, np.ufunc, np.dtype, enum.Enum, PurePath)
+_LIBRARIES = sys.stdlib_module_names | {
+    *("gumathpy", "numpy", "scipy", "ml_dtypes", "numba", "cupy", "torch", "jax", "jaxlib"),
+    *("pandas", "xarray", "dask", "sklearn", "matplotlib", "tqdm", "pytest"),
+}
+_GENERATORS = ("random", "secrets", "numpy.random", "cupy.random")
+_ABSENT = object()
+
+
+class Unkeyable(Exception):
+    """Its argument says what a replay could not tell from a changed one."""
+
+
+class Key:
+    """`ignored` has, by a container's id, the entries that the function itself changes; None for
+    all. `contents` has what some containers are to be taken to hold."""
+
+    def __init__(
+        self,
+        ignored: dict[int, tuple[Any, set[Any] | None]],
+        contents: dict[int, Any] | None = None,
+    ) -> None:
+        self.parts: list[Any] = []
+        self.arrays: list[Wrapper] = []
+        """Our arrays, of which only the forms are in `parts`."""
+        self.hosts: list[np.ndarray[Any, Any]] = []
+        """NumPy's arrays that the function gets as they are, and may compute with on the host."""
+        self.containers: list[Any] = []
+        self._seen: dict[int, int] = {}
+        self._ignored, self._contents = ignored, contents or {}
+
+    def equals(self, other: Key) -> bool:
+        ours, theirs = (list(map(id, (*key.arrays, *key.hosts))) for key in (self, other))
+        return self.parts == other.parts and ours == theirs
+
+    def add(self, x: Any) -> None:
+        kind, parts = type(x), self.parts
+        if kind is float:
+            parts.append(x.hex())
+        elif kind in _BY_VALUE:
+            parts.append((kind, x))
+        elif kind is types.ModuleType or isinstance(x, _CONSTANTS):
+            if _is_generator(x):
+                raise Unkeyable("it may draw from another library's random generator")
+            parts.append(x)
+        elif isinstance(x, np.generic | complex):
+            parts.append((kind, np.asarray(x).dtype, np.asarray(x).tobytes()))
+        elif isinstance(x, tuple):
+            self._add_all(kind, x)
+        elif (number := self._seen.get(id(x))) is not None:
+            parts.append((id, number))
+        else:
+            self._seen[id(x)] = len(self._seen)
+            self._add_object(x, kind)
+
+    def _add_all(self, kind: type, items: Sequence[Any]) -> None:
+        self.parts.append((kind, len(items)))
+        for item in items:
+            self.add(item)
+
+    def _add_object(self, x: Any, kind: type) -> None:
+        if isinstance(x, Wrapper):
+            self.arrays.append(x)
+            self.parts.append(x._form if x._form.shape else (x._form, x._is_scalar))
+        elif kind is types.FunctionType:
+            self._add_function(x)
+        elif isinstance(x, list | dict | set):
+            self._add_container(x)
+        elif kind is np.ndarray and not x.dtype.hasobject:
+            self.hosts.append(x)
+            self.parts.append((x.dtype, x.shape, x.strides))
+        elif kind is slice:
+            self._add_all(kind, (x.start, x.stop, x.step))
+        elif kind is types.MethodType:
+            self._add_all(kind, (x.__func__, x.__self__))
+        elif kind is partial:
+            self._add_all(kind, (x.func, x.args, x.keywords))
+        elif hasattr(kind, "_keyed_by"):
+            self._add_all(kind, x._keyed_by())
+        elif kind is types.SimpleNamespace or (_is_users(kind.__module__) and _is_plain(kind)):
+            slots = [getattr(x, name, None) for name in _slots_of(kind)]
+            self._add_all(kind, [*getattr(x, "__dict__", {}).items(), *slots, *_members(kind)])
+        elif _is_library_constant(x) and not _is_generator(x):
+            self.parts.append(x)
+        else:
+            raise Unkeyable(
+                f"it uses a {kind.__module__}.{kind.__qualname__}, which cannot be keyed"
+            )
+
+    def _add_container(self, x: Any) -> None:
+        self.containers.append(x)
+        (_, skipped), name = self._ignored.get(id(x), (x, ())), id(x)
+        x = self._contents.get(name, x)
+        if skipped is None:
+            self.parts.append(name)
+        elif isinstance(x, set):
+            self.parts.append(frozenset(x))
+        else:
+            items = x.items() if isinstance(x, dict) else enumerate(x)
+            self._add_all(type(x), [y for item in items if item[0] not in skipped for y in item])
+
+    def _add_function(self, function: types.FunctionType) -> None:
+        if not _is_users(function.__globals__.get("__name__") or ""):
+            self.parts.append(function)
+            if wrapped := getattr(function, "__wrapped__", None):
+                self.add(wrapped)
+            return
+        names, known = _names_in(code := function.__code__), function.__globals__
+        self.parts.append(code)
+        named = [(name, known[name]) for name in names.variables if name in known]
+        for name, cell in zip(code.co_freevars, function.__closure__ or ()):
+            with suppress(ValueError):  # it may not have been assigned yet
+                named.append((name, cell.cell_contents))
+        for name, value in named:
+            self.add(value)
+            if type(value) is types.ModuleType:
+                self._add_members(value, names.attributes.get(name, ()))
+        self.add(function.__defaults__)
+        self.add(tuple((function.__kwdefaults__ or {}).values()))
+
+    def _add_members(self, module: types.ModuleType, attributes: Iterable[str]) -> None:
+        name = module.__name__
+        if name in _GENERATORS or (name in ("numpy", "cupy") and "random" in attributes):
+            raise Unkeyable(f"it may draw from {name}'s own random generators")
+        if _is_users(name):
+            for attribute in attributes:
+                self.add(vars(module).get(attribute))
+
+
+def changes(old: Any, new: Any) -> tuple[set[Any] | None, list[Any]]:
+    """Which entries of a container differ, or None if that has no meaning; and what they held."""
+    if isinstance(new, set):
+        return None if old != new else set(), []
+    if isinstance(new, list):
+        if len(old) != len(new):
+            return None, [old, new]
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    names = {name for name in (*old, *new) if old.get(name, _ABSENT) is not new.get(name, _ABSENT)}
+    return names, [each.get(name) for each in (old, new) for name in names]
+
+
+def aliasing(arrays: Sequence[Wrapper]) -> tuple[list[Wrapper], tuple[Hashable, ...]]:
+    """The first of `arrays` to view each buffer; and how they all lie, and share memory."""
+    firsts: dict[Any, tuple[int, Wrapper]] = {}
+    parts: list[Hashable] = []
+    for position, x in enumerate(arrays):
+        number, first = firsts.setdefault(x._buffer, (position, x))
+        if first is x:
+            parts.append(x._buffer.form if is_whole(x) else None)
+        else:
+            parts.append((number, x._offset - first._offset))
+    shared = [(i, x) for i, x in enumerate(arrays) if x._buffer.shared]
+    if len(shared) > 1:
+        parts += _overlaps(shared)
+    return [x for _, x in firsts.values()], tuple(parts)
+
+
+def is_whole(x: Wrapper) -> bool:
+    return not x._offset and (x._form is x._buffer.form or x._form.span == x._buffer.form.span)
+
+
+def _overlaps(arrays: Sequence[tuple[int, Wrapper]]) -> list[Hashable]:
+    """Each pair of views of different buffers that wrap the same memory, and their distance."""
+    extents = []
+    for position, x in arrays:
+        start, (low, high) = get_device(x._form.device).address(x), x._form.span
+        extents.append((x._form.device, start + low, start + high, start, position, x._buffer))
+    extents.sort(key=lambda extent: extent[:2])
+    found = []
+    for i, (device, _, stop, start, position, buffer) in enumerate(extents):
+        for place, low, _, other_start, other, other_buffer in extents[i + 1 :]:
+            if place != device or low >= stop:
+                break
+            found += [(position, other, other_start - start)] * (buffer is not other_buffer)
+    return list(sorted(found))
+
+
+class _Names(NamedTuple):
+    variables: dict[str, None]
+    """The globals."""
+    attributes: dict[str, dict[str, None]]
+    """What is read from each variable."""
+
+
+@lru_cache(maxsize=4096)
+def _names_in(code: types.CodeType) -> _Names:
+    """What a function names, or any that it defines."""
+    names, pending = _Names({}, {}), [code]
+    for each in pending:
+        pending += [x for x in each.co_consts if isinstance(x, types.CodeType)]
+        steps = [step for step in dis.get_instructions(each) if step.opname != "EXTENDED_ARG"]
+        for step, following in pairwise(steps):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL"):
+                names.variables[step.argval] = None
+            if following.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(step.argval, str):
+                names.attributes.setdefault(step.argval, {})[following.argval] = None
+    return names
+
+
+@lru_cache(maxsize=1024)
+def _is_users(module: str) -> bool:
+    return module.partition(".")[0] not in _LIBRARIES
+
+
+def _is_plain(kind: type) -> bool:
+    """Whether all of an object's state is in its attributes."""
+    bases = (base for base in kind.__mro__ if not _is_users(base.__module__))
+    return all(base.__basicsize__ <= 2 * object.__basicsize__ for base in bases)
+
+
+def _slots_of(kind: type) -> list[str]:
+    slots = (x for base in kind.__mro__ for x in vars(base).values())
+    return [
+        x.__name__
+        for x in slots
+        if isinstance(x, types.MemberDescriptorType) and x.__name__ != "__dict__"
+    ]
+
+
+def _members(kind: type) -> list[Any]:
+    """The methods and other attributes of a user's class."""
+    own = (vars(base) for base in kind.__mro__ if _is_users(base.__module__))
+    named = (x for each in own for name, x in each.items() if name[:1] != "_" or callable(x))
+    functions = (getattr(x, "fget", None) or getattr(x, "__func__", x) for x in named)
+    return [x for x in functions if not isinstance(x, types.MemberDescriptorType)]
+
+
+def _is_generator(x: Any) -> bool:
+    """A method such as `np.random.rand`, or a function such as `np.random.default_rng`."""
+    owner = getattr(x, "__self__", None)
+    names = (getattr(x, "__module__", None), type(owner).__module__)
+    return any(str(name).startswith(("numpy.random", "random", "cupy.random")) for name in names)
+
+
+def _is_library_constant(x: Any) -> bool:
+    """One of our functions or generators, whose effects a recording sees; or NumPy's function."""
+    package = type(x).__module__.partition(".")[0]
+    return package == "gumathpy" or (package in ("numpy", "functools") and callable(x))

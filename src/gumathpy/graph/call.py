@@ -1,0 +1,207 @@
+"""A call: one operation, on operands whose forms have been checked. It runs, or is recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..backends import device_for
+from ..plan.buffers import Buffer, View
+from ..plan.cache import plans, remember
+from ..plan.device import Device, Kernel, Operand
+from ..plan.form import IMMEDIATE, Form
+from ..plan.operations import Map, Operation
+from ..plan.overlap import clobbers, overlaps
+from ..plan.shapes import broadcast_shape, memory_order
+from .deferring import defer
+from .scopes import graphs
+from .transfers import Conversion, allocate, private_copy, to_device
+from .wrapper import Wrapper, new_form
+
+NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")
+
+
+class Call:
+    """Everything that can be decided or refused without the operands' addresses and values.
+
+    Args:
+        sources: The forms of the operation's inputs, on any device.
+        targets: Those of its outputs. A new one that is to be an `Array` has that as container.
+        packers: For each input in turn, what makes a Python scalar into bytes, if it is one.
+        arrange: From the operands that a user gave, and the outputs, to the inputs.
+        present: From a new output's memory to what the user gets, unless that is an `Array`.
+        facts: What `explain` says first.
+    """
+
+    def __init__(
+        self,
+        op: Operation,
+        device: Device,
+        sources: Sequence[Form],
+        targets: Sequence[Form],
+        *,
+        packers: Sequence[Conversion | None] = (),
+        arrange: Callable[[Sequence[Any], Sequence[Any]], list[Any]] | None = None,
+        present: Sequence[Conversion | None] = (),
+        facts: Callable[[], dict[str, Any]] = dict,
+    ) -> None:
+        self.op, self.device, self.sources, self.targets = op, device, sources, targets
+        self._packers = [(i, pack) for i, pack in enumerate(packers) if pack]
+        self._arrange, self._facts = arrange, facts
+        self._present = list(present) or [None] * len(targets)
+        self._kernels: dict[tuple[Form, ...], Kernel] = {}
+        self._moves: list[tuple[int, Conversion]] = []
+        self._forms: tuple[Form, ...] = ()
+        self._new = [None] * len(targets)
+        self.run: Callable[..., Any] = self._run_slowly
+        """Make the call on the operands, with no `out=`."""
+
+    def run_into(self, operands: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
+        """Gives the results that it had to make, and None for the others."""
+        inputs = self.inputs(operands, outputs)
+        return defer(self, inputs, outputs) if graphs else self.run_now(inputs, outputs)
+
+    def inputs(self, operands: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
+        """The operation's inputs, for the operands that a user gave."""
+        inputs = self._arrange(operands, outputs) if self._arrange else list(operands)
+        for position, pack in self._packers:
+            inputs[position] = pack(inputs[position])
+        return inputs
+
+    def run_now(self, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
+        """`run_into`, for `inputs` of which nothing is pending."""
+        if not self._forms:
+            self._bind()
+        for position, move in self._moves:
+            inputs[position] = move(inputs[position])
+        forms, launch = self._forms, self._launch
+        for j, out in enumerate(outputs):
+            for i in self._resident if out is not None else ():
+                if forms[i] is self._forms[i] and self._clobbers(inputs[i], forms[i], out, j):
+                    copy, form = private_copy(forms[i], self.device)
+                    inputs[i], forms = copy(inputs[i]), (*forms[:i], form, *forms[i + 1 :])
+        if forms is not self._forms:
+            launch = self._kernel(forms).launch
+        results = [new() if out is None else out for out, new in zip(outputs, self._allocators)]
+        launch(*inputs, *results)
+        return [
+            None if out is not None else self._presented(j, result)
+            for j, (out, result) in enumerate(zip(outputs, results))
+        ]
+
+    def without_elements(self, outputs: Sequence[Any]) -> list[Any]:
+        """`run_into`, for results that are empty."""
+        return [
+            self._presented(j, allocate(form)) if out is None else None
+            for j, (out, form) in enumerate(zip(outputs, self.targets))
+        ]
+
+    def kernel(self) -> Kernel:
+        self._bind()
+        return self._kernel(self._forms)
+
+    def explain(self) -> str:
+        kernel = self.kernel()
+        facts = self._facts() | {"device": self.device.name, "kernel": kernel.loop}
+        listed = "".join(f"{name + ':':11}{fact}\n" for name, fact in facts.items())
+        return f"{listed}\n{kernel.source()}"
+
+    def _run_slowly(self, *operands: Any) -> Any:
+        results = self.run_into(operands, self._new)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def _clobbers(self, x: Operand, form: Form, out: Operand, position: int) -> bool:
+        """Whether writing `out` could change what has yet to be read of `x`."""
+        in_place = self.op.works_in_place
+        if isinstance(x, View) and isinstance(out, View):
+            ours, theirs = x._buffer, out._buffer
+            if x is out and in_place:
+                return False
+            if ours is not theirs and not (ours.shared and theirs.shared):
+                return False
+        distance = self.device.address(out) - self.device.address(x)
+        return (clobbers if in_place else overlaps)(form, self.targets[position], distance)
+
+    def _presented(self, position: int, memory: Any) -> Any:
+        form, present = self.targets[position], self._present[position]
+        if cls := form.container:
+            return cls._of(memory, form)  # type: ignore[attr-defined]
+        return present(memory) if present else memory
+
+    def _kernel(self, sources: tuple[Form, ...]) -> Kernel:
+        if (kernel := self._kernels.get(sources)) is None:
+            is_empty = not any(form.size for form in self.targets)
+            kernel = (
+                NO_KERNEL if is_empty else self.op.kernel(self.device, [*sources, *self.targets])
+            )
+            self._kernels[sources] = kernel
+        return kernel
+
+    def _bind(self) -> None:
+        """Compile the kernel. A call that is only ever recorded needs none."""
+        device = self.device
+        moves, forms = zip(*(to_device(form, device) for form in self.sources))
+        kernel = self._kernel(forms)
+        self._moves = [(i, move) for i, move in enumerate(moves) if move]
+        self._resident = [i for i, form in enumerate(self.sources) if form.device == device.name]
+        self._allocators = [device.allocator(f.dtype, f.shape, f.strides) for f in self.targets]
+        self._launch, self._forms = kernel.launch, forms
+        if len(self.targets) == 1 and not self._arrange:
+            steps = dict(self._moves) | dict(self._packers)
+            self.run = _runner(self, [steps.get(i) for i in range(len(forms))])
+
+
+def _runner(call: Call, conversions: Sequence[Conversion | None]) -> Callable[..., Any]:
+    """A call with one new result. The commonest have no loop, which would take a third longer."""
+    first, last, launch, slowly = conversions[0], conversions[-1], call._launch, call._run_slowly
+    (make,), (form,), (present,) = call._allocators, call.targets, call._present
+    cls, new = form.container, object.__new__
+
+    def wrap(memory: Any) -> Any:
+        result: Any = new(cls)  # type: ignore[arg-type]
+        result._buffer = buffer = new(Buffer)
+        result._offset = 0
+        result._form = buffer.form = form
+        buffer.memory, buffer.shared, buffer.graph = memory, False, None
+        return result
+
+    finish = wrap if cls else present
+
+    def unary(x: Any) -> Any:
+        if graphs:
+            return slowly(x)
+        launch(first(x) if first else x, result := make())
+        return finish(result) if finish else result
+
+    def binary(x: Any, y: Any) -> Any:
+        if graphs:
+            return slowly(x, y)
+        launch(first(x) if first else x, last(y) if last else y, result := make())
+        return finish(result) if finish else result
+
+    def general(*operands: Any) -> Any:
+        if graphs:
+            return slowly(*operands)
+        converted = [step(x) if step else x for step, x in zip(conversions, operands)]
+        launch(*converted, result := make())
+        return finish(result) if finish else result
+
+    return unary if len(conversions) == 1 else binary if len(conversions) == 2 else general
+
+
+def mapping(op: Map, operands: Sequence[Any], forms: tuple[Form, ...] | None = None) -> Any:
+    """The `Array`s that a map gives for operands of its own types, whose shapes broadcast.
+
+    Any that is no `Array` needs its entry in `forms`.
+    """
+    forms = forms or tuple(x._form for x in operands)
+    if (call := plans.get((op, forms))) is None:
+        device, shape = device_for(op.name, forms), broadcast_shape([f.shape for f in forms])
+        assert shape is not None
+        stored = [form.strides_for(len(shape)) for form in forms if form.device != IMMEDIATE]
+        order = memory_order(stored, len(shape))
+        targets = [
+            new_form(device.name, t, shape, order).held_by(Wrapper._public) for t in op.outputs
+        ]
+        call = remember((op, forms), Call(op, device, forms, targets))
+    return call.run(*operands)

@@ -1,0 +1,316 @@
+"""A graph that also keeps every step that it runs, so that they can be run on other arrays.
+
+Buffers are known by their slots. The first slots are the caller's arguments.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary, WeakSet
+
+from ..backends import HOST, get_device
+from ..locations import Location, caller
+from ..nests import leaves, mapped
+from ..plan.buffers import Buffer
+from ..plan.form import Form
+from ..plan.nodes import Read, without_layout
+from ..plan.operations import Operation
+from ..plan.planner import Plan
+from .deferring import Repeat
+from .pending import Graph, Input
+from .scopes import graphs, thread
+from .transfers import cloned, restore
+from .wrapper import Wrapper, arrays_among
+
+_MOST_STEPS = 20_000
+
+
+class Late:
+    """A scalar operand that each replay computes afresh, such as a generator's position."""
+
+    def __init__(self, value: bytes, number: int) -> None:
+        self.value, self.number = value, number
+
+
+def late(compute: Callable[[], bytes], undo: Callable[[], object] | None = None) -> Any:
+    """What `compute` gives, as an operand. A recording calls it again at each replay.
+
+    `undo` takes back any effect that it has.
+    """
+    value = compute()
+    if not graphs or not isinstance(graph := thread.graph, Recorder):
+        return value
+    graph.lates.append(compute)
+    if undo and graph.undo is not None:
+        graph.undo.append(undo)
+    return Late(value, len(graph.lates) - 1)
+
+
+def not_replayable(reason: str) -> None:
+    """Say that the call which is being recorded, if any, has an effect that a replay would miss."""
+    if graphs and isinstance(graph := thread.graph, Recorder):
+        graph.refuse(reason)
+
+
+class Place(NamedTuple):
+    """A view, in a recording."""
+
+    slot: int
+    offset: int
+    form: Form
+    is_variable: bool
+
+
+class Frame(NamedTuple):
+    """The state of one replay."""
+
+    buffers: list[Any]
+    shifts: list[int]
+    """How much further into its buffer each argument lies than when it was recorded."""
+    lates: list[bytes]
+
+    def array(self, place: Place) -> Wrapper:
+        slot, offset, form, is_variable = place
+        cls: Any = form.container
+        array: Wrapper = cls._at(self.buffers[slot], offset + self.shifts[slot], form)
+        return array._as_variable() if is_variable else array
+
+
+class _Leaf:
+    """Keeps `mapped` out of a tuple."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+
+Step = Callable[[Frame], None]
+
+
+class _Slot(Input):
+    __slots__ = ("number",)
+    number: int
+
+
+class Recorder(Graph):
+    """`arguments` are buffers, each with its view's offset and whether that is all of it.
+
+    Given a list `undo`, it adds what takes back each effect, and keeps a `log`.
+    """
+
+    def __init__(
+        self, arguments: Sequence[tuple[Buffer, int, bool]], *, undo: list[Any] | None = None
+    ) -> None:
+        self._slots = WeakKeyDictionary({each[0]: i for i, each in enumerate(arguments)})
+        self._windows = {buffer for buffer, _, is_whole in arguments if not is_whole}
+        self.origins, self.undo = [offset for _, offset, _ in arguments], undo
+        self._adopted: WeakSet[Buffer] = WeakSet()
+        self._locates = undo is not None
+        self.initial: list[Buffer | None] = [None] * len(arguments)
+        """What each slot starts with, unless it is an argument or a step makes it."""
+        self.constants: dict[int, Buffer] = {}
+        """The slots that the call made from host data, with the buffers that it made."""
+        self.changed: set[int] = set()
+        self.steps: list[tuple[Step, list[int]]] = []
+        """Each with the slots that it touches."""
+        self.lates: list[Callable[[], bytes]] = []
+        self.log: list[tuple[Plan, list[Location]] | tuple[str, Location]] = []
+        """Each plan with its nodes' lines, and each other step with its own."""
+        self.refusal = ""
+        """Why the steps cannot be replayed."""
+        super().__init__()
+
+    def _clear(self) -> None:
+        super()._clear()
+        self._lines: list[Location] = []
+
+    def refuse(self, reason: str, *, locates: bool = True) -> None:
+        self.refusal = self.refusal or (f"{reason}\n{caller()}" if locates else reason)
+        self.steps.clear()
+
+    def start_again(self) -> bool:
+        """Drop what is pending, unless the call has had an effect already."""
+        if self.changed or self.lates:
+            return False
+        for each in self._written:
+            if buffer := each():
+                buffer.graph = None
+        self._clear()
+        return True
+
+    def kept_constants(self) -> list[Any]:
+        """The host memory that the call wrapped and then wrote to."""
+        return [x.memory for slot, x in self.constants.items() if slot in self.changed and x.shared]
+
+    def _will_change(self, buffer: Buffer) -> None:
+        if (slot := self._slots.get(buffer)) is not None and slot not in self.changed:
+            self.changed.add(slot)
+            if self.undo is not None:
+                self.undo.append(partial(restore, buffer, cloned(buffer)))
+
+    def add(self, op: Operation, reads: tuple[Read, ...], form: Form, output: int = 0) -> int:
+        if self._locates:
+            self._lines.append(caller())
+        return super().add(op, reads, form, output)
+
+    def adopt(self, buffer: Buffer) -> None:
+        if buffer.shared and buffer.form.device != HOST.name:
+            self.refuse("it wraps an array of another library")
+        self._adopted.add(buffer)
+
+    def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
+        if writes or not self.is_constant(buffer):
+            self.refuse(purpose)
+
+    def is_constant(self, buffer: Buffer) -> bool:
+        is_intact = buffer.graph is None and self._slots.get(buffer) not in self.changed
+        return is_intact and buffer in self._adopted
+
+    def slot(self, buffer: Buffer) -> int:
+        """A buffer that is new here was made from host data, or else is captured."""
+        if (number := self._slots.get(buffer)) is None:
+            number = self._new_slot(buffer)
+            if buffer in self._adopted and not self.refusal:
+                self.constants[number], buffer = buffer, cloned(buffer)
+            self.initial[number] = buffer
+        return number
+
+    def place(self, x: Wrapper) -> Place:
+        return Place(self.slot(x._buffer), x._offset, x._form, getattr(x, "_is_variable", False))
+
+    def _new_slot(self, buffer: Buffer) -> int:
+        number = self._slots[buffer] = len(self.initial)
+        self.initial.append(None)
+        return number
+
+    def _layout_of(self, buffer: Buffer) -> Form:
+        return (
+            without_layout(buffer.form) if buffer in self._windows else super()._layout_of(buffer)
+        )
+
+    def _input_for(self, buffer: Buffer) -> Any:
+        source = _Slot(buffer)
+        source.number = self.slot(buffer)
+        return source
+
+    def _run(self, plan: Plan, written: Sequence[Buffer], made: Sequence[Buffer]) -> list[Any]:
+        if thread.graph is not self:
+            self.refuse("another thread, or a traced function, uses one of its arrays")
+        for buffer in written:
+            self._will_change(buffer)
+        results = [(self._new_slot(buffer), self.nodes[buffer.value][2]) for buffer in made]
+        given, devices = list(self.inputs), plan.input_devices
+        sources = [
+            (i, x.number, get_device(devices[i]).address)
+            for i, x in enumerate(given)
+            if isinstance(x, _Slot)
+        ]
+        lates = [(i, x.number) for i, x in enumerate(given) if isinstance(x, Late)]
+        scalars = [None if isinstance(x, _Slot | Late) else x for x in given]
+
+        def step(frame: Frame) -> None:
+            buffers, shifts, values = frame
+            inputs = scalars.copy()
+            for i, slot, address in sources:
+                inputs[i] = address(buffers[slot].memory) + shifts[slot]
+            for i, number in lates:
+                inputs[i] = values[number]
+            for (slot, form), memory in zip(results, plan.run(inputs)):
+                buffers[slot] = Buffer(memory, form)
+
+        self._keep(step, [slot for _, slot, _ in sources])
+        self.log += [(plan, self._lines)] * self._locates
+        self.inputs = [x.value if isinstance(x, Late) else x for x in given]
+        return super()._run(plan, written, made)
+
+    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> None:
+        # If a check fails, the writes before it must have been done.
+        if not checks or any(each() in self._slots for each in self._written if each()):
+            self.flush()
+        super().before(repeat, arrays, checks)
+        if not all(isinstance(x, Wrapper) for x in repeat.writes):
+            self.refuse("it writes to an array of another library that is no argument")
+        for x in arrays:
+            self.slot(x._buffer)
+        for x in arrays_among(repeat.writes):
+            self._will_change(x._buffer)
+
+    def resolved(self, arguments: tuple[Any, ...]) -> Any:
+        return mapped(lambda x: x.value if isinstance(x, Late) else x, arguments)
+
+    def after(self, repeat: Repeat, result: Any) -> None:
+        def kept(x: Any) -> Any:
+            if isinstance(x, Wrapper):
+                return _Leaf(self.place(x))
+            return x.copy("K") if hasattr(x, "__array_interface__") and x.ndim else x
+
+        function, template = repeat.function, mapped(kept, repeat.arguments)
+        touched = [x.place.slot for x in leaves(template) if isinstance(x, _Leaf)]
+        made = arrays_among(leaves(result))
+        if len(made) < sum(x is not None for x in leaves(result)):
+            self.refuse(f"{repeat.name} gives values to the host")
+        slots = [self._new_slot(x._buffer) for x in made]
+
+        location = caller()
+
+        def step(frame: Frame) -> None:
+            def given(x: Any) -> Any:
+                if isinstance(x, Late):
+                    return frame.lates[x.number]
+                return frame.array(x.place) if isinstance(x, _Leaf) else x
+
+            try:
+                results = function(*mapped(given, template))
+            except Exception as error:
+                error.add_note(f"in the replay of\n{location}")
+                raise
+            for slot, x in zip(slots, arrays_among(leaves(results))):
+                frame.buffers[slot] = x._buffer
+
+        self._keep(step, touched)
+        self.log += [(repeat.name, location)] * self._locates
+
+    def _keep(self, step: Step, slots: list[int]) -> None:
+        if len(self.steps) >= _MOST_STEPS:
+            self.refuse(f"it has more than {_MOST_STEPS:,} steps")
+        if not self.refusal:
+            self.steps.append((step, slots))
+
+
+class Recording:
+    """The steps of one call, which gave the arrays at `results`."""
+
+    def __init__(self, recorder: Recorder, results: Sequence[Place]) -> None:
+        self._initial, self._lates = recorder.initial, recorder.lates
+        self._origins = recorder.origins
+        returned = {place.slot for place in results}
+        self._fresh = [slot for slot in recorder.constants if slot in recorder.changed | returned]
+        last = {slot: time for time, (_, slots) in enumerate(recorder.steps) for slot in slots}
+        self._steps = [(step, list[int]()) for step, _ in recorder.steps]
+        for slot in last.keys() - returned:
+            self._steps[last[slot]][1].append(slot)
+        self.captured = [
+            buffer
+            for slot, buffer in enumerate(recorder.initial)
+            if buffer is not None and slot not in recorder.constants
+        ]
+        """Buffers that the call reached by some way other than its arguments."""
+
+    def replay(self, buffers: Sequence[Buffer], offsets: Sequence[int]) -> Frame:
+        """Nothing that touches these buffers, or those captured, may be pending."""
+        spare = len(self._initial) - len(buffers)
+        frame = Frame(
+            [*buffers, *self._initial[len(buffers) :]],
+            [*map(operator.sub, offsets, self._origins), *[0] * spare],
+            [compute() for compute in self._lates],
+        )
+        held = frame.buffers
+        for slot in self._fresh:
+            held[slot] = cloned(held[slot])
+        for step, finished in self._steps:
+            step(frame)
+            for slot in finished:
+                held[slot] = None
+        return frame

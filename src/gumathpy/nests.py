@@ -1,0 +1,22 @@
+"""Values in nested lists, tuples and dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+
+def mapped(change: Callable[[Any], Any], x: Any) -> Any:
+    """`x`, with `change` applied to all that its nested lists, tuples and dictionaries hold."""
+    if isinstance(x, dict):
+        return {key: mapped(change, value) for key, value in x.items()}
+    if not isinstance(x, list | tuple):
+        return change(x)
+    return getattr(type(x), "_make", type(x))([mapped(change, item) for item in x])
+
+
+def leaves(x: Any) -> list[Any]:
+    """What `mapped` would change, in order."""
+    found: list[Any] = []
+    mapped(found.append, x)
+    return found

@@ -1,0 +1,31 @@
+"""The one cache of plans: checked calls, and the plans of whole graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any, TypeVar
+
+Plan = TypeVar("Plan")
+
+_MOST_NODES = 8192
+
+plans: dict[Hashable, Any] = {}
+"""A key starts with the function or operation, and goes on with the forms of its operands."""
+
+_nodes = 0
+
+
+def remember(key: Hashable, plan: Plan, nodes: int = 1) -> Plan:
+    """Keep the plan of a graph of so many `nodes`. A full cache starts again."""
+    global _nodes
+    if _nodes + nodes > _MOST_NODES:
+        forget()
+    _nodes += nodes
+    plans[key] = plan
+    return plan
+
+
+def forget() -> None:
+    global _nodes
+    _nodes = 0
+    plans.clear()

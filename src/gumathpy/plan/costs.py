@@ -1,0 +1,134 @@
+"""What is worth fusing. What may be fused is in `inlining.py`, and no result depends on this file.
+
+Time is counted in instructions on one element.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .device import Balance
+from .form import Form
+from .nodes import EMPTY, NOWHERE, SCALAR, UPDATE, Node
+from .operations import Map, Reduce, Scan
+
+USUAL_KERNEL, LONGEST_KERNEL = 1024, 2048
+"""Instructions. Past the first a kernel ends where a loop's body does, so that the next is its
+twin; past the second, anywhere. Compilers take more than linear time."""
+MOST_OPERANDS = 96
+"""What a kernel loads and stores. Each takes registers, and room in a GPU kernel's parameter."""
+MOST_STAGES = 4
+"""Reductions of one row that wait for each other."""
+MOST_UNROLLED = 32
+"""The leaves of a reduction that is written out."""
+SHORT_AXIS = 4
+"""A loop this short costs more than its copies."""
+MOST_PIECES = 9
+"""Assignments to one new array that its readers may tell apart: a padded matrix takes five."""
+LEAST_PEELED = 1 << 15
+"""From this many elements, the borders of a stencil are worth launches of their own."""
+
+_LOAD = 2
+_MOST_LEAVES = 12
+_EXPANSION = 8
+_MOST_TIMES = 16
+_CACHED_BYTES = 1 << 20
+
+
+class Estimate(NamedTuple):
+    """What computing an element of a node takes, back to the nodes that will likely be stored."""
+
+    work: int = _LOAD
+    leaves: frozenset[tuple[int, int, int]] = frozenset()
+    """Those nodes, each with how many of its elements are read, and their size."""
+    row: tuple[int, ...] = ()
+    """If it is a function of a reduction's result: the extents that were reduced."""
+    repeats: bool = False
+    """Whether some of the work is the same all along a short last axis."""
+
+
+def instructions(node: Node) -> int:
+    op = node[0]
+    if isinstance(op, Map):
+        return op.program.cost
+    if isinstance(op, Reduce | Scan):
+        return op.worker.leaf.cost + op.worker.combine.cost
+    return 2
+
+
+def leaf_count(node: Node) -> int:
+    op, reads, _, _ = node
+    assert isinstance(op, Reduce | Scan)
+    return math.prod(reads[0][2].shape[axis] for axis in op.axes)
+
+
+class Costs:
+    def __init__(self, nodes: Sequence[Node], needed: Sequence[bool]) -> None:
+        self._nodes = nodes
+        views = defaultdict(set)
+        for (op, reads, _, _), is_needed in zip(nodes, needed):
+            for value, offset, _ in reads[: 1 if op is UPDATE else None] if is_needed else ():
+                views[value].add(offset)
+        self._shifted = {value for value, offsets in views.items() if len(offsets) > 1}
+        self.estimates: dict[int, Estimate] = {}
+        for number, node in enumerate(nodes):
+            if needed[number]:
+                self.estimates[number] = self._estimate(number, node)
+
+    def _estimate(self, number: int, node: Node) -> Estimate:
+        op, reads, form, _ = node
+        if op in (SCALAR, EMPTY):
+            return Estimate(0)
+        if op is not UPDATE and not isinstance(op, Map | Reduce):
+            return Estimate()
+        shape = reads[0][2].shape if isinstance(op, Reduce) else form.shape
+        is_short = bool(shape) and 1 < shape[-1] <= SHORT_AXIS
+        work, repeats = instructions(node), False
+        leaves: frozenset[tuple[int, int, int]] = frozenset()
+        row: tuple[int, ...] = ()
+        for value, _, view in dict.fromkeys(reads):
+            if value == NOWHERE:
+                leaves |= {(value, _distinct(view), 0)}
+                continue
+            known, layout = self.estimates[value], self._nodes[value][2]
+            is_stored = value in self._shifted or (known.row and layout.size < math.prod(shape))
+            own = known
+            if is_stored or (known.work and not known.leaves):
+                own = Estimate(leaves=frozenset([(value, _distinct(view), view.dtype.itemsize)]))
+            work = max(work, own.work) if op is UPDATE else work + own.work
+            leaves |= own.leaves
+            row = row or (known.row if layout.size == form.size else ())
+            if is_short and op is not UPDATE:
+                still = not view.strides_for(len(shape))[-1] and layout.size > 1
+                repeats |= known.repeats or (still and bool(self._nodes[value][1]))
+        if isinstance(op, Reduce):
+            repeats &= len(shape) - 1 not in op.axes
+            if leaf_count(node) > SHORT_AXIS:
+                row = tuple(shape[axis] for axis in sorted(op.axes) if shape[axis] > 1)
+            work *= leaf_count(node)
+        if len(leaves) > _MOST_LEAVES:
+            leaves = frozenset(sorted(leaves, key=lambda leaf: -leaf[1])[:_MOST_LEAVES])
+        return Estimate(min(work, 1 << 20), leaves, row, repeats)
+
+    def expands(self, number: int) -> bool:
+        """Whether a node is far larger than what it is computed from, as an outer product is."""
+        read = [count for _, count, _ in self.estimates[number].leaves]
+        return bool(read) and self._nodes[number][2].size > _EXPANSION * max(read)
+
+    def why_store(self, number: int, trips: Sequence[int], kernels: int, balance: Balance) -> str:
+        """Why not to compute a node at each place that uses it, so many `trips` each; or ""."""
+        form, known = self._nodes[number][2], self.estimates[number]
+        size, times = form.size * form.dtype.itemsize, sum(trips) / form.size
+        if times <= 1 or (self.expands(number) and size > _CACHED_BYTES and times <= _MOST_TIMES):
+            return ""
+        read = sum(count * itemsize for _, count, itemsize in known.leaves) * (kernels - 1)
+        again = (times - 1) * form.size * (known.work - _LOAD) + balance.byte * read
+        stored = balance.byte * size * max(kernels, 2) + balance.launch * (len(trips) == 1)
+        return f"it would be computed {times:.3g} times" if again > stored else ""
+
+
+def _distinct(view: Form) -> int:
+    return math.prod(n for n, stride in zip(view.shape, view.strides) if stride)

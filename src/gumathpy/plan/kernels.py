@@ -1,0 +1,87 @@
+"""Turns a group into launches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from . import costs
+from .affine import Box, Use, boxed, ranges
+from .bodies import LITERAL, Writer, interior
+from .device import Device, Kernel
+from .form import ALIGNMENT, IMMEDIATE, Form
+from .groups import Group
+from .nodes import NOWHERE, SCALAR, Node, outputs_of
+from .operations import map_kernel
+from .rows import row_kernel
+from .terms import program_of
+
+
+class Launch(NamedTuple):
+    kernel: Kernel
+    operands: list[Use]
+    """Only their nodes and offsets count, and the dtype of a literal."""
+
+
+def launches(
+    device: Device, group: Group, nodes: Sequence[Node], misalignment: Callable[[int], int]
+) -> Iterator[Launch]:
+    """`misalignment` gives that of the memory in which a node lies."""
+
+    def form_of(use: Use, shape: tuple[int, ...], strides: tuple[int, ...]) -> Form:
+        if use.value in (NOWHERE, LITERAL) or use.counts:
+            return Form(IMMEDIATE, use.dtype, shape, strides, counts=use.counts)
+        if nodes[use.value][0] is SCALAR:
+            return Form(IMMEDIATE, use.dtype, shape, strides)
+        place = nodes[use.value][2].device
+        start = (misalignment(use.value) + use.offset) % device.alignment
+        return Form(place, use.dtype, shape, strides, start)
+
+    if group.call_out is not None:
+        op, reads, _, _ = nodes[group.call_out]
+        views = [*reads, *((i, 0, nodes[i][2]) for i in outputs_of(nodes, group.call_out))]
+        uses = [Use(value, offset, (), view.dtype) for value, offset, view in views]
+        forms = [form_of(use, view.shape, view.strides) for use, (_, _, view) in zip(uses, views)]
+        yield Launch(op.kernel(device, forms), uses)
+        return
+
+    def launch(writer: Writer, box: Box) -> Launch:
+        bounds = ranges(box, group.loops)
+        shape = tuple(stop - start for start, stop in bounds)
+        uses, forms = [], []
+        for use in (*writer.operands, *(output.place for output in group.outputs)):
+            steps = dict(use.strides)
+            offset = use.offset + sum(step * bounds[loop][0] for loop, step in use.strides)
+            uses.append(use._replace(offset=offset))
+            strides = tuple(steps.get(loop, 0) for loop in range(len(shape)))
+            forms.append(form_of(uses[-1], shape, strides))
+        if group.row:
+            return Launch(row_kernel(device, writer.body, forms, group.row), uses)
+        return Launch(map_kernel(device, program_of(writer.body), forms), uses)
+
+    general = Writer(group, nodes)
+    inside = _aligned(group, interior(group)) if group.is_piecewise and not group.row else ()
+    if not inside or group.trips(inside) < costs.LEAST_PEELED:
+        yield launch(general, ())
+        return
+    yield launch(Writer(group, nodes, inside), inside)
+    for border in _borders(inside, group.loops):
+        yield launch(general, border)
+
+
+def _aligned(group: Group, box: Box) -> Box:
+    """`box`, cut so that along the output's rows it holds whole vectors."""
+    place, bounds = group.outputs[-1].place, ranges(box, group.loops)
+    lanes = max(ALIGNMENT // place.dtype.itemsize, 1)
+    for loop, stride in place.strides:
+        start, stop = bounds[loop]
+        if stride == place.dtype.itemsize and stop - start > 16 * lanes:
+            bounds[loop] = start + -start % lanes, stop - stop % lanes
+    return boxed(bounds, group.loops)
+
+
+def _borders(inside: Box, loops: Sequence[int]) -> Iterator[Box]:
+    for count, (loop, start, stop) in enumerate(inside):
+        for ends in ((0, start), (stop, loops[loop])):
+            if ends[0] < ends[1]:
+                yield (*inside[:count], (loop, *ends))

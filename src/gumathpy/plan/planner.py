@@ -1,0 +1,131 @@
+"""The plan of a graph: its kernels in order, and the memory between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from . import cache
+from .affine import Use
+from .bodies import LITERAL
+from .device import Device, Memory
+from .form import Form
+from .grouping import Grouping
+from .groups import Group
+from .kernels import Launch, launches
+from .nodes import GIVEN, NOWHERE, Node, Root, simplified
+from .operations import copying
+from .storage import Storage
+
+
+class Step(NamedTuple):
+    made: list[tuple[int, Callable[[], Memory], Callable[[Memory], int]]]
+    """Slots to fill first: each with its allocator, and the way to its address."""
+    launches: list[tuple[Callable[..., object], list[tuple[int, int]]]]
+    """Each operand is a slot and an offset."""
+    freed: list[int]
+
+
+class Plan:
+    """`run` takes the address of each source and the value of each scalar, in the graph's order."""
+
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        roots: Sequence[Root],
+        device_of: Callable[[str], Device],
+        *,
+        frugal: bool = False,
+    ) -> None:
+        self.nodes, needed = simplified(nodes, roots)
+        grouping = Grouping(self.nodes, needed, roots, device_of, frugal=frugal)
+        in_place = {each.value: old for old, each in grouping.overwritten.items()}
+        self._storage = storage = Storage(self.nodes, grouping.groups, roots, in_place)
+        self._device_of = device_of
+        given = [number for number, node in enumerate(nodes) if node[0] in GIVEN]
+        self._slots: dict[Any, int] = {number: slot for slot, number in enumerate(given)}
+        self.input_devices = [nodes[number][2].device for number in given]
+        self._constants: list[Any] = []
+        self.kernels: list[tuple[Group | None, list[Launch]]] = [
+            (group, list(launches(device_of(group.device), group, self.nodes, self._misalignment)))
+            for group in grouping.groups
+        ]
+        self.kernels.append((None, [self._copy(*root) for root in storage.copies]))
+        self._steps = self._schedule()
+        new = [value for value, home in roots if home == NOWHERE]
+        self._results = [self._slots[storage.memory_of(value)] for value in new]
+
+    def run(self, inputs: Sequence[Any]) -> list[Memory]:
+        """Gives the memory of each root that has no source to go to."""
+        places, memories = [*inputs, *self._constants], {}
+        for made, kernels, freed in self._steps:
+            for slot, allocate, address in made:
+                memories[slot] = memory = allocate()
+                places[slot] = address(memory)
+            for launch, operands in kernels:
+                launch(
+                    *[places[slot] + shift if shift else places[slot] for slot, shift in operands]
+                )
+            for slot in freed:
+                del memories[slot]
+        return [memories[slot] for slot in self._results]
+
+    def _misalignment(self, value: int) -> int:
+        memory = self._storage.memory_of(value)
+        return 0 if self._storage.is_new(memory) else self.nodes[memory][2].misalignment
+
+    def _copy(self, value: int, home: int) -> Launch:
+        layout = self.nodes[value][2]
+        forms = [
+            Form(layout.device, layout.dtype, layout.shape, layout.strides, self._misalignment(end))
+            for end in (value, home)
+        ]
+        kernel = copying(layout.dtype).kernel(self._device_of(layout.device), forms)
+        return Launch(kernel, [Use(end, 0, (), layout.dtype) for end in (value, home)])
+
+    def _schedule(self) -> list[Step]:
+        """Memory that is finished with goes to the next node of its layout, or else is freed."""
+        storage, steps = self._storage, [Step([], [], []) for _ in self.kernels]
+        idle: dict[object, list[tuple[int, int]]] = defaultdict(list)
+        for memory in filter(storage.is_new, storage.first):
+            born, last, form = storage.first[memory], storage.last[memory], self.nodes[memory][2]
+            spare = idle[form.device, form.dtype, form.shape, form.strides]
+            if found := next((entry for entry in spare if entry[0] < born), None):
+                spare.remove(found)
+                slot = self._slots[memory] = found[1]
+            else:
+                device, slot = self._device_of(form.device), self._slot(memory, None)
+                allocate = device.allocator(form.dtype, form.shape, form.strides)
+                steps[born].made.append((slot, allocate, device.address))
+            spare.append((last, slot))
+        for last, slot in (entry for spare in idle.values() for entry in spare):
+            if last < len(steps):
+                steps[last].freed.append(slot)
+        for step, (_, kernels) in zip(steps, self.kernels):
+            for kernel, operands in kernels:
+                step.launches.append((kernel.launch, list(map(self._operand, operands))))
+        return steps
+
+    def _operand(self, use: Use) -> tuple[int, int]:
+        if use.value == NOWHERE:
+            return self._slot(("index", use.offset), use.offset), 0
+        if use.value == LITERAL:
+            raw = use.offset.to_bytes(use.dtype.itemsize, "little")
+            return self._slot(raw, raw), 0
+        return self._slots[self._storage.memory_of(use.value)], use.offset
+
+    def _slot(self, name: object, constant: object) -> int:
+        if name not in self._slots:
+            self._slots[name] = len(self.input_devices) + len(self._constants)
+            self._constants.append(constant)
+        return self._slots[name]
+
+
+def plan_of(
+    nodes: Sequence[Node], roots: Sequence[Root], device_of: Callable[[str], Device]
+) -> Plan:
+    """The plan of a graph, which is made when it is first seen."""
+    key = Plan, tuple(nodes), tuple(roots)
+    plan: Plan | None = cache.plans.get(key)
+    return plan or cache.remember(key, Plan(nodes, roots, device_of), 1 + len(nodes) // 16)

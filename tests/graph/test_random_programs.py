@@ -1,0 +1,62 @@
+"""Apart from time and memory, a program cannot tell that it was fused, nor on which device."""
+
+import itertools
+import os
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from gumathpy.plan import cache, costs
+from tests.graph import programs
+
+FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,60").split(","))
+
+
+def outcome(function, seed, device):
+    """All that a caller can see."""
+    given, rng = programs.arguments(seed, device), gm.random.default_rng(seed, device)
+    try:
+        results = function(*given, rng)
+    except (ValueError, IndexError) as error:
+        results = [type(error)]
+    arrays = [*given, *(x for x in results if isinstance(x, gm.Array))]
+    pairs = itertools.combinations(arrays, 2)
+    return {
+        "error": [x for x in results if isinstance(x, type)] or rng.position,
+        "forms": [(x.dtype, x.shape, x.strides, x.flags.writeable) for x in arrays],
+        "aliasing": [(x is y, np.shares_memory(x, y)) for x, y in pairs],
+        "bits": [np.where(x != x, 0, x).astype(x.dtype).tobytes() for x in arrays],
+        "nans": [(x != x).tobytes() for x in arrays],
+    }
+
+
+@pytest.fixture
+def peeled(request, monkeypatch):
+    """Plans small arrays as it would large ones, for odd seeds."""
+    if request.getfixturevalue("seed") % 2:
+        monkeypatch.setattr(costs, "LEAST_PEELED", 1)
+        monkeypatch.setattr(cache, "plans", {})
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
+def test_a_program_does_the_same_plain_fused_recorded_and_replayed(seed, device, peeled):
+    source, scope = programs.program(seed), dict(programs.GLOBALS)
+    print(source)
+    exec(source, scope)
+    plain, recorded = scope["f"], gm.jit(scope["f"])
+    expected = outcome(plain, seed, "cpu")
+    assert outcome(plain, seed, device) == expected
+    assert outcome(gm.fusion()(plain), seed, device) == expected
+
+    generator = gm.random.default_rng(seed, device)
+
+    def with_one_generator(*given):
+        """A generator keys a recording by identity."""
+        generator.position = 0
+        results = recorded(*given[:-1], generator)
+        given[-1].position = generator.position
+        return results
+
+    for _ in range(2):
+        assert outcome(with_one_generator, seed, device) == expected
