@@ -57,9 +57,9 @@ def _gauss_rand(dtype: DType, *state: Value) -> Words:
 
 
 def _stepping(name: str, body: Callable[..., Words]) -> Ufunc:
-    """A ufunc from a state to a number and the next state. The number's type picks the row."""
-    rows = [Row((UINT32,) * 4, (t, *(UINT32,) * 4), partial(body, t)) for t in _TYPES]
-    return Ufunc(Function(name, "", nin=4, nout=5, rows=rows))
+    """A ufunc from a state to a number and the next state. Its type picks the signature."""
+    signatures = [Row((UINT32,) * 4, (t, *(UINT32,) * 4), partial(body, t)) for t in _TYPES]
+    return Ufunc(Function(name, "", nin=4, nout=5, rows=signatures))
 
 
 _RAND, _GAUSS_RAND = _stepping("rand", _rand), _stepping("gauss_rand", _gauss_rand)
