@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..array import Array, asarray
 from ..dtypes import INT64, DType, as_dtype
+from ..graph.deferring import at_once
 from ..interop.operands import as_operand, check_writeable
 from ..plan.form import Form
 from ..plan.shapes import Shape, broadcast_shape
 
 Parameter = int | float | Array
 """A Python number for a scalar on the host."""
+
+
+def repeatable(check: Callable[..., None]) -> Callable[..., None]:
+    """Make a check that reads its arrays' values a step that `jit` repeats at each replay."""
+    return partial(at_once, "the check of a parameter", check, checks=True)
 
 
 def read_array(name: str, label: str, value: Any, device: str) -> Array:
@@ -99,23 +106,40 @@ def _number(x: Array) -> int | float:
     return float(x) if as_dtype(x.dtype).kind == "f" else int(x)
 
 
-def extremes(x: Parameter) -> tuple[int | float, int | float]:
+def _extremes(x: Parameter) -> tuple[int | float, int | float]:
     """The least and the greatest value. Both are NaN if any is."""
     if not isinstance(x, Array):
         return x, x
     return (_number(x.min()), _number(x.max())) if x.size else (math.inf, -math.inf)
 
 
+@repeatable
 def check_within(name: str, label: str, x: Parameter, least: float, most: float) -> None:
     """Refuse a NaN, or a value outside [least, most]."""
-    lowest, highest = extremes(x)
+    lowest, highest = _extremes(x)
     if not (lowest >= least and highest <= most):
         found = highest if lowest >= least else lowest
         wanted = f"at least {least}" if most == math.inf else f"from {least} to {most}"
         raise ValueError(f"{name}: {label} must be {wanted}; got {found}")
 
 
-def check_ordered(name: str, low: Parameter, high: Parameter, *, strictly: bool) -> None:
+@repeatable
+def check_finite(name: str, low: Parameter, high: Parameter, dtype: DType) -> None:
+    """Refuse limits that `dtype` cannot hold."""
+    for least, most in (_extremes(low), _extremes(high)):
+        if not (least >= -dtype.largest and most <= dtype.largest):
+            raise OverflowError(f"{name}: low and high must be finite in {dtype}")
+
+
+@repeatable
+def refuse_if(wrong: Any, message: str) -> None:
+    """Raise `ValueError` if `wrong`, a bool or an array, is true anywhere."""
+    if wrong if isinstance(wrong, bool) else wrong.any():
+        raise ValueError(message)
+
+
+@repeatable
+def check_ordered(name: str, low: Parameter, high: Parameter, strictly: bool) -> None:
     """Refuse a `low` above its `high`, or, if `strictly`, equal to it."""
     wrong = low >= high if strictly else low > high
     if wrong if isinstance(wrong, bool) else wrong.any():

@@ -6,14 +6,18 @@ As in NumPy, a NaN passes where the result is a float, and gives NaN.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from ..array import Array
+from .arguments import repeatable
 from .distributions import MOST_POISSON_MEAN
 
 
-class Domain(NamedTuple):
+@dataclass(frozen=True)
+class Domain:
     wanted: str
     """What the error says that the parameter must be."""
     excludes: Callable[[Any], Any]
@@ -36,18 +40,11 @@ COUNT = Domain("from 0 to 2**63 - 1", lambda x: (x < 0) | (x > 2**63 - 1))
 POPULATION = Domain("at least 0 and below 10**9", lambda x: (x < 0) | (x >= 10**9))
 
 
-def check(name: str, label: str, x: Any, domain: Domain | None) -> None:
+@repeatable
+def check(name: str, label: str, x: Any, domain: Domain) -> None:
     """Refuse a number outside `domain`, or an array that holds one."""
-    if domain is None:
-        return
-    if type(x) is float:
-        if domain.excludes(np.float64(x)):
-            raise ValueError(f"{name}: {label} must be {domain.wanted}; got {x}")
-    elif any_of(wrong := domain.excludes(x)):
-        found = x if type(x) is int else x[wrong][0].item()
+    is_array = isinstance(x, Array)
+    wrong = domain.excludes(np.float64(x) if type(x) is float else x)
+    if wrong.any() if is_array else wrong:
+        found = x[wrong][0].item() if is_array else x
         raise ValueError(f"{name}: {label} must be {domain.wanted}; got {found}")
-
-
-def any_of(flags: Any) -> bool:
-    """`flags.any()`, which may also be one Python bool."""
-    return flags if type(flags) is bool else bool(flags.any())

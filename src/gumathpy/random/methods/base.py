@@ -53,7 +53,8 @@ class Sampler(ABC):
         parameters: list[Parameter] = []
         for label, (value, domain) in given.items():
             parameters.append(x := read_float(name, label, value, self.device))
-            check(name, label, x, domain)
+            if domain:
+                check(name, label, x, domain)
         return parameters
 
     def _count(self, name: str, label: str, value: Any, domain: Domain = COUNT) -> int | Array:

@@ -12,10 +12,10 @@ from ...array import Array
 from ...dtypes import BOOL, FLOAT64, FLOATS, INT64, INTEGERS, UINT64
 from .. import distributions
 from ..arguments import (
+    check_finite,
     check_option,
     check_ordered,
     check_within,
-    extremes,
     read_out,
     read_real,
     read_size,
@@ -44,10 +44,8 @@ class Basic(Sampler):
         name = "uniform"
         limits = [read_real(name, *x, self.device) for x in (("low", low), ("high", high))]
         result, shape = self._floats(name, size, dtype, out, limits)
-        for least, most in map(extremes, limits):
-            if not (least >= -result.largest and most <= result.largest):
-                raise OverflowError(f"{name}: low and high must be finite in {result}")
-        check_ordered(name, *limits, strictly=False)
+        check_finite(name, *limits, result)
+        check_ordered(name, *limits, False)
         return self._draw(distributions.UNIFORM, result, shape, out, limits, result.working)
 
     def standard_normal(self, size: Size = None, dtype: Any = None, out: Any = None) -> Array:
@@ -129,6 +127,6 @@ class Basic(Sampler):
         check_within(name, f"for {result}, low", limits[0], result.min, result.max)
         check_within(name, f"for {result}, high", limits[1], result.min, result.max + 1 - closed)
         if all(shape):
-            check_ordered(name, *limits, strictly=not closed)
+            check_ordered(name, *limits, not closed)
         given = [x % 2**64 if isinstance(x, int) else x for x in (*limits, closed)]
         return self._draw(distributions.INTEGERS, result, shape, out, given, UINT64)

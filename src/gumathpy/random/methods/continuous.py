@@ -6,9 +6,9 @@ from typing import Any
 
 from ...array import Array
 from .. import distributions
-from ..arguments import Parameter
+from ..arguments import Parameter, refuse_if
 from ..distributions import Distribution
-from ..domains import NOT_NEGATIVE, POSITIVE, REAL, any_of
+from ..domains import NOT_NEGATIVE, POSITIVE, REAL
 from .base import Sampler, Size
 
 
@@ -106,8 +106,8 @@ class Continuous(Sampler):
         given = self._parameters(name, left=(left, REAL), mode=(mode, REAL), right=(right, REAL))
         result, shape = self._floats(name, size, dtype, out, given)
         left, mode, right = given
-        if any_of((left > mode) | (mode > right) | (left == right)):
-            raise ValueError(f"{name} needs left <= mode <= right, and left < right")
+        wrong = (left > mode) | (mode > right) | (left == right)
+        refuse_if(wrong, f"{name} needs left <= mode <= right, and left < right")
         return self._draw(distributions.TRIANGULAR, result, shape, out, given, result.working)
 
     def standard_t(

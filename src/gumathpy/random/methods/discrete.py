@@ -11,7 +11,7 @@ from ...array import Array, asarray
 from ...dtypes import INT64
 from ...plan.shapes import Shape
 from .. import distributions
-from ..arguments import Parameter, read_out, result_shape, result_type
+from ..arguments import Parameter, read_out, refuse_if, result_shape, result_type
 from ..distributions import MOST_POISSON_MEAN, Distribution
 from ..domains import (
     ABOVE_ONE,
@@ -21,7 +21,6 @@ from ..domains import (
     POSSIBLE,
     PROBABILITY,
     UNCERTAIN,
-    any_of,
 )
 from .base import Sampler, Size
 
@@ -51,8 +50,8 @@ class Discrete(Sampler):
         given = self._parameters(name, n=(n, POSITIVE_NUMBER), p=(p, POSSIBLE))
         shape = self._shape_of_counts(name, size, out, given)
         n, p = (x.astype(np.float64, copy=False) if isinstance(x, Array) else x for x in given)
-        if any_of((1 - p) * (n + 10 * n**0.5) > p * MOST_POISSON_MEAN):
-            raise ValueError(f"{name}: n is too large or p too small for the counts to fit int64")
+        wrong = (1 - p) * (n + 10 * n**0.5) > p * MOST_POISSON_MEAN
+        refuse_if(wrong, f"{name}: n is too large or p too small for the counts to fit int64")
         return self._draw(distributions.NEGATIVE_BINOMIAL, INT64, shape, out, given)
 
     def hypergeometric(
@@ -64,8 +63,7 @@ class Discrete(Sampler):
         bad = self._count(name, "nbad", nbad, POPULATION)
         sample = self._count(name, "nsample", nsample)
         shape = self._shape_of_counts(name, size, out, [good, bad, sample])
-        if any_of(sample > good + bad):
-            raise ValueError(f"{name}: nsample must be at most ngood + nbad")
+        refuse_if(sample > good + bad, f"{name}: nsample must be at most ngood + nbad")
         return self._draw(distributions.HYPERGEOMETRIC, INT64, shape, out, [sample, good, bad])
 
     def logseries(self, p: Any, size: Size = None, *, out: Any = None) -> Array:

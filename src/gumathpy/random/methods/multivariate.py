@@ -14,7 +14,15 @@ from ...dtypes import FLOAT64, INT64
 from ...plan.shapes import Shape
 from ...reproducibility import reproducible
 from .. import covariance, distributions
-from ..arguments import check_option, read_array, read_floats, read_size, result_shape
+from ..arguments import (
+    check_option,
+    read_array,
+    read_floats,
+    read_size,
+    refuse_if,
+    repeatable,
+    result_shape,
+)
 from ..distributions import Distribution
 from ..domains import COUNT, NOT_NEGATIVE, PROBABILITY, check
 from .base import Sampler, Size
@@ -50,8 +58,9 @@ class Multivariate(Sampler):
         shape = result_shape(name, size, None, [trials, p[..., 0]])
         check(name, "pvals", p, PROBABILITY)
         others = p[..., :-1].sum(-1)
-        if (others > 1 + 1e-12).any():
-            raise ValueError(f"{name}: in float64, pvals[..., :-1] must add up to at most 1")
+        refuse_if(
+            others > 1 + 1e-12, f"{name}: in float64, pvals[..., :-1] must add up to at most 1"
+        )
         p = p.copy()
         p[..., -1] = np.maximum(1 - others, 0)
         return self._divided(distributions.BINOMIAL_OF_ODDS, trials, p, shape)
@@ -78,12 +87,7 @@ class Multivariate(Sampler):
         shape = result_shape(name, size, None, ())
         check(name, "colors", items, COUNT)
         items = items.astype(np.float64)
-        if (total := int(items.sum())) >= (limit := _MOST_ITEMS[method]):
-            raise ValueError(f"{name}: {method!r} takes fewer than {limit} items; got {total}")
-        if not 0 <= sample <= total:
-            raise ValueError(
-                f"{name}: nsample must be from 0 to sum(colors), {total}; got {sample}"
-            )
+        _check_sample(name, sample, items.sum(), method)
         if not items.size:
             return empty((*shape, 0), np.int64, device=self.device)
         return self._divided(distributions.HYPERGEOMETRIC, sample, items, shape)
@@ -144,16 +148,37 @@ class Multivariate(Sampler):
             cov = np.tril(cov) + np.tril(cov, -1).T
         is_strict = method == "cholesky"
         rows = covariance.factor(cov, noise=0 if is_strict else 4 * len(cov) * FLOAT64.epsilon)
-        if is_strict and not (rows.any(axis=1).all() and covariance.reproduces(rows, cov, 1e-8)):
-            raise np.linalg.LinAlgError(f"{name}: cov is not positive definite")
-        if check_valid != "ignore" and not is_strict and not covariance.reproduces(rows, cov, tol):
-            if not np.isfinite(cov).all():
-                raise np.linalg.LinAlgError(f"{name}: cov must be finite")
-            message = f"{name}: cov is not symmetric positive-semidefinite"
-            if check_valid == "raise":
-                raise ValueError(message)
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        if is_strict:
+            _check_definite(name, cov, rows)
+        elif check_valid != "ignore":
+            _check_semidefinite(name, cov, rows, tol, check_valid)
         normals = self._draw(distributions.STANDARD_NORMAL, FLOAT64, shape, None)
         with reproducible():
             result: Array = normals @ rows + mean
         return result
+
+
+@repeatable
+def _check_sample(name: str, sample: int, items: Array, method: str) -> None:
+    if (total := int(items)) >= (limit := _MOST_ITEMS[method]):
+        raise ValueError(f"{name}: {method!r} takes fewer than {limit} items; got {total}")
+    if not 0 <= sample <= total:
+        raise ValueError(f"{name}: nsample must be from 0 to sum(colors), {total}; got {sample}")
+
+
+@repeatable
+def _check_definite(name: str, cov: Any, rows: Any) -> None:
+    if not (rows.any(axis=1).all() and covariance.reproduces(rows, cov, 1e-8)):
+        raise np.linalg.LinAlgError(f"{name}: cov is not positive definite")
+
+
+@repeatable
+def _check_semidefinite(name: str, cov: Any, rows: Any, tol: float, action: str) -> None:
+    if covariance.reproduces(rows, cov, tol):
+        return
+    if not np.isfinite(cov).all():
+        raise np.linalg.LinAlgError(f"{name}: cov must be finite")
+    message = f"{name}: cov is not symmetric positive-semidefinite"
+    if action == "raise":
+        raise ValueError(message)
+    warnings.warn(message, RuntimeWarning, stacklevel=4)

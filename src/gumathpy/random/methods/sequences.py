@@ -21,7 +21,15 @@ from ...dtypes import FLOAT64, INT64, UINT64, as_dtype
 from ...interop.operands import check_writeable
 from ...plan.shapes import Shape
 from .. import distributions
-from ..arguments import check_within, read_array, read_floats, read_items, result_shape
+from ..arguments import (
+    check_within,
+    read_array,
+    read_floats,
+    read_items,
+    refuse_if,
+    repeatable,
+    result_shape,
+)
 from ..domains import Domain, check
 from .base import Sampler, Size
 
@@ -119,8 +127,9 @@ class Sequences(Sampler):
             raise ValueError(f"{name}: cannot take {count} of {population} without replacement")
         if p is not None:
             weights = _read_probabilities(p, population, self.device)
-            if not replace and np.count_nonzero(weights) < count:
-                raise ValueError(f"{name}: fewer than {count} probabilities are above 0")
+            if not replace:
+                wrong = (weights > 0).sum() < count
+                refuse_if(wrong, f"{name}: fewer than {count} probabilities are above 0")
             indices = self._weighted(weights.to_device(self.device), shape, replace=replace)
         elif replace or count <= 1:
             indices = self._below(population, shape)
@@ -166,10 +175,14 @@ def _read_probabilities(given: Any, population: int, device: str) -> Any:
         raise ValueError(f"choice: p must have shape ({population},); got {p.shape}")
     check("choice", "p", p, _WEIGHT)
     dtype = as_dtype(asarray(given).dtype)
-    total, epsilon = float(p.sum()), (dtype if dtype.kind == "f" else FLOAT64).epsilon
-    if abs(total - 1) > math.sqrt(epsilon):
-        raise ValueError(f"choice: p must add up to 1; got {total}")
+    _check_total(p.sum(), (dtype if dtype.kind == "f" else FLOAT64).epsilon)
     return p
+
+
+@repeatable
+def _check_total(total: Array, epsilon: float) -> None:
+    if abs((found := float(total)) - 1) > math.sqrt(epsilon):
+        raise ValueError(f"choice: p must add up to 1; got {found}")
 
 
 def _check_writeable(name: str, target: Any) -> None:
