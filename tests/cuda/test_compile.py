@@ -86,6 +86,12 @@ def test_every_function_compiles(name, nvrtc):
     assert_compiles(launch_for(name, *(form(dtype, (999,)) for dtype in row.input_types), row=row))
 
 
+@pytest.mark.parametrize("name", ["expi", "hurwitz_zeta"])
+def test_special_functions_with_nested_branches_and_loops_compile(name, nvrtc):
+    row = getattr(gm.special, name).signatures[-1]
+    assert_compiles(launch_for(name, *(form(dtype, (999,)) for dtype in row.input_types), row=row))
+
+
 def test_a_value_with_2_to_the_60_paths_from_the_input_compiles(nvrtc):
     def body(x):
         for _ in range(60):

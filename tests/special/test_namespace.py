@@ -2,6 +2,7 @@
 
 import pickle
 import pydoc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -62,13 +63,19 @@ def test_numpys_i0_runs_our_kernel(dtype, device):
 
 
 def formula(special, x):
-    return special.ndtri(special.ndtr(x) * 0.5) + special.gammainc(x, x + 1) * special.i0(x)
+    return special.ndtri(special.ndtr(x) * 0.5) + special.gammainc(x, x + 1) * np.i0(x)
 
 
 @pytest.mark.parametrize("special", [gm.special, scipy.special], ids=["ours", "scipy"])
 def test_fused_equals_unfused(special, device):
     x = put(POINTS, device)
-    floats.assert_same(get(gm.ufunc(lambda x: formula(special, x))(x)), get(formula(special, x)))
+    body, plain = partial(formula, special), get(formula(special, x))
+    with gm.fusion():
+        recorded = body(x)
+    step = gm.jit(lambda x: body(x))
+    for result in (gm.ufunc(lambda x: body(x))(x), recorded, step(x), step(x)):
+        floats.assert_same(get(result), plain)
+    assert "1 kernel" in str(step.explain(x))
 
 
 @pytest.mark.parametrize(
