@@ -107,6 +107,9 @@ class Vectors:
         instruction = "or" if self.dtype is BOOL else "add" if self.sum.is_integer else "fadd"
         return self.builder.let(f"{instruction} {self.type} {a}, {b}")
 
+    def plus_zero(self, sums: str) -> str:
+        return self.add(sums, _ZEROS)
+
     def multiply_add(self, a: str, b: str, c: str) -> str:
         if self.sum.is_integer:
             instruction = "and" if self.dtype is BOOL else "mul"
@@ -127,7 +130,7 @@ class Vectors:
     def write(self, sums: str, address: Word, stride: Word, count: Word, *, wide: bool) -> None:
         """Write the first `count` sums as results. A zero is written as +0."""
         builder, lanes, dtype = self.builder, self.lanes, self.sum if wide else self.dtype
-        sums, kind = self.add(sums, _ZEROS), self._stored(dtype)
+        sums, kind = self.plus_zero(sums), self._stored(dtype)
         if dtype.is_narrow:
             (bits,) = lanes.run(_cast(FLOAT32, dtype.part), [sums])
         else:

@@ -214,6 +214,9 @@ class Word:
     def __and__(self, other: Word | int) -> Word:
         return self._operate("and", other)
 
+    def __or__(self, other: Word | int) -> Word:
+        return self._operate("or", other)
+
     def __rshift__(self, other: Word | int) -> Word:
         return self._operate("lshr", other)
 

@@ -57,23 +57,31 @@ def blocked_source(tile: Tile, wide: bool, target: Target) -> str:
     words = {name: table[i] for i, name in enumerate(Words._fields)}
     vectors = Vectors(builder, target, tile.dtype, full_width(tile.dtype, target))
     tile_width, row_bytes = tile.strips * vectors.width, tile.strips * vectors.bytes
-    finished = builder.buffer(tile.rows * row_bytes)
+    finished, size = builder.buffer(tile.rows * row_bytes), vectors.sum.itemsize
 
     def multiply_tile(a: Word, b: Word, c: Word, rows: Word, columns: Word, slot: Word) -> None:
         top = slot + (waiting - 1) * words["level_bytes"]
-        sums = builder.choose(is_last, finished, slot + kept * words["level_bytes"])
+        # Whole vectors of results that are sums, and lie side by side, go straight to c.
+        misfit = (rows - tile.rows) | (columns % vectors.width) | (words["c_step"] - size)
+        sums = builder.choose(misfit.equals(0), c, finished) if wide else finished
+        sums = builder.choose(is_last, sums, slot + kept * words["level_bytes"])
+        stride = builder.choose(sums.equals(c), words["c_stride"], row_bytes)
 
         def call(function: str, b: Word, columns: Word, offset: Word | int) -> None:
             factors = a, words["a_stride"], words["a_step"], rows, b, words["b_leading"], columns
-            stack = top + offset, words["level_bytes"], waiting - kept, sums + offset, row_bytes
-            words[function].call(*factors, depth, *stack)
+            stack = top + offset, words["level_bytes"], waiting - kept, row_bytes
+            words[function].call(*factors, depth, *stack, sums + offset, stride)
 
         strips = (columns + (vectors.width - 1)) // vectors.width
         with builder.when(columns.equals(tile_width)):
             call("tile", b, columns, 0)
         with builder.when(columns < tile_width), builder.counting(strips) as s:
             call("edge", b + s * b_apart, columns - s * vectors.width, s * vectors.bytes)
-        with builder.when(is_last), builder.counting(rows) as i, builder.counting(strips) as s:
+        with (
+            builder.when(sums.equals(finished)),
+            builder.counting(rows) as i,
+            builder.counting(strips) as s,
+        ):
             found = (finished + i * row_bytes + s * vectors.bytes).load(vectors.type)
             address = c + i * words["c_stride"] + s * vectors.width * words["c_step"]
             vectors.write(found, address, words["c_step"], columns - s * vectors.width, wide=wide)
@@ -118,7 +126,8 @@ def inner_source(dtype: DType, along: bool, wide: bool, target: Target) -> str:
     """
     builder = Builder(*PARAMETERS)
     operands, words, first, last, _ = builder.arguments
-    vectors = Vectors(builder, target, dtype, full_width(dtype, target))
+    # A square of each factor must fit the registers.
+    vectors = Vectors(builder, target, dtype, min(full_width(dtype, target), target.registers // 4))
     single, steps = vectors.of_width(1), (words[2], words[3])
     stack, size = builder.buffer(64 * single.bytes), single.bytes
     leaves = builder.buffer(2 * vectors.bytes)

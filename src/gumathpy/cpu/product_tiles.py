@@ -18,7 +18,7 @@ from .target import Target
 LINE = 64
 """The bytes of a cache line."""
 _UNROLL = 4
-_BYTES_AHEAD, _STEPS_AHEAD = 256, 8
+_BYTES_AHEAD, _STEPS_AHEAD = 256, 4
 """How far ahead of a load along the lines, and of one across them, memory is prefetched."""
 
 
@@ -49,10 +49,10 @@ def tile_source(tile: Tile, target: Target) -> str:
     """Sums a block of a tile, adds `carries` tiles from `top` down, and stores it at `sums`."""
     builder = Builder(
         *("a", "a_stride", "a_step", "rows", "b", "b_leading", "columns", "depth"),
-        *("top", "level_bytes", "carries", "sums", "row_bytes"),
+        *("top", "level_bytes", "carries", "row_bytes", "sums", "sums_stride"),
     )
     a, a_stride, a_step, rows, b, b_leading, columns, depth, *rest = builder.arguments
-    top, level_bytes, carries, sums, row_bytes = rest
+    top, level_bytes, carries, row_bytes, sums, sums_stride = rest
     vectors = Vectors(builder, target, tile.dtype, full_width(tile.dtype, target))
     size, strips = vectors.sum.itemsize, range(tile.strips)
     chains = [[Chain(vectors) for _ in strips] for _ in range(tile.rows)]
@@ -101,8 +101,10 @@ def tile_source(tile: Tile, target: Target) -> str:
         waiting = top - level * level_bytes
         for total, place in zip(totals, places):
             total.set(vectors.add((waiting + place).load(vectors.type), total.read()))
-    for total, place in zip(totals, places):
-        (sums + place).store(vectors.type, total.read())
+    for n, total in enumerate(totals):
+        i, s = divmod(n, tile.strips)
+        address = sums + sums_stride * i + s * vectors.bytes
+        address.store(vectors.type, vectors.plus_zero(total.read()))
     return builder.finish()
 
 

@@ -130,7 +130,7 @@ def _tile(chains: Chains, target: Target) -> Tile:
     is_small = columns.count * min(chains.length, CHAIN) * dtype.itemsize <= _SMALL_BYTES
     b_packed = rows.count > height and (along or widens or not is_small)
     if along and not b_packed:
-        strips = 2 if height == 1 else 1
+        strips = 1  # more lines at once would share cache sets
     reuse = columns.count / (strips * full_width(dtype, target))
     a_packed = b_packed and (widens or reuse > 2 or not _is_along(chains, rows))
     return Tile(dtype, height, strips, a_packed, b_packed, along and not b_packed)
