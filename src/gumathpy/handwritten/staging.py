@@ -22,7 +22,7 @@ from ..ufuncs.gufunc import Binding
 
 def bind(kernel: Any, binding: Binding, kept: Sequence[bool] | None = None) -> Kernel:
     """With `kept`, the last input is a mask. Where it is false, an output is kept or else is 0."""
-    row, device, fit, given = binding
+    row, device, fit, given, _ = binding
     nin, forms = len(row.input_types), list(given)
     conversions: list[tuple[int, Conversion]] = []
     for i, dtype in enumerate(row.input_types):

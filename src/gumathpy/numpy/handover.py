@@ -36,7 +36,7 @@ from .operands import (
 
 Function = Callable[..., Any]
 
-_EXACT = frozenset((np.sort, np.argsort, np.partition, np.argpartition, np.pad))
+_EXACT = frozenset((np.sort, np.argsort, np.pad))
 """What `computing` is given that rounds nothing, and so may run under `gm.reproducible()`."""
 _SHAPED_BY_SHAPES = frozenset(
     [

@@ -12,6 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ..array import Array
 from ..array.registry import implements
 from ..creation import arange, empty, ones
+from ..reproducibility import is_reproducible
 from .handover import Function, comparing, computing
 from .integers import fitted
 from .operands import as_operand, move_axes, together, type_of
@@ -44,7 +45,8 @@ def sort(
     descending: Any = None,
 ) -> Any:
     a, axis = _along(a, axis, order)
-    kind = "stable" if _is_stable(kind, stable) else None
+    orders_zeros = is_reproducible() and type_of(a).kind in "fc"  # -0 and +0 tie, but differ
+    kind = "stable" if _is_stable(kind, stable) or orders_zeros else None
     if descending:
         return _reversing(sort(_reversing(a), axis, kind))
     return computing(np.sort, [a], axis=axis, kind=kind) if a.size else a.copy()
@@ -82,10 +84,10 @@ def _partition(
     ranks, length = np.asarray(kth.tolist() if isinstance(kth, Array) else kth), a.shape[axis]
     if ranks.size and ranks.dtype.kind not in "iu":
         raise TypeError(f"{function.__name__}: kth must hold integers; got {ranks.dtype}")
-    if not a.size:
-        return (sort if function is np.partition else argsort)(a, axis)
-    if ((ranks < -length) | (ranks >= length)).any():
+    if a.size and ((ranks < -length) | (ranks >= length)).any():
         raise ValueError(f"kth is out of bounds for {length} elements")
+    if not a.size or is_reproducible():  # each library leaves the rest in an order of its own
+        return (sort if function is np.partition else argsort)(a, axis)
     return computing(function, [a], kth=ranks.astype(np.int64), axis=axis)
 
 

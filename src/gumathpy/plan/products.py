@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..dtypes import DType
-from ..reproducibility import is_reproducible
 from .form import Form
 from .layout import Axis, axes_of, merged
 from .shapes import Strides
@@ -59,11 +58,11 @@ def suits_blas(form: Form, *, overlaps: bool = False) -> bool:
     return whole_steps and bool(as_matrix(form.dtype, form.shape, form.strides, overlaps=overlaps))
 
 
-def blas_for(device: Device, dtype: DType, extents: Sequence[int]) -> Blas:
+def blas_for(device: Device, dtype: DType, extents: Sequence[int], *, reproducible: bool) -> Blas:
     """What multiplies matrices of `dtype`: the vendor's library where it may and can."""
     library = device.blas()
     in_reach = all(0 < extent <= MOST_ELEMENTS for extent in extents)
-    suits = dtype in library.types and in_reach and not is_reproducible()
+    suits = dtype in library.types and in_reach and not reproducible
     return library if suits else device.ordered_blas()
 
 

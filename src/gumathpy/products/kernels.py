@@ -15,7 +15,7 @@ from ..dtypes import DType
 from ..fused import ufunc
 from ..graph.transfers import Conversion
 from ..interop.operands import new_form
-from ..plan.device import Device, Kernel, Memory
+from ..plan.device import Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
 from ..plan.products import Product, blas_for, suits_blas
 from ..ufuncs.elementwise import Options
@@ -37,7 +37,7 @@ def _blended(product: Any, alpha: Any, beta: Any, old: Any) -> Any:
 def product_kernel(binding: Binding, a: Form, b: Form, c: Form, *, conjugates: bool) -> Kernel:
     """c = a @ b, rounded to the row's type and then cast to c's."""
     (dtype,) = binding.row.output_types
-    multiplier = _Multiplier(binding.device, dtype, a, b, conjugates=conjugates)
+    multiplier = _Multiplier(binding, a, b, conjugates=conjugates)
     if c.dtype is dtype and multiplier.can_write(c):
         return multiplier.kernel(c)
     kernel, wide, new = multiplier.with_temporary(c)
@@ -52,8 +52,8 @@ def product_kernel(binding: Binding, a: Form, b: Form, c: Form, *, conjugates: b
 
 def scaled_product_kernel(binding: Binding, a: Form, b: Form, c: Form) -> Kernel:
     """c = alpha * (a @ b) + beta * c, rounded once to c's type. With beta = 0, c is not read."""
-    (dtype,), (alpha, beta) = binding.row.output_types, binding.forms[2:4]
-    multiplier = _Multiplier(binding.device, dtype, a, b)
+    alpha, beta = binding.forms[2:4]
+    multiplier = _Multiplier(binding, a, b)
     direct = multiplier.kernel(c) if multiplier.can_write(c) else None
     kernel, wide, new = multiplier.with_temporary(c)
     # These passes compile when they are first needed.
@@ -78,12 +78,12 @@ def scaled_product_kernel(binding: Binding, a: Form, b: Form, c: Form) -> Kernel
 
 
 class _Multiplier:
-    """Multiplies two stacks, as values of `dtype`, into arrays of that type or its working type."""
+    """Multiplies two stacks, as values of the row's type, into arrays of that type or its working type."""
 
-    def __init__(
-        self, device: Device, dtype: DType, a: Form, b: Form, *, conjugates: bool = False
-    ) -> None:
-        self._blas = blas_for(device, dtype, (*a.shape[-2:], *b.shape[-2:]))
+    def __init__(self, binding: Binding, a: Form, b: Form, *, conjugates: bool = False) -> None:
+        device, (dtype,) = binding.device, binding.row.output_types
+        extents = (*a.shape[-2:], *b.shape[-2:])
+        self._blas = blas_for(device, dtype, extents, reproducible=binding.reproducible)
         self._device, self._dtype = device, dtype
         self._factors = self._staged(a, conjugates), self._staged(b, False)
 

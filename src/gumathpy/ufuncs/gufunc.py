@@ -16,6 +16,7 @@ from ..plan.cores import Fit, Placement, Signature
 from ..plan.device import Device, Kernel
 from ..plan.form import Form
 from ..plan.operations import CallOut, Operation
+from ..reproducibility import is_reproducible
 from ..typetable import Function, Row
 from .axiswise import check_out_shape
 from .elementwise import Options, check_outputs
@@ -33,6 +34,8 @@ class Binding(NamedTuple):
     """The inputs, then the outputs. An input may be of any dtype that the row accepts, and an
     output of any that it casts to. An input may be `IMMEDIATE`: its memory is then `bytes`, or a
     Python scalar if its dtype is weak. No output overlaps an input."""
+    reproducible: bool = False
+    """Whether the call was made under `gm.reproducible()`. It may be bound much later."""
 
 
 class Gufunc(Ufunc):
@@ -58,9 +61,10 @@ class Gufunc(Ufunc):
         self, row: Row, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
         """A call's operation, the forms of its inputs, and what makes those from the operands."""
+        reproducible = is_reproducible()
 
         def bind(device: Device, forms: Sequence[Form]) -> Kernel:
-            return self._bind(Binding(row, device, fit, forms))
+            return self._bind(Binding(row, device, fit, forms, reproducible))
 
         return CallOut(self.__name__, bind, self._updates, origin=(self, row, fit)), sources, None
 

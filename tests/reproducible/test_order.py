@@ -8,18 +8,13 @@ from tests import floats
 from tests.devices import get, put
 from tests.floats import assert_same
 from tests.products.operands import laid_out
-from tests.products.order import inner, normal
+from tests.reproducible.order import inner, normal
 
 
 @pytest.fixture(autouse=True)
 def inside_the_scope():
     with gm.reproducible():
         yield
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    return request.getfixturevalue("gpu") if request.param == "cuda" else "cpu"
 
 
 @pytest.fixture

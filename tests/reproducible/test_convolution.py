@@ -8,15 +8,15 @@ from tests import floats
 from tests.devices import get, put
 from tests.memory import peak_bytes
 from tests.products.operands import assert_equal, whole
-from tests.products.order import inner, normal
+from tests.reproducible.order import inner, normal
 
 MODES = ["valid", "same", "full"]
 
 
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
+@pytest.fixture(autouse=True)
+def inside_the_scope():
     with gm.reproducible():
-        yield request.getfixturevalue("gpu") if request.param == "cuda" else "cpu"
+        yield
 
 
 @pytest.mark.parametrize("function", [np.convolve, np.correlate])

@@ -9,12 +9,7 @@ from tests import floats
 from tests.devices import get, put
 from tests.floats import assert_same
 from tests.products.operands import assert_equal, whole
-from tests.products.order import normal
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    return request.getfixturevalue("gpu") if request.param == "cuda" else "cpu"
+from tests.reproducible.order import normal
 
 
 @pytest.fixture(params=[contextlib.nullcontext, gm.reproducible], ids=["usual", "reproducible"])
