@@ -78,7 +78,7 @@ def scaled_product_kernel(binding: Binding, a: Form, b: Form, c: Form) -> Kernel
 
 
 class _Multiplier:
-    """Multiplies two stacks, as values of the row's type, into arrays of that type or its working type."""
+    """Multiplies two stacks in the call's type, into arrays of that type or its working type."""
 
     def __init__(self, binding: Binding, a: Form, b: Form, *, conjugates: bool = False) -> None:
         device, (dtype,) = binding.device, binding.row.output_types
