@@ -61,3 +61,15 @@ def test_inside_a_jax_callback(monkeypatch):
 
     call = jax.jit(lambda y: jax.pure_callback(squared, jax.ShapeDtypeStruct((1,), "i4"), y))
     assert call(jax.device_put(x, jax.devices("cpu")[0])) == (x * x).view("i4") != 0
+
+
+@pytest.mark.parametrize("name", MODES)
+def test_python_numbers_go_in_and_come_out_as_usual(name, device):
+    numbers, zero = [1e-40, -1e-45, 0.1, -0.7], put(np.zeros((), "f4"), device)
+    expected = np.array(numbers, "f4").tolist()
+    with mode(name):
+        added = [(zero + number).item() for number in numbers]
+        listed = gm.asarray(numbers, "float32", device).tolist()
+        traced = gm.ufunc(lambda x: (x + 1e-40, x + -0.7))(zero)
+    assert added == listed == expected
+    assert [x.item() for x in traced] == expected[::3]

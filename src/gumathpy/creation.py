@@ -13,7 +13,7 @@ from .array import Array
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
 from .backends import default_device_name, device_for, get_device
-from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type
+from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, requested_dtype
 from .expr import Element, Value, cast
 from .fused import ufunc
 from .graph.call import Call
@@ -73,7 +73,7 @@ def _planned(shape: Any, dtype: Any, order: str, device: str | None) -> Form:
         raise ValueError(f"a new array's order is 'C' or 'F'; got {order!r}")
     axes = range(len(extents))[:: 1 if order == "C" else -1]
     form = new_form(
-        get_device(device or default_device_name(False)).name, as_dtype(dtype), extents, axes
+        get_device(device or default_device_name(False)).name, requested_dtype(dtype), extents, axes
     )
     if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
         raise ValueError(f"an array of shape {extents} is too big")
@@ -96,12 +96,12 @@ def full(
 
 def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 0. The default dtype is float64."""
-    return full(shape, 0, as_dtype(dtype), order, device=device)
+    return full(shape, 0, requested_dtype(dtype), order, device=device)
 
 
 def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 1. The default dtype is float64."""
-    return full(shape, 1, as_dtype(dtype), order, device=device)
+    return full(shape, 1, requested_dtype(dtype), order, device=device)
 
 
 @cache
@@ -128,7 +128,7 @@ def arange(
     given = (0 if start is None else start, stop, 1 if step is None else step)
     start, stop, step = (_wrapped(x).item() for x in given)
     whole = all(isinstance(x, int) for x in (start, stop, step))
-    own = as_dtype(("int64" if whole else "float64") if dtype is None else dtype)
+    own = requested_dtype(("int64" if whole else "float64") if dtype is None else dtype)
     if any(isinstance(x, complex) for x in (start, stop, step)) or own.kind == "b":
         raise TypeError("arange takes real numbers, and makes no bool array")
     if step == 0:
@@ -202,7 +202,7 @@ def linspace(
     start, stop = (float(x) if _is_huge(x) else x for x in (start, stop))
     ends = [_wrapped(x, device=device) for x in (start, stop)]
     types = (WEAK_TYPES.get(type(x)) or y._form.dtype for x, y in zip((start, stop), ends))
-    own = common_type(*types, WEAK_FLOAT) if dtype is None else as_dtype(dtype)
+    own = common_type(*types, WEAK_FLOAT) if dtype is None else requested_dtype(dtype)
     wide = "complex128" if any(as_dtype(x.dtype).kind == "c" for x in ends) else "float64"
     low, high = (x.astype(wide, copy=False) for x in ends)
     place = device_for("linspace", [low._form, high._form]).name

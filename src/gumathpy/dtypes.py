@@ -179,6 +179,18 @@ def as_dtype(spec: Any) -> DType:
     return _from_numpy(dtype)
 
 
+def requested_dtype(spec: Any) -> DType:
+    """`as_dtype`, for an array that is to be made. Ours have the machine's byte order only."""
+    dtype = as_dtype(spec)
+    is_name = isinstance(spec, DType | type) or (isinstance(spec, str) and spec in _BY_NAME)
+    if not is_name and not np.dtype(spec).isnative:
+        raise TypeError(
+            f"gumathpy's arrays are in the machine's byte order, and {np.dtype(spec).str} is not: "
+            f"ask for {dtype}, and use byteswap() or to_numpy().astype() for the other order"
+        )
+    return dtype
+
+
 @lru_cache(maxsize=128)
 def _from_numpy(dtype: np.dtype[Any]) -> DType:
     if dtype.name not in _BY_NAME:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .dtypes import BFLOAT16, FLOAT64, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType
+from .dtypes import BFLOAT16, FLOAT32, FLOAT64, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType
 from .encoding import encode
 
 Packer = Callable[[Any], bytes]
@@ -58,7 +58,17 @@ def _float_packer(dtype: DType, *, whole: bool) -> Packer:
     pack_quickly = struct.Struct({2: "<e", 4: "<f", 8: "<d"}[dtype.itemsize]).pack
     # `struct` refuses what overflows, and would round a long int to float64 first.
     limit = min(dtype.largest, 2.0**FLOAT64.precision if whole else math.inf)
-    return lambda value: pack_quickly(value) if -limit <= value <= limit else pack_exactly(value)
+    if dtype is not FLOAT32:
+        return lambda x: pack_quickly(x) if -limit <= x <= limit else pack_exactly(x)
+    least, nudge = dtype.smallest_normal, FLOAT64.epsilon / 8
+
+    def pack(value: float) -> bytes:
+        # The processor rounds this one, in the caller's mode: it may flush, or round another way.
+        if (least <= abs(value) <= limit or not value) and 1.0 + nudge == 1.0 - nudge:
+            return pack_quickly(value)
+        return pack_exactly(value)
+
+    return pack
 
 
 def _saturated(value: float, dtype: DType) -> int:

@@ -9,10 +9,10 @@ import pytest
 
 import gumathpy as gm
 from gumathpy import backends
+from gumathpy.cuda import compiler, driver, launch
 from gumathpy.cuda import device as gpus
-from gumathpy.cuda import driver, launch
 from tests import floats
-from tests.cuda.test_compile import MATRIX, assert_compiles, launch_for
+from tests.cuda.test_compile import MATRIX, Compiling, assert_compiles, form, launch_for
 from tests.devices import get, put
 
 
@@ -80,3 +80,31 @@ def test_an_unsupported_gpu_is_passed_over_or_refused(architecture, advice, nvrt
     assert (gm.devices(), gm.asarray([1], device="auto").device) == (["cpu"], "cpu")
     with pytest.raises(gm.DeviceError, match=advice):
         gm.asarray([1], device="cuda")
+
+
+def many(count, method):
+    return lambda x: sum(getattr(x * (k + 2), method)() for k in range(count))
+
+
+@pytest.mark.parametrize(("count", "dtype"), [(25, "float64"), (13, "complex128")])
+def test_many_sums_down_columns_fit_shared_memory(count, dtype, nvrtc, monkeypatch):
+    monkeypatch.setitem(backends._opened, "cuda:0", gpu := Compiling())
+    function = gm.gufunc("(n)->()")(many(count, "sum"))
+    options = function._read_options({"axis": 0})
+    function._new_call([form(dtype, (200, 64))], [None], options).kernel()
+    assert set(gpu.loops) == {"reduce_columns"}
+
+
+@pytest.mark.parametrize(
+    ("signature", "method", "count", "axis"),
+    [("(n)->()", "sum", 25, 0), ("(n)->()", "sum", 35, 1), ("(n)->(n)", "cumsum", 18, 1)],
+)
+def test_many_reductions_of_one_row(signature, method, count, axis, device):
+    x, body = np.random.default_rng(0).integers(9, size=(200, 300)) * 1.0, many(count, method)
+    result = gm.gufunc(signature)(body)(put(x, device), axis=axis)
+    floats.assert_same(get(result), np.apply_along_axis(body, axis, x))
+
+
+def test_a_function_of_hundreds_of_operands_compiles(nvrtc):
+    source = '#include "operands.cuh"\nstatic_assert(field_count<Tuple<{}>> == 300);'
+    assert compiler.cubin(source.format(", ".join(["u8"] * 300)), 90).startswith(b"\x7fELF")

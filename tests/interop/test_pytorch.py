@@ -143,3 +143,27 @@ def test_a_tensor_with_no_memory_and_a_masked_neighbour_are_refused(torch, devic
         torch.vmap(gm.sin)(tensor)
     with pytest.raises(TypeError, match="no mask"):
         gm.add(tensor, np.ma.array([1, 2]))
+
+
+def test_a_tensor_that_is_resized_leaves_no_array_on_freed_memory(torch, device):
+    tensor = torch.ones(1000, device=device)
+    x = gm.asarray(tensor[10:])
+    view = x[::2]
+    assert float(view.sum()) == 495
+    if device == "cpu":
+        with pytest.raises(RuntimeError, match="not resizable"):
+            tensor.resize_(10**6)
+        assert float(view.sum()) == 495
+        return
+    assert type(x.unwrap()).__name__ == "ndarray"
+    tensor.resize_(10**6)
+    for use in (view.sum, x.to_numpy, x.unwrap, lambda: x.fill(0), gm.jit(lambda: view + 1)):
+        with pytest.raises(RuntimeError, match="resized"):
+            use()
+    assert float(gm.asarray(tensor)[:1000].sum()) == 1000
+
+
+def test_a_call_leaves_its_tensors_resizable(torch, device):
+    tensor = torch.ones(3, device=device)
+    gm.negative(tensor, out=tensor)
+    assert tensor.resize_(10**5)[:3].tolist() == [-1] * 3

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..backends import get_device
-from ..dtypes import Casting, as_dtype
+from ..dtypes import Casting, requested_dtype
 from ..interop.operands import Wrapper
 from ..plan.views import phantom
 from ..ufuncs.keywords import read_order
@@ -147,7 +147,7 @@ class Array(
         copy: bool = True,
     ) -> Self:
         """The values as `dtype`, rounded once. A float to an integer saturates; NaN gives 0."""
-        form, target, order = self._form, as_dtype(dtype), read_order(order)
+        form, target, order = self._form, requested_dtype(dtype), read_order(order)
         check_cast(form.dtype, target, casting)
         in_order = order == "K" or any(map(form.is_contiguous, "CF" if order == "A" else order))
         if not copy and target is form.dtype and in_order:

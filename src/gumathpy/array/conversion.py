@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..backends import get_device
-from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting, common_type
+from ..dtypes import Casting, DType, can_cast, check_casting, common_type, requested_dtype
 from ..graph import deferring
 from ..interop.operands import Wrapper, as_operand, new_form
 from ..interop.overrides import is_masked
@@ -37,7 +37,7 @@ def wrapped(cls: type[A], data: Any, *, shared: bool = True) -> A:
 
 def converted(cls: type[A], data: Any, dtype: Any, device: str | None) -> A:
     """See `asarray`."""
-    wanted = None if dtype is None else as_dtype(dtype)
+    wanted = None if dtype is None else requested_dtype(dtype)
     place = None if device is None else get_device(device)
     array = (
         _from_python(cls, data, wanted, device) if type(data) in PYTHON_DATA else wrapped(cls, data)
@@ -93,6 +93,13 @@ def check_cast(source: DType, target: DType, casting: Casting) -> None:
 def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: Any = True) -> None:
     """Broadcast `value` into `target`: as `np.copyto` does, or with no `casting` as `=` does."""
     cls, dtype, signature = type(target), target._form.dtype, None
+    if casting is None and dtype.is_integer and isinstance(value, float | np.floating):
+        whole = int(value)  # as NumPy does, which refuses a NaN or an infinity
+        value = whole if isinstance(value, float) else value
+    form = target._form
+    if form.overlaps_itself and not form.repeats and where is True and np.isscalar(value):
+        _fill_in_slices(target, value, casting)
+        return
     if type(value) in (int, float, complex):
         if casting is None:
             check_real({type(value)}, dtype)
@@ -108,3 +115,10 @@ def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: A
     built_in["copy"](
         value, out=target, where=where, signature=signature, casting=casting or "unsafe"
     )
+
+
+def _fill_in_slices(target: Wrapper, value: Any, casting: Casting | None) -> None:
+    """One number may be written in any order, so an array whose elements overlap can take it."""
+    extent, axis = min((n, axis) for axis, n in enumerate(target._form.shape) if n > 1)
+    for position in range(extent):
+        assign(indexed(target, (*[slice(None)] * axis, position)), value, casting)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..backends import HOST
 from ..dtypes import as_dtype
+from ..float_mode import default_mode
 from ..interop.operands import Wrapper
 from .conversion import cast, moved
 from .views import indexed, restrided
@@ -45,7 +46,7 @@ class HostConversions(Wrapper):
         if len(index) == 1 and isinstance(index[0], tuple):
             index = index[0]
         if not index and form.size == 1:
-            return self._readable(NUMBER).item()
+            return _number(self._readable(NUMBER))
         if not index:
             raise ValueError(f"only an array of one element is a Python number; got {form.size}")
         if len(index) == 1:
@@ -55,10 +56,12 @@ class HostConversions(Wrapper):
             index = np.unravel_index(flat % form.size, form.shape)
         elif len(index) != len(form.shape):
             raise ValueError(f"item takes 1 or {len(form.shape)} indices; got {len(index)}")
-        return indexed(self, index)._readable().item()
+        return _number(indexed(self, index)._readable())
 
     def tolist(self) -> Any:
-        return self._readable().tolist()
+        values = self._readable()
+        with default_mode():  # which widening a subnormal float32 needs
+            return values.tolist()
 
     def tofile(self, file: Any, sep: str = "", format: str = "%s") -> None:
         """Write the elements to a file in C order: as bytes, or with `sep` as text."""
@@ -129,3 +132,13 @@ class HostConversions(Wrapper):
         corners = restrided(self, tuple(shape), tuple(strides))._readable()
         shown = corners.reshape([min(extent, 2 * edge) for extent in self._form.shape])
         return np.array2string(shown, threshold=0, **options)
+
+
+def _number(values: NDArray[Any]) -> Any:
+    """`values.item()`, even if the caller's mode takes a subnormal float32 for 0."""
+    number = values.item()
+    kind = values.dtype.char
+    if (kind == "f" and not number) or kind == "F":
+        with default_mode():
+            return values.item()
+    return number

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Self
 
+import numpy as np
+
 from ..dtypes import BOOL
 from ..graph.deferring import at_once
 from ..interop.operands import Wrapper, check_writeable
@@ -25,7 +27,9 @@ class Indexing(Wrapper):
         # NumPy gives a scalar here, which keeps its value when the array changes.
         items = key if isinstance(key, tuple) else (key,)
         is_view = view._form.shape or any(item is ... for item in items)
-        return view if is_view else cast(view, view._form.dtype)._as_variable(False)
+        if not is_view:
+            return cast(view, view._form.dtype)._as_variable(False)
+        return cast(view, view._form.dtype) if any(map(_is_array, items)) else view
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if not is_advanced(key):
@@ -51,3 +55,10 @@ class Indexing(Wrapper):
             return converted(type(self), item, None, None) if is_nested else item
 
         return tuple(map(stacked, key)) if isinstance(key, tuple) else stacked(key)
+
+
+def _is_array(item: Any) -> bool:
+    """Whether an index is a 0-d array, which makes a copy, and no scalar, which makes a view."""
+    if isinstance(item, Wrapper):
+        return not item._is_scalar
+    return hasattr(item, "ndim") and not isinstance(item, np.generic)

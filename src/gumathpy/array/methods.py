@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..dtypes import UINT8, as_dtype
+from ..dtypes import UINT8, requested_dtype
 from ..interop.operands import Wrapper, check_writeable
 from .attributes import Flags, Flat
 from .conversion import assign, cast
@@ -66,7 +66,7 @@ class EverydayMethods(Wrapper):
     def view(self, dtype: Any = None) -> Self:
         """The same memory as `dtype`. Another item size changes the length of the last axis."""
         form = self._form
-        new = form.dtype if dtype is None else as_dtype(dtype)
+        new = form.dtype if dtype is None else requested_dtype(dtype)
         shape, strides = form.shape, form.strides
         if new.itemsize != form.dtype.itemsize:
             refusal = f"{form.dtype} cannot be viewed as {new}"

@@ -71,11 +71,19 @@ def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
 
 
 def _unless_repeating(multiply: Binary) -> Binary:
-    """A list, tuple or string times an integer scalar is Python's repetition."""
+    """A list, tuple or string times an integer scalar is Python's repetition.
+
+    An `np.matrix` times an array is a matrix product, and so would the result's own `*` be.
+    """
 
     def method(self: Any, other: Any) -> Any:
         if type(other) in _SEQUENCES and self._is_scalar and self._form.dtype.is_integer:
             return other * self.item()
+        if isinstance(other, np.matrix) and self._form.shape:
+            raise TypeError(
+                "* is a matrix product for np.matrix, and elementwise for an Array: "
+                "use @ or np.multiply"
+            )
         return multiply(self, other)
 
     return method

@@ -1,7 +1,7 @@
-"""The pickle of an array: a call of `restore`.
+"""The pickle of an array: a call of `restore` or `restore_scalar`.
 
-Stored pickles name this module and that function, and hold its arguments. None of them may change;
-another format needs another function.
+Stored pickles name this module and those functions, and hold their arguments. None of them may
+change; another format needs another function.
 """
 
 from __future__ import annotations
@@ -25,7 +25,8 @@ def reduced(array: Wrapper, protocol: int) -> tuple[Any, ...]:
     host = np.ascontiguousarray(moved(array, HOST)._memory.transpose(order))
     raw = host.reshape(-1).view(np.uint8)
     data = pickle.PickleBuffer(raw.data) if protocol >= 5 else raw.tobytes()
-    return restore, (type(array), form.dtype.name, form.shape, order, form.device, data)
+    function = restore_scalar if array._is_scalar else restore
+    return function, (type(array), form.dtype.name, form.shape, order, form.device, data)
 
 
 def restore(cls: type[A], dtype: str, shape: Shape, order: Shape, device: str, data: Any) -> A:
@@ -38,3 +39,8 @@ def restore(cls: type[A], dtype: str, shape: Shape, order: Shape, device: str, d
     host = raw.view(as_dtype(dtype).numpy).reshape([shape[axis] for axis in order])
     place = get_device(nearest_device(device, "array"))
     return moved(wrapped(cls, host.transpose(np.argsort(order))), place)
+
+
+def restore_scalar(cls: type[A], *arguments: Any) -> A:
+    """`restore`, for a 0-d array that stands for a scalar, and so may be the key of a dict."""
+    return restore(cls, *arguments)._as_variable(False)

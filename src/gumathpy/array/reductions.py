@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dtypes import as_dtype
+from ..dtypes import requested_dtype
 from ..interop.operands import Wrapper, as_operand, new_form
 from ..maths.reducers import reduction_row
 from ..typetable import TABLE
@@ -109,7 +109,7 @@ def _cumulative(theirs: Function, name: str) -> None:
         check_out_shape(theirs.__name__, target, shape)
         if target is None:
             row = reduction_row(
-                function, form.dtype, None if dtype is None else as_dtype(dtype), None
+                function, form.dtype, None if dtype is None else requested_dtype(dtype), None
             )
             target = new_form(form.device, row.output_types[0], shape)
             out = type(x)._empty(target)

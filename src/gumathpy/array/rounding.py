@@ -35,7 +35,8 @@ class ElementwiseMethods(Wrapper):
     __slots__ = ()
 
     def conjugate(self) -> Any:
-        return built_in["conjugate"](self)
+        """The complex conjugates. Unlike the ufunc, this keeps bool."""
+        return built_in["copy" if self._form.dtype.kind == "b" else "conjugate"](self)
 
     conj = conjugate
 

@@ -28,6 +28,7 @@ COLUMN_SPAN = 256
 LINE_BYTES = 128
 """What a block takes of each row, when it goes down columns."""
 LISTED_SPAN = 256
+STATIC_SHARED_BYTES = 48 << 10
 BLOCKS_A_MULTIPROCESSOR = 8
 """A scan with fewer independent blocks than a quarter of this is cut up, and reads twice."""
 
@@ -70,8 +71,11 @@ def _column_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayo
     return lanes
 
 
-def _column_group(first: Form, layout: ReductionLayout, lanes: int) -> int:
+def _column_group(reducer: Reducer, first: Form, layout: ReductionLayout, lanes: int) -> int:
     """The most threads that share a piece: those left once a warp, at most, spans a line."""
+    padded = len(reducer.state) * max(dtype.itemsize for dtype in reducer.state)
+    if THREADS * lanes * padded > STATIC_SHARED_BYTES:  # through which they would join their states
+        return 1
     width = min(max(LINE_BYTES // (lanes * first.dtype.itemsize), 1), 32)
     return THREADS // min(power_of_two_above(layout.outer[-1].extent // lanes), width)
 
@@ -83,7 +87,7 @@ def reduction_span(reducer: Reducer, forms: Sequence[Form], layout: ReductionLay
     # Long enough that the partial results take under 2% of the input's memory.
     growth = _state_bytes(reducer) / forms[0].dtype.itemsize
     lanes = _column_lanes(reducer, forms, layout)
-    in_one_turn = COLUMN_UNROLL * _column_group(forms[0], layout, lanes)
+    in_one_turn = COLUMN_UNROLL * _column_group(reducer, forms[0], layout, lanes)
     return max(COLUMN_SPAN, power_of_two_above(math.ceil(128 * growth)), in_one_turn)
 
 
@@ -93,7 +97,7 @@ def reduction(
     """See `Device.reduce`."""
     if layout.across or pieces.listed:
         lanes, unroll = _column_lanes(reducer, forms, layout), min(COLUMN_UNROLL, pieces.span)
-        most = 1 if pieces.listed else _column_group(forms[0], layout, lanes)
+        most = 1 if pieces.listed else _column_group(reducer, forms[0], layout, lanes)
         group = min(most, pieces.span // unroll)
         # One turn needs no stack, which lives in memory and costs a tenth of the speed.
         leaves = pieces.span // group

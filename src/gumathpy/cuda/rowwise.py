@@ -24,9 +24,11 @@ MOST_ROW_BYTES = 65536
 Such a row takes 512 threads."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
+WARP = 32
+MOST_TOTALS = 64
+"""Each takes registers, and up to 512 bytes of a kernel's 48 KB of shared memory."""
 MOST_HELD_INPUTS = 6
 """With more, or with three and nothing to do after the reduction, a reduction's loop is quicker."""
-WARP = 32
 
 
 def rowwise(
@@ -44,6 +46,8 @@ def rowwise(
     if len(stored) > MOST_HELD_INPUTS or (
         len(stored) > 2 and len(staged.steps) == 2 and not row_outputs
     ):
+        return None
+    if sum(len(combine.outputs) for combine in staged.combines) > MOST_TOTALS:
         return None
     padded = power_of_two_above(row.extent)
     if padded * max(widest, 4) > MOST_ROW_BYTES:

@@ -77,7 +77,8 @@ def as_operand(x: Any) -> tuple[Operand, Form]:
         memory, readonly = borrow_tensor(x) if is_tensor(x) else borrow(x)
         form, kind = form_of(memory), tensor_class() if is_tensor(x) else Wrapper._public
         return memory, form.held_by(kind, readonly)
-    container = type(x) if isinstance(x, _ndarray) else _ndarray
+    wraps = hasattr(type(x), "__array_wrap__") and not isinstance(x, np.generic)
+    container = type(x) if wraps else _ndarray
     x = np.asarray(x)
     dtype = as_dtype(x.dtype)
     if not x.dtype.isnative:
@@ -146,6 +147,11 @@ def check_writeable(name: str, target: Any) -> None:
         raise ValueError(f"{name}: the output array is read-only")
     if form.repeats:
         raise ValueError(f"{name}: the output array is a broadcast view, so it is read-only")
+    if form.overlaps_itself:
+        raise ValueError(
+            f"{name}: elements of the output array share memory, as those of a sliding window do, "
+            "so the result would depend on the order of the writes: write to a copy()"
+        )
     if is_tensor(target):
         note_write(target)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,13 @@ def defer(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict[str, An
     """Hand a call to the first foreign operand that takes it, subclasses before their bases."""
     foreign = {type(x): x for x in reversed(operands_in(inputs, keywords)) if is_foreign(x)}
     kinds = list(reversed(foreign))
-    for kind in sorted(kinds, key=lambda base: sum(issubclass(other, base) for other in kinds)):
+    for kind in kinds:
         if kind.__array_ufunc__ is None:
-            break
+            raise TypeError(
+                f"{ufunc.__name__}: operand {kind.__name__!r} does not support ufuncs "
+                "(__array_ufunc__=None)"
+            )
+    for kind in sorted(kinds, key=lambda base: sum(issubclass(other, base) for other in kinds)):
         result = NotImplemented
         if kinds == [getattr(sys.modules.get("dask.array"), "Array", None)]:
             result = on_dask(ufunc, method, inputs, keywords)
@@ -144,16 +149,31 @@ def is_subclassed(x: object) -> bool:
     return isinstance(x, np.ndarray) and type(x) is not np.ndarray
 
 
-def as_subclass(context: tuple[Any, tuple[Any, ...], int], result: Any, out: Any = None) -> Any:
-    """Let `out`, or else an input, wrap a result if it subclasses `ndarray`. This sets masks.
+def wraps_results(x: object) -> bool:
+    """Whether `x` is no plain array or scalar of NumPy's, and has an `__array_wrap__`."""
+    if type(x) is np.ndarray or isinstance(x, np.generic | Wrapper):
+        return False
+    return hasattr(type(x), "__array_wrap__")
 
-    `context` is NumPy's: the ufunc, its arguments and the position of the result.
+
+def wrap_like(inputs: Sequence[Any], result: Any, context: Any = None, scalar: bool = True) -> Any:
+    """`result`, wrapped by the input of the highest priority. A plain array's is just below 0.
+
+    `context` is NumPy's: the ufunc, its arguments and the position of the result. With `scalar`, a
+    0-d result may become one.
     """
-    if out is not None:
-        return out.__array_wrap__(out, context, False) if is_subclassed(out) else out
-    ufunc, arguments, _ = context
-    subclassed = list(filter(is_subclassed, arguments[: ufunc.nin]))
-    if not subclassed or not isinstance(result, np.ndarray | np.generic):
+    if not isinstance(result, np.ndarray | np.generic):
         return result
-    leader = max(subclassed, key=lambda x: x.__array_priority__)
-    return leader.__array_wrap__(np.asarray(result), context, result.ndim == 0)
+    wrappers = list(filter(wraps_results, inputs))
+    leader = max(wrappers, key=_priority, default=None)
+    if leader is None or (_priority(leader) < 0 and np.ndarray in map(type, inputs)):
+        return result if scalar else np.asarray(result)
+    arguments = np.asarray(result), context, scalar and result.ndim == 0
+    for count in (3, 2):  # before NumPy 2 it took fewer
+        with suppress(TypeError):
+            return leader.__array_wrap__(*arguments[:count])
+    return leader.__array_wrap__(arguments[0])
+
+
+def _priority(x: object) -> float:
+    return float(getattr(x, "__array_priority__", 0))

@@ -51,15 +51,19 @@ def view_of(tensor: Any) -> Memory:
 
 
 def borrow_tensor(tensor: Any) -> tuple[Memory, bool]:
-    """As `exchange.borrow`."""
+    """As `borrowing.borrow`."""
     (buffer, storage), gpu = _buffer(tensor), gpu_of(tensor)
     if gpu is None:
+        torch = sys.modules["torch"]
+        torch.empty(0, dtype=torch.uint8, device="cpu").set_(storage).numpy()  # forbids `resize_`
         return memory_at(buffer, None, storage), buffer.readonly
     from ..cuda import exchange as cuda
+    from .guarded import Guarded
 
     with get_device(f"cuda:{gpu}").indexing():
         cuda.order(cuda.pytorchs_stream(gpu), cuda.current_stream())
-        return memory_at(buffer, gpu, cuda.Loan(storage, gpu)), buffer.readonly
+        memory = memory_at(buffer, gpu, cuda.Loan(storage, gpu))
+        return Guarded.of(memory, storage), buffer.readonly
 
 
 def _buffer(tensor: Any) -> tuple[Buffer, object]:

@@ -12,7 +12,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..backends import device_for
 from ..creation import arange, empty
-from ..dtypes import as_dtype, can_cast
+from ..dtypes import can_cast, requested_dtype
 from ..fused import ufunc
 from ..fused.promotion import widened
 from ..interop.operands import check_writeable
@@ -26,7 +26,7 @@ def one_hot(labels: Any, classes: int, dtype: Any = None) -> Any:
 
     A label below 0, or from `classes` up, is an `IndexError`.
     """
-    classes, dtype = at_least("one_hot", "classes", classes, 0), as_dtype(dtype)
+    classes, dtype = at_least("one_hot", "classes", classes, 0), requested_dtype(dtype)
     numbers = _whole("one_hot", "labels", _vector("one_hot", "labels", labels))
     for label in (int(numbers.min()), int(numbers.max())) if numbers.size else ():
         if not 0 <= label < classes:

@@ -14,7 +14,7 @@ from ..array import Array, asarray
 from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..array.views import restrided
-from ..dtypes import Casting, as_dtype, check_casting
+from ..dtypes import Casting, check_casting, requested_dtype
 from ..reproducibility import is_reproducible
 from ..ufuncs.registry import built_in
 from .operands import as_type, deliver, setting, shared_type, together, type_of
@@ -93,7 +93,7 @@ def einsum(
     path = given_path(optimize, len(arrays))
     check_casting(casting)
     common = shared_type(arrays + ([] if out is None else [asarray(out)]))
-    common = common if dtype is None else as_dtype(dtype)
+    common = common if dtype is None else requested_dtype(dtype)
     only_moves = len(arrays) == 1 and {*subscripts.inputs[0]} == {*subscripts.output}
     terms = []
     for x, labels in zip(arrays, subscripts.inputs):

@@ -13,7 +13,7 @@ from ..array import Array, asarray
 from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..creation import arange
-from ..dtypes import Casting, as_dtype
+from ..dtypes import Casting, requested_dtype
 from ..interop.operands import new_form
 from ..plan.shapes import memory_order
 from .handover import (
@@ -57,7 +57,7 @@ def concatenate(
         raise TypeError("concatenate takes out= or dtype=, not both")
     parts = together("concatenate", *arrays)
     wanted = dtype if out is None else asarray(out).dtype
-    common = shared_type(parts) if wanted is None else as_dtype(wanted)
+    common = shared_type(parts) if wanted is None else requested_dtype(wanted)
     for part in parts:
         check_cast(type_of(part), common, casting)
     if axis is None:

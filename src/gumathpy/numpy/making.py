@@ -10,7 +10,7 @@ import numpy as np
 from .. import creation
 from ..array import Array, asarray
 from ..array.registry import implements
-from ..dtypes import as_dtype
+from ..dtypes import requested_dtype
 from ..interop.overrides import is_subclassed
 from ..ufuncs.keywords import read_order
 
@@ -109,7 +109,7 @@ def identity(n: int, dtype: Any = None, *, device: str) -> Any:
 @implements(np.tri, like=True)
 def tri(N: int, M: Any = None, k: int = 0, dtype: Any = float, *, device: str) -> Any:
     rows, columns = (creation.arange(n, device=device) for n in (N, N if M is None else M))
-    return (rows[:, None] + k >= columns).astype(as_dtype(dtype), copy=False)
+    return (rows[:, None] + k >= columns).astype(requested_dtype(dtype), copy=False)
 
 
 @implements(np.asarray_chkfinite, like=True)

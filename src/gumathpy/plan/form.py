@@ -9,7 +9,15 @@ from functools import lru_cache
 
 from ..dtypes import DType
 from ..forks import cached_property
-from .shapes import Shape, Strides, broadcast_strides, byte_span, is_dense, memory_order
+from .shapes import (
+    Shape,
+    Strides,
+    broadcast_strides,
+    byte_span,
+    has_overlap,
+    is_dense,
+    memory_order,
+)
 
 ALIGNMENT = 16
 """The widest access whose alignment any device cares about."""
@@ -79,6 +87,11 @@ class Form:
         """Whether broadcasting has made several elements share one address."""
         steps = zip(self.shape, self.strides)
         return self.size > 0 and any(extent > 1 and stride == 0 for extent, stride in steps)
+
+    @cached_property
+    def overlaps_itself(self) -> bool:
+        """Whether two elements share a byte."""
+        return self.size > 1 and has_overlap(self.shape, self.strides, self.dtype.itemsize)
 
 
 shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(Form)

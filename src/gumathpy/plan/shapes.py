@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 Shape = tuple[int, ...]
 Strides = tuple[int, ...]
 """In bytes, as in NumPy."""
@@ -71,3 +73,18 @@ def byte_span(shape: Shape, strides: Strides, itemsize: int) -> tuple[int, int]:
         return 0, 0
     reaches = [(extent - 1) * stride for extent, stride in zip(shape, strides)]
     return sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0) + itemsize
+
+
+def has_overlap(shape: Shape, strides: Strides, itemsize: int) -> bool:
+    """Whether two elements of an array that has some share a byte."""
+    reach = itemsize
+    for stride, extent in sorted((abs(s), n) for s, n in zip(strides, shape) if n > 1):
+        if stride < reach:
+            break
+        reach += stride * (extent - 1)
+    else:
+        return False  # each axis steps over all that the faster ones reach
+    # Two indices differ first on some axis, and only their difference matters. Nothing is read.
+    view = np.lib.stride_tricks.as_strided(np.empty(1, f"V{itemsize}"), shape, strides)
+    corners = (view[(0,) * axis] for axis in range(len(shape)))
+    return any(np.shares_memory(corner[:1], corner[1:]) for corner in corners)

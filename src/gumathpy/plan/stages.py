@@ -1,6 +1,6 @@
 """Cuts a body at its joins, and makes the programs that run between them.
 
-Joins that do not wait for each other make one stage.
+Joins that do not wait for each other make one stage, unless they are very many.
 """
 
 from __future__ import annotations
@@ -18,6 +18,8 @@ from .terms import POSITION, Body, Join
 
 _WORTH_KEEPING = 16
 """Instructions. What takes more, and two passes need, is kept in the cache between them."""
+_MOST_TOTALS = 16
+"""In a stage. More would spill from the registers, and outgrow a GPU's shared memory."""
 
 
 class Stage(NamedTuple):
@@ -53,15 +55,18 @@ class Stages:
         self._body = body
         self._positions = [i for i, term in enumerate(body.terms) if term.op is POSITION]
         depths: list[int] = []
-        grouped: dict[tuple[int, bool], Stage] = {}
+        grouped: dict[tuple[int, bool], list[Stage]] = {}
         for number, (op, arguments, part, _, _) in enumerate(body.terms):
             depths.append(max((depths[i] for i in arguments), default=0) + isinstance(op, Join))
             if isinstance(op, Join):
-                stage = grouped.setdefault((depths[-1], op.scans), Stage([], [], []))
+                alike = grouped.setdefault((depths[-1], op.scans), [])
+                if not alike or (not part and len(alike[-1].totals) >= _MOST_TOTALS):
+                    alike.append(Stage([], [], []))
+                stage = alike[-1]
                 stage.totals.append(number)
                 stage.leaves.append(arguments[part])
                 stage.joins.extend([] if part else [op])
-        self.stages = [grouped[key] for key in sorted(grouped)]
+        self.stages = [stage for key in sorted(grouped) for stage in grouped[key]]
 
     @cached_property
     def in_registers(self) -> Staged:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..array import Array, asarray
-from ..dtypes import INT64, DType, as_dtype
+from ..dtypes import INT64, DType, as_dtype, requested_dtype
 from ..graph.deferring import at_once
 from ..interop.operands import as_operand, check_writeable
 from ..plan.form import Form
@@ -168,7 +168,7 @@ def result_type(
     name: str, dtype: Any, out: Form | None, default: DType, allowed: Sequence[DType]
 ) -> DType:
     """`dtype`, or else that of `out`, or else `default`."""
-    chosen = as_dtype(dtype) if dtype is not None else out.dtype if out else default
+    chosen = requested_dtype(dtype) if dtype is not None else out.dtype if out else default
     if chosen not in allowed:
         raise TypeError(f"{name} gives {', '.join(map(str, allowed))}; got dtype {chosen}")
     if out and out.dtype is not chosen:

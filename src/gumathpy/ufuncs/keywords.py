@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..dtypes import DType, as_dtype, check_casting
+from ..dtypes import DType, check_casting, requested_dtype
 from ..typetable import Function
 from .elementwise import Options
 
@@ -27,6 +27,10 @@ def gather_out(
             f"{name} takes {nin} input(s) and up to {nout} output(s); got {len(arguments)} operands"
         )
     keywords = dict(keywords)
+    if "sig" in keywords:
+        if "signature" in keywords:
+            raise TypeError(f"{name}: give sig= or signature=, not both")
+        keywords["signature"] = keywords.pop("sig")
     out = keywords.pop("out", None)
     if len(arguments) > nin:
         if out is not None:
@@ -46,13 +50,17 @@ def gather_out(
     return arguments[:nin], keywords
 
 
-def read_options(function: Function, keywords: dict[str, Any]) -> Options:
+def check_keywords(function: Function, keywords: Iterable[str], more: Sequence[str] = ()) -> None:
     for keyword in keywords:
-        if keyword not in _KEYWORDS:
+        if keyword not in _KEYWORDS and keyword not in more:
             raise TypeError(
                 f"{function.name} got an unexpected keyword {keyword!r}; "
                 f"it takes {', '.join(_KEYWORDS)}"
             )
+
+
+def read_options(function: Function, keywords: dict[str, Any]) -> Options:
+    check_keywords(function, keywords)
     casting = keywords.get("casting", "same_kind")
     check_casting(casting)
     fixed = fixed_types(function, keywords.get("dtype"), keywords.get("signature"))
@@ -102,11 +110,16 @@ def fixed_types(
         return (
             None
             if dtype is None
-            else (None,) * function.nin + (as_dtype(dtype),) * function.output_count()
+            else (None,) * function.nin + (requested_dtype(dtype),) * function.output_count()
         )
     if dtype is not None:
         raise TypeError(f"{function.name}: give dtype= or signature=, not both")
-    types = signature.replace("->", "") if isinstance(signature, str) else signature
-    if len(types) != (count := function.nin + function.output_count()):
-        raise ValueError(f"{function.name}: signature= must name {count} dtypes; got {signature!r}")
-    return tuple(None if spec is None else as_dtype(spec) for spec in types)
+    types = signature.decode() if isinstance(signature, bytes) else signature
+    if not isinstance(types, str | tuple | list):
+        raise TypeError(f"{function.name}: signature= is a string or a tuple; got {signature!r}")
+    types = types.replace("->", "") if isinstance(types, str) else types
+    count = function.nin + function.output_count()
+    if len(types) != count or (isinstance(types, str) and not types.replace("?", "b").isalpha()):
+        error = TypeError if len(types) == 1 else ValueError  # as in NumPy, which once took one
+        raise error(f"{function.name}: signature= must name {count} dtypes; got {signature!r}")
+    return tuple(None if spec is None else requested_dtype(spec) for spec in types)

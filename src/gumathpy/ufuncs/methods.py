@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 
-from ..dtypes import INT64, UINT64, DType, as_dtype
+from ..dtypes import INT64, UINT64, DType, requested_dtype
 from ..encoding import encode
 from ..expr.reducer import LeftFold, Reducer
 from ..graph.deferring import at_once
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, as_array, as_operand, check_writeable, is_foreign
-from ..interop.overrides import check_unmasked, defer, is_masked, operands_in
+from ..interop.overrides import (
+    check_unmasked,
+    defer,
+    is_masked,
+    operands_in,
+    wrap_like,
+    wraps_results,
+)
 from ..interop.pytorch import is_tensor
 from ..maths import reducers
 from ..plan.cache import plans
@@ -22,12 +30,14 @@ from ..scalars import WEAK_TYPES, packer
 from ..typetable import Function, Row
 from .axiswise import Operand, Work, by_value, leaf_count, read_axes, read_out, repeat_key, run
 from .elementwise import check_mask
-from .keywords import read_where
+from .keywords import gather_out, read_where
 from .scatter import scatter
 from .segments import reduce_segments
 
 ABSENT: Any = np._NoValue
 """NumPy's own mark for a keyword that was not given, which its functions pass on."""
+
+_MOST_DIMENSIONS = 64
 
 INPUT_NAMES = ("array", "indices")
 """The inputs that `reduce`, `accumulate` and `reduceat` also take by keyword."""
@@ -57,10 +67,19 @@ def _deferring(
                     named.pop(key) for key in INPUT_NAMES[len(given) : inputs] if key in named
                 ]
             out = named.pop("out", None)
+            if named.get("initial") is ABSENT:
+                del named["initial"]
+            if names and isinstance(out, tuple):
+                if len(out) != 1:
+                    raise ValueError(f"{name}: out= must have 1 entry; got {len(out)}")
+                (out,) = out
             if out is not None:
                 named["out"] = out if isinstance(out, tuple) else (out,)
             operands = operands_in(given, named)
             if any(map(is_foreign, operands)) or any(map(is_tensor, operands)):
+                inspect.signature(method).bind(self, *arguments, **keywords)
+                if method.__name__ == "outer":
+                    named = gather_out(self._function, given, named)[1]
                 result = with_standins(self, method.__name__, given, named)
                 if result is NotImplemented:
                     return defer(self, method.__name__, given, named)
@@ -69,9 +88,12 @@ def _deferring(
             if method.__name__ != "outer" and any(map(is_masked, operands)):
                 raise TypeError(f"{name} takes no mask: pass the masked array's filled() or data")
             try:
-                return method(self, *arguments, **keywords)
+                result = method(self, *arguments, **keywords)
             except ByteSwapped:
                 return with_standins(self, method.__name__, given, named)
+            if names and (out is None or out is ...) and wraps_results(given[0]):
+                return wrap_like(given[:1], result, scalar=out is None)
+            return result
 
         return call
 
@@ -125,8 +147,15 @@ class Methods:
         """The function of every pair: an element of `a` and one of `b`."""
         if self._function.nin != 2:
             raise ValueError(f"{self._function.name}.outer needs a binary function")
-        a, b = as_array(a), as_array(b)
-        return self(a[(..., *[None] * b.ndim)], b, **keywords)
+        name = f"{self._function.name}.outer"
+        # A matrix cannot gain axes.
+        a, b = (np.asarray(x) if isinstance(x, np.matrix) else as_array(x) for x in (a, b))
+        if a.ndim + b.ndim > _MOST_DIMENSIONS:
+            raise ValueError(f"{name}: {a.ndim + b.ndim} dimensions are over {_MOST_DIMENSIONS}")
+        column = a[(..., *[None] * b.ndim)]
+        if column.shape != (*a.shape, *[1] * b.ndim):
+            raise TypeError(f"{name}: a {type(a).__name__} cannot be reshaped: pass np.asarray(a)")
+        return self(column, b, **keywords)
 
     @_deferring(3)
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
@@ -227,7 +256,10 @@ def _types(
 ) -> tuple[Any, Row, DType]:
     """A method's `out=`, its row and the type of its result."""
     out, target = read_out(name, out)
-    wanted, stored = None if dtype is None else as_dtype(dtype), target.dtype if target else None
+    wanted, stored = (
+        None if dtype is None else requested_dtype(dtype),
+        target.dtype if target else None,
+    )
     row = reducers.reduction_row(function, operand[1].dtype, wanted, stored)
     return out, row, stored or row.output_types[0]
 

@@ -13,15 +13,26 @@ from ..forks import cached_property
 from ..graph.call import Call
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
-from ..interop.overrides import as_subclass, check_unmasked, defer, is_subclassed
+from ..interop.overrides import check_unmasked, defer, is_subclassed, wrap_like, wraps_results
 from ..plan.cache import plans, remember
 from ..plan.device import Operand
 from ..plan.form import Form
 from ..scalars import WEAK_TYPES
 from ..typetable import Function, Row
 from .elementwise import Options, elementwise_call
-from .keywords import UNUSUAL, fixed_types, gather_out, plain_settings, read_options, read_where
+from .introspection import CallSignature, resolve_dtypes
+from .keywords import (
+    UNUSUAL,
+    check_keywords,
+    fixed_types,
+    gather_out,
+    plain_settings,
+    read_options,
+    read_where,
+)
 from .methods import Methods
+
+_PLACING = ("axis", "axes", "keepdims")
 
 
 class Ufunc(Methods):
@@ -35,6 +46,8 @@ class Ufunc(Methods):
 
     _in_numpy: np.ufunc | None = None
     """NumPy's ufunc for the same function, by which `np.ma` knows its domain."""
+
+    __signature__ = CallSignature()
 
     @cached_property
     def _key(self) -> Hashable:
@@ -95,6 +108,20 @@ class Ufunc(Methods):
         types = tuple(known or as_dtype(spec) for known, spec in zip(weak, dtypes))
         return self._function.resolve(types, fixed_types(self._function, dtype), casting)
 
+    def resolve_dtypes(
+        self,
+        dtypes: tuple[Any, ...],
+        *,
+        signature: Any = None,
+        casting: Casting | None = None,
+        reduction: bool = False,
+    ) -> tuple[np.dtype[Any], ...]:
+        """`resolve` as NumPy spells it: from the dtypes of the inputs and outputs to the row's.
+
+        An output may be None. For a `reduction`, `dtypes` is (out or None, array, None).
+        """
+        return resolve_dtypes(self._function, dtypes, signature, casting or "same_kind", reduction)
+
     def explain(self, *operands: Any, **keywords: Any) -> str:
         """The row, layout and kernel that this call would use, and the kernel's source."""
         try:
@@ -106,7 +133,9 @@ class Ufunc(Methods):
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
         result = self._call(operands, keywords)
         if result is NotImplemented:
-            return defer(self, "__call__", *gather_out(self._function, operands, keywords))
+            inputs, keywords = gather_out(self._function, operands, keywords)
+            check_keywords(self._function, keywords, _PLACING if self.signature else ())
+            return defer(self, "__call__", inputs, keywords)
         return result
 
     def _call(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
@@ -143,6 +172,9 @@ class Ufunc(Methods):
             return with_standins(self, "__call__", inputs, keywords)
         except OverflowError:
             if not self._compares_by_value(inputs, keywords):
+                is_pinned = self._read_options(keywords).fixed or "out" in keywords
+                if not is_pinned and (typed := _as_numpy_scalars(inputs)):
+                    return self._call_in_full(typed, keywords)
                 raise
             # The call's own casts have passed by now. Those of the stand-ins are not the user's.
             return self._call_in_full(comparable(inputs), keywords | {"casting": "unsafe"})
@@ -151,11 +183,14 @@ class Ufunc(Methods):
         for position, result in enumerate(results):
             context = (self._in_numpy or self, arguments, position)
             if result is None:
-                results[position] = as_subclass(context, None, out[position])
-            elif out is ... and isinstance(result, np.generic):
-                results[position] = np.asarray(result)
-            elif keywords.get("subok", True):
-                results[position] = as_subclass(context, result)
+                target = out[position]
+                wraps = is_subclassed(target)
+                results[position] = (
+                    target.__array_wrap__(target, context, False) if wraps else target
+                )
+            else:
+                wrappers = inputs if keywords.get("subok", True) else ()
+                results[position] = wrap_like(wrappers, result, context, out is not ...)
         return results[0] if self.nout == 1 else tuple(results)
 
     def _compares_by_value(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> bool:
@@ -184,7 +219,7 @@ class Ufunc(Methods):
             if target is not None:
                 check_writeable(self.__name__, target)
         key: Hashable = (self._key, forms[:count], targets, options)
-        if any(map(is_subclassed, operands)):
+        if any(map(wraps_results, operands)):
             check_unmasked(self.__name__, operands)
         elif (settings := plain_settings(keywords)) != UNUSUAL:  # as the short ways look it up
             if not any(targets):
@@ -209,3 +244,15 @@ def comparable(inputs: Sequence[Any]) -> list[Any]:
     if type(a) is int and type(b) is int:
         return [float((a > b) - (a < b)), 0.0]
     return [(math.inf if x > 0 else -math.inf) if type(x) is int else x for x in inputs]
+
+
+def _as_numpy_scalars(inputs: Sequence[Any]) -> list[Any] | None:
+    """Python scalars with one int among them, which then has the type that NumPy gives it."""
+    ints = [x for x in inputs if type(x) is int]
+    if (
+        len(ints) == 1
+        and all(type(x) in WEAK_TYPES for x in inputs)
+        and -(2**63) <= ints[0] < 2**64
+    ):
+        return [np.asarray(x)[()] for x in inputs]
+    return None

@@ -3,8 +3,13 @@
 #include "primitives.cuh"
 
 template <int... I> struct Indices {};
-template <int N, int... I> struct Counted : Counted<N - 1, N - 1, I...> {};
-template <int... I> struct Counted<0, I...> { using type = Indices<I...>; };
+template <int... I, int... J> Indices<I..., int(sizeof...(I)) + J...> appended(Indices<I...>, Indices<J...>);
+// By halves, as templates may nest only 200 deep.
+template <int N> struct Counted {
+    using type = decltype(appended(typename Counted<N / 2>::type{}, typename Counted<N - N / 2>::type{}));
+};
+template <> struct Counted<0> { using type = Indices<>; };
+template <> struct Counted<1> { using type = Indices<0>; };
 template <int N> using Range = typename Counted<N>::type;
 
 // One element of each of several operands.
