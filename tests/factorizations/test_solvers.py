@@ -50,7 +50,9 @@ def assert_like_numpy(function, device, *arrays, ulps=2000):
 
 
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
-@pytest.mark.parametrize("shape", [(1, 1), (3, 7, 5, 5), (2, 70, 70), (0, 0), (0, 3, 3)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (3, 7, 5, 5), (2, 70, 70), (2, 170, 170), (0, 0), (0, 3, 3)], ids=str
+)
 @pytest.mark.parametrize("name", CALLS)
 def test_results_are_lapacks(name, shape, dtype, device):
     assert_like_numpy(CALLS[name], device, operand(name, shape, dtype))
@@ -81,7 +83,7 @@ def test_residuals_are_at_lapacks_level(device):
         assert linalg.norm(ours) < 2 * linalg.norm(residual(*parts(CALLS[name](x)))), name
 
 
-@pytest.mark.parametrize("n", [5, 37])
+@pytest.mark.parametrize("n", [5, 37, 140])
 @pytest.mark.parametrize("name", CALLS)
 def test_bits_depend_on_neither_the_batch_nor_the_layout_nor_the_device(name, n, device):
     x, function = operand(name, (17, n, n), "float64"), CALLS[name]
@@ -91,9 +93,59 @@ def test_bits_depend_on_neither_the_batch_nor_the_layout_nor_the_device(name, n,
             assert get(got).tobytes() == truth[which].tobytes()
 
 
+@pytest.mark.parametrize("name", CALLS)
+def test_fusion_and_jit_give_the_same_bits(name, device):
+    def work(a):
+        return parts(CALLS[name](a * 2))
+
+    a, replayed = put(operand(name, (140, 140), "float64"), device), gm.jit(work)
+    replayed(a + a)
+    with gm.fusion():
+        fused = work(a)
+    for plain, *others in zip(work(a), fused, replayed(a)):
+        assert {get(y).tobytes() for y in others} == {get(plain).tobytes()}
+
+
+@pytest.mark.parametrize("name", ["inv", "cholesky"])
+def test_a_replay_checks_the_pivots(name, device):
+    traces = []
+    replayed = gm.jit(lambda a: traces.append(None) or CALLS[name](a))
+    assert replayed(put(np.eye(3), device)).tolist() == np.eye(3).tolist()
+    with pytest.raises(linalg.LinAlgError):
+        replayed(put(np.ones((3, 3)), device))
+    assert len(traces) == 1
+
+
+def test_bits_do_not_depend_on_the_threads():
+    a, results, before = gm.asarray(noise((9, 140, 140))), set(), gm.get_num_threads()
+    try:
+        for count in (1, 3):
+            gm.set_num_threads(count)
+            results.add(get(linalg.inv(a)).tobytes())
+    finally:
+        gm.set_num_threads(before)
+    assert len(results) == 1
+
+
+def test_an_unaligned_matrix(device):
+    x = noise((5, 5), "complex128")
+    a = put(np.zeros(x.nbytes + 8, np.uint8), device)[8:].view(x.dtype).reshape(x.shape)
+    a[...] = put(x, device)
+    assert get(linalg.solve(a, a)).tobytes() == get(linalg.solve(a.copy(), a.copy())).tobytes()
+
+
+@pytest.mark.parametrize(
+    "name", ["eig", "eigvalsh", "svd", "svdvals", "pinv", "cond", "matrix_rank"]
+)
+def test_iterative_methods_are_refused(name, device):
+    with pytest.raises(gm.NotReproducibleError, match=f"linalg.({name}|svd)"):
+        getattr(linalg, name)(put(np.eye(3), device))
+
+
 def test_of_equal_pivots_the_first_is_taken(device):
-    a = put(np.array([[0.5, 1, 0], [-2, 0, 1], [2, 1, 0]]), device)
-    assert lu(a).order.tolist() == [1, 0, 2]
+    a = noise((140, 140)) / 9
+    a[[139, 67, 3, 35], 0] = 1, 1, -1, 1
+    assert lu(put(a, device)).order[0] == 3
 
 
 @pytest.mark.parametrize(
@@ -104,7 +156,7 @@ def test_solve_broadcasts(a, b, device):
 
 
 @pytest.mark.parametrize("mode", ["reduced", "complete", "r", "raw"])
-@pytest.mark.parametrize("shape", [(50, 35), (35, 50), (3, 0), (0, 3)], ids=str)
+@pytest.mark.parametrize("shape", [(150, 35), (35, 150), (40, 50), (3, 0), (0, 3)], ids=str)
 def test_qr_has_numpys_modes(mode, shape, device):
     assert_like_numpy(lambda a: linalg.qr(a, mode), device, noise(shape, "complex128"))
 
@@ -147,8 +199,8 @@ def test_special_values(device):
 
 @pytest.mark.parametrize("upper", [False, True])
 def test_cholesky_reads_one_triangle(upper, device):
-    a = operand("cholesky", (20, 20), "complex128") + 1j * np.eye(20)
-    unread = np.tri(20, k=-1, dtype=bool)
+    a = operand("cholesky", (140, 140), "complex128") + 1j * np.eye(140)
+    unread = np.tri(140, k=-1, dtype=bool)
     a[unread if upper else unread.T] = math.nan
     assert_like_numpy(lambda a: linalg.cholesky(a, upper=upper), device, a)
 

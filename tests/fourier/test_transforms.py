@@ -73,6 +73,19 @@ def test_bits_do_not_depend_on_the_threads():
     assert len(results) == 1
 
 
+def test_fusion_and_jit_give_the_same_bits(device):
+    def work(x):
+        spectrum = np.fft.rfft2((x * 2)[:, ::-1])
+        spectrum[1:] *= 0.5
+        return np.fft.irfft2(spectrum).T + 1
+
+    x, replayed = put(noise("rfft", (8, 16)), device), gm.jit(work)
+    replayed(x + x)
+    with gm.fusion():
+        fused = work(x)
+    assert get(fused).tobytes() == get(replayed(x)).tobytes() == get(work(x)).tobytes()
+
+
 def test_three_passes(device):
     assert_like_numpy("ifft", noise("ifft", 1 << 21, "complex64"), device)
 

@@ -71,13 +71,13 @@ def _transforms() -> Iterator[Call]:
 
 
 def _solvers() -> Iterator[Call]:
-    """A stack that needs no product, and a matrix of several panels."""
+    """A stack, a matrix that is one sweep, and one of several panels."""
 
     def cholesky(a: Any) -> Any:
         return np.linalg.cholesky(a @ a.conj().mT)
 
     for dtype in ("float64", "complex128"):
-        for shape in ((17, 5, 5), (37, 37)):
+        for shape in ((17, 5, 5), (37, 37), (150, 150)):
             yield Call("solve", np.linalg.solve, dtype, (shape, (shape[-1], 3)))
             yield Call("cholesky", cholesky, dtype, (shape,))
             for name in ("inv", "det", "slogdet", "qr"):

@@ -23,6 +23,7 @@ from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
+from ..plan.sweeps import Substitution, Sweep
 from ..plan.views import address, host_array, operand_address
 from .blas import NumPyBlas
 from .blocks import LONGEST_ROW, in_blocks
@@ -94,6 +95,16 @@ class Cpu:
         with fork_lock:
             from .butterflies import butterflies
         return butterflies(work, forms)
+
+    def sweep(self, work: Sweep, forms: Sequence[Form]) -> Kernel:
+        with fork_lock:
+            from .sweeps import sweep
+        return sweep(work, forms)
+
+    def substitution(self, work: Substitution, forms: Sequence[Form]) -> Kernel:
+        with fork_lock:
+            from .substitution import substitution
+        return substitution(work, forms)
 
     def blas(self) -> Blas:
         return NumPyBlas(self)

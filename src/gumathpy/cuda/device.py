@@ -23,6 +23,7 @@ from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
+from ..plan.sweeps import Substitution, Sweep
 from . import compiler, driver, reduction
 from .blas import Cublas
 from .butterflies import butterflies, holds_lines
@@ -36,6 +37,7 @@ from .picked import picked
 from .products import OrderedProducts
 from .rowwise import LONGEST_ACROSS, MOST_ROW_BYTES, rowwise
 from .runner import Runner, address
+from .sweeps import substitution, sweep
 
 Result = TypeVar("Result")
 
@@ -132,6 +134,12 @@ class Gpu:
 
     def butterflies(self, work: Pass, forms: Sequence[Form]) -> Kernel:
         return self._bind(butterflies(work, forms, self.hardware), forms)
+
+    def sweep(self, work: Sweep, forms: Sequence[Form]) -> Kernel:
+        return self._bind(sweep(work, forms, self.hardware), forms)
+
+    def substitution(self, work: Substitution, forms: Sequence[Form]) -> Kernel:
+        return self._bind(substitution(work, forms), forms)
 
     def blas(self) -> Blas:
         return Cublas(self.hardware.architecture, self._here)

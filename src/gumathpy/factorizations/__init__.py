@@ -1,7 +1,7 @@
 """Factorizations of stacks of float64 or complex128 matrices, with the same bits on every device.
 
-Narrow panels are factored a column at a time by fused functions, and the rest is matrix products.
-Nothing here reads a value: a failure shows in the factors' diagonal.
+A small matrix or a narrow panel is factored in one kernel, and the rest is matrix products.
+Nothing here reads a value: a failure shows in the pivots.
 """
 
 from .cholesky import cholesky

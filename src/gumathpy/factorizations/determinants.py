@@ -16,7 +16,7 @@ def determinant(factored: LU) -> Any:
 
     Powers of two are set aside, such that the product of any run of pivots stays near 1.
     """
-    pivots = _signed(factored)
+    pivots = factored.pivots
     sizes = _logarithms(pivots) * _LOG2_E
     totals = np.rint(np.where(np.isfinite(sizes), sizes, 0).cumsum(-1)).astype(np.int64)
     shifts = totals.copy()
@@ -27,15 +27,11 @@ def determinant(factored: LU) -> Any:
 
 def log_determinant(factored: LU) -> tuple[Any, Any]:
     """The determinant's sign, and the logarithm of its modulus."""
-    pivots = _signed(factored)
+    pivots = factored.pivots
     is_singular = (pivots == 0).any(-1)
     signs = np.sign(pivots) if pivots.dtype.kind == "c" else np.where(pivots < 0, -1.0, 1.0)
     sign, logarithm = np.sign(signs.prod(-1)), _logarithms(pivots).sum(-1)
     return np.where(is_singular, 0, sign), np.where(is_singular, -np.inf, logarithm)
-
-
-def _signed(factored: LU) -> Any:
-    return np.where(factored.swapped, -factored.pivots, factored.pivots)
 
 
 def _logarithms(x: Any) -> Any:

@@ -1,18 +1,34 @@
-"""What the factorizations share: how matrices are split, and triangular systems."""
+"""The steps that factorizations are made of, besides products, as calls on arrays."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..array import Array
-from ..creation import empty
-from ..fused import ufunc
+from ..backends import get_device
+from ..dtypes import INT64, DType
+from ..expr import Element, Value, load
+from ..graph.call import Call, mapping
+from ..interop.operands import new_form
+from ..plan.cache import plans, remember
+from ..plan.form import IMMEDIATE, Form, shared_form
+from ..plan.operations import CallOut, Map
+from ..plan.shapes import Shape
+from ..plan.sweeps import LARGEST_TRIANGLE, Sweep
+from . import programs
 
-PANEL = 16
-"""The most columns that are taken one at a time. With another width the bits would differ."""
-_MANY = 16
+PANEL = 32
+"""With another width, or another `LARGEST_TRIANGLE`, results would have other bits."""
+
+_WORD = shared_form(IMMEDIATE, INT64, (), ())
+
+
+def is_one_sweep(a: Array) -> bool:
+    return a.shape[-1] <= PANEL or max(a.shape[-2:]) <= LARGEST_TRIANGLE
 
 
 def split(n: int) -> int:
@@ -20,45 +36,59 @@ def split(n: int) -> int:
     return -(-n // (2 * PANEL)) * PANEL
 
 
-def workspace(like: Array, stack: tuple[int, ...], count: int, length: int) -> Array:
-    """Room for `count` vectors a matrix. The stack is innermost if that makes the longer loops."""
-    is_short = length <= 2 * PANEL and np.prod(stack) >= _MANY
-    if not is_short:
-        return empty((*stack, count, length), like.dtype, device=like.device)
-    room = empty((count, length, *stack), like.dtype, device=like.device)
-    return room.transpose(*range(2, room.ndim), 0, 1)
+def sweep(kind: Callable[[DType], Sweep], a: Array) -> tuple[Array, Array, Array]:
+    """The swept matrices, the notes, and the order of the rows."""
+    form = a._form
+    if (call := plans.get((kind, form))) is None:
+        work, (*stack, m, n) = kind(form.dtype), form.shape
+        outputs = (form.dtype, form.shape), (form.dtype, (*stack, min(m, n))), (INT64, (*stack, m))
+        op = CallOut(kind.__name__, lambda device, forms: device.sweep(work, forms))
+        call = remember((kind, form), _call(op, [form], *outputs))
+    return call.run(a)  # type: ignore[no-any-return]
 
 
-def columns_of(a: Array) -> Array:
-    """A copy of `a.mT`."""
-    columns = workspace(a, a.shape[:-2], a.shape[-1], a.shape[-2])
-    columns[...] = a.mT
-    return columns
+def substitute(t: Array, b: Array, *, upper: bool, unit: bool) -> Array:
+    """The solution of t x = b, for one triangle of `t`. The stacks broadcast."""
+    n = t.shape[-1]
+    if n <= LARGEST_TRIANGLE:
+        return _substitute(t, b, upper, unit)
+    halves = slice(split(n)), slice(split(n), n)
+    first, second = halves[::-1] if upper else halves
+    known = substitute(t[..., first, first], b[..., first, :], upper=upper, unit=unit)
+    rest = b[..., second, :] - t[..., second, first] @ known
+    parts = known, substitute(t[..., second, second], rest, upper=upper, unit=unit)
+    return np.concatenate(parts[::-1] if upper else parts, axis=-2)  # type: ignore[return-value]
 
 
-def taxicab(x: Any) -> Any:
-    """LAPACK's measure of size, which needs no square root."""
-    return abs(x.real) + abs(x.imag) if x.dtype.kind == "c" else abs(x)
+def _substitute(t: Array, b: Array, upper: bool, unit: bool) -> Array:
+    key = substitute, t._form, b._form, upper, unit
+    if (call := plans.get(key)) is None:
+        dtype, shape = b._form.dtype, np.broadcast_shapes(t.shape[:-2], b.shape[:-2]) + b.shape[-2:]
+        work = programs.substitution(dtype, upper, unit)
+        op = CallOut("substitution", lambda device, forms: device.substitution(work, forms))
+        call = remember(key, _call(op, [t._form, b._form], (dtype, shape)))
+    return call.run(t, b)  # type: ignore[no-any-return]
 
 
-@ufunc
-def _less_product(x: Any, a: Any, b: Any) -> Any:
-    return x - a * b
+def _call(op: CallOut, sources: list[Form], *outputs: tuple[DType, Shape]) -> Call:
+    place = sources[0].device
+    targets = [new_form(place, dtype, shape).held_by(Array) for dtype, shape in outputs]
+    return Call(op, get_device(place), sources, targets)
 
 
-def substitute(a: Array, b: Array, *, lower: bool, unit: bool) -> None:
-    """Replace `b` by the solution of a x = b, for a triangle of `a`, which broadcasts."""
-    n = a.shape[-1]
-    if n > PANEL:
-        halves = slice(split(n)), slice(split(n), n)
-        first, second = halves if lower else halves[::-1]
-        substitute(a[..., first, first], b[..., first, :], lower=lower, unit=unit)
-        b[..., second, :] -= a[..., second, first] @ b[..., first, :]
-        substitute(a[..., second, second], b[..., second, :], lower=lower, unit=unit)
-        return
-    for j in range(n) if lower else reversed(range(n)):
-        here, others = slice(j, j + 1), slice(j + 1, n) if lower else slice(j)
-        row, rest = b[..., here, :], b[..., others, :]
-        if not unit:
-            row /= a[..., here, here]
-        _less_product(rest, a[..., others, here], row, out=rest)
+def in_order(x: Array, order: Array) -> Any:
+    """Each matrix's rows in its `order`. Indexing would wait for a GPU to check the bounds."""
+    form, column = x._form, order[..., None]
+    *outer, stride, step = form.strides
+    tops = shared_form(IMMEDIATE, INT64, form.shape, (*outer, 0, step), 0, None, False, True)
+    words = (number.to_bytes(8, "little", signed=True) for number in (form.shape[-2], stride))
+    forms = tops, column._form, _WORD, _WORD
+    return mapping(_picking(form.dtype), [x, column, *words], forms)
+
+
+@cache
+def _picking(dtype: DType) -> Map:
+    def body(top: Value, row: Value, count: Value, stride: Value) -> list[Element]:
+        return [load(top + row * stride, row.bits < count.bits, dtype, aligned=True)]
+
+    return Map("rows in order", body, (INT64,) * 4, (dtype,))

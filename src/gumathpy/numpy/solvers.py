@@ -17,6 +17,7 @@ from ..array import Array, asarray
 from ..array.registry import ROUTINES, implements
 from ..creation import arange
 from ..dtypes import FLOAT64, DType, common_type
+from ..graph.deferring import at_once
 from . import lapack
 from .handover import in_scope
 from .operands import as_type, deliver, inexact, together, type_of
@@ -26,10 +27,11 @@ _usual_cond = ROUTINES[linalg.cond]
 
 
 def _in_double(name: str, *operands: Any) -> tuple[list[Array], DType]:
-    """The operands, and the type of the results."""
+    """The operands, aligned, and the type of the results."""
     arrays = together(name, *operands)
     dtype = common_type(*(inexact(type_of(x)) for x in arrays))
-    return [as_type(x, common_type(dtype, FLOAT64)) for x in arrays], dtype
+    wide = [as_type(x, common_type(dtype, FLOAT64)) for x in arrays]
+    return [x if x.flags.aligned else x.copy() for x in wide], dtype
 
 
 def _matrices(name: str, a: Array, *, square: bool = True) -> Array:
@@ -49,7 +51,12 @@ def _identity(a: Array) -> Array:
 
 
 def _refuse(failed: Any, problem: str) -> None:
-    if failed.any():
+    """A step that `jit` repeats at each replay."""
+    at_once("the check of the pivots", _raise_if, failed.any(), problem, checks=True)
+
+
+def _raise_if(failed: Array, problem: str) -> None:
+    if failed:
         raise linalg.LinAlgError(problem)
 
 
@@ -96,8 +103,8 @@ def slogdet(a: Any) -> Any:
 def cholesky(a: Any, /, *, upper: bool = False) -> Any:
     (a,), dtype = _in_double("cholesky", a)
     _matrices("cholesky", a)
-    lower = factorizations.cholesky(a.mT if upper else a)
-    _refuse(lower.diagonal(0, -2, -1).real <= 0, "cholesky: Matrix is not positive definite")
+    lower, pivots = factorizations.cholesky(a.mT if upper else a)
+    _refuse(pivots.real <= 0, "cholesky: Matrix is not positive definite")
     return _rounded("cholesky", lower.mT if upper else lower, dtype)
 
 

@@ -19,6 +19,7 @@ from .products import Product
 from .reduction import Pieces, ReductionLayout, Steps
 from .shapes import Shape, Strides
 from .slices import Slices
+from .sweeps import Substitution, Sweep
 
 Memory = Any
 """A device's own array: NumPy's or CuPy's."""
@@ -110,6 +111,12 @@ class Device(Protocol):
 
     def butterflies(self, work: Pass, forms: Sequence[Form]) -> Kernel:
         """A kernel that does one pass of a Fourier transform."""
+
+    def sweep(self, work: Sweep, forms: Sequence[Form]) -> Kernel:
+        """A kernel that sweeps the columns of each matrix."""
+
+    def substitution(self, work: Substitution, forms: Sequence[Form]) -> Kernel:
+        """A kernel that solves each triangular system."""
 
     def blas(self) -> Blas:
         """The vendor's library of matrix products."""
