@@ -21,3 +21,13 @@ def test_the_quickstart_runs_on_a_file(tmp_path):
     assert "cannot read" in processes.python(
         "examples/quickstart.py", tmp_path / "no.npy", status=1
     )
+
+
+def test_importing_leaves_the_planner_and_the_recorder_for_later():
+    code = """
+        import sys, gumathpy as gm
+        later = {f"gumathpy.{name}" for name in ("plan.planner", "fused.replaying", "handwritten")}
+        print(len(later & set(sys.modules)), {"jit", "register"} <= set(dir(gm)))
+        print(gm.jit(lambda x: x + 1)(gm.ones(1)).item(), callable(gm.register))
+    """
+    assert processes.run(code).split() == ["0", "True", "2.0", "True"]

@@ -13,9 +13,9 @@ from .cpu.threads import get_num_threads, set_num_threads
 from .creation import arange, asarray, empty, full, linspace, ones, zeros
 from .dtypes import as_dtype as _as_dtype
 from .errors import DeviceError, NotReproducibleError
-from .fused import fusion, gufunc, jit, ufunc
+from .forks import fork_lock as _fork_lock
+from .fused import fusion, gufunc, ufunc
 from .fused.library import log_softmax, logsumexp, softmax, vecdot
-from .handwritten import register
 from .import_hooks import when_imported as _when_imported
 from .products import matmul, matvec, vecmat
 from .reproducibility import reproducible
@@ -26,6 +26,8 @@ if _TYPE_CHECKING:
     from . import dask as dask  # not in `__all__`, from where it would hide Dask itself
     from . import nn, random, special
     from . import numpy as numpy  # likewise
+    from .fused.replaying import jit
+    from .handwritten import register
 
 __version__ = "0.1.0"
 
@@ -70,7 +72,19 @@ __all__ = [
 __all__ += _functions.__all__
 
 
+_ON_FIRST_USE = {"jit": "fused.replaying", "register": "handwritten"}
+"""The modules of the functions that `import gumathpy` does not wait for."""
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 def __getattr__(name: str) -> _Any:
+    if name in _ON_FIRST_USE:
+        with _fork_lock:
+            module = _import_module(f"{__name__}.{_ON_FIRST_USE[name]}")
+        return globals().setdefault(name, getattr(module, name))
     if name in ("bfloat16", "complex32"):
         return _as_dtype(name).numpy.type  # ml_dtypes loads on first use only: it takes a second
     if name in ("dask", "nn", "numpy", "random", "special"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,19 +15,21 @@ from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..forks import fork_lock
 from ..plan.buffers import View
-from ..plan.butterflies import Pass
 from ..plan.device import Balance, Blas, Kernel, Operand
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
-from ..plan.library import Library
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
-from ..plan.slices import Slices
-from ..plan.sweeps import Substitution, Sweep
 from ..plan.views import address, host_array, operand_address
 from .blas import NumPyBlas
 from .blocks import LONGEST_ROW, in_blocks
 from .library import NumPyLibrary
+
+if TYPE_CHECKING:
+    from ..plan.butterflies import Pass
+    from ..plan.library import Library
+    from ..plan.slices import Slices
+    from ..plan.sweeps import Substitution, Sweep
 
 
 class Cpu:

@@ -1,7 +1,6 @@
 """The ways to fuse: a scope, a recorded function, and functions that must become one kernel."""
 
 from .decorators import gufunc, ufunc
-from .replaying import jit
 from .scope import fusion
 
-__all__ = ["fusion", "gufunc", "jit", "ufunc"]
+__all__ = ["fusion", "gufunc", "ufunc"]

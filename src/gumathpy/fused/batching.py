@@ -10,14 +10,13 @@ from typing import Any
 from ..backends import get_device
 from ..dtypes import DType
 from ..expr import cast
-from ..graph.pending import Graph
+from ..graph.pending import Graph, planner
 from ..graph.wrapper import new_form
 from ..plan.cores import Fit
 from ..plan.device import Device, Kernel
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.nodes import NOWHERE, SCALAR, SOURCE, UPDATE, Read, outputs_of, without_layout
 from ..plan.operations import AlongAxes, Map, Scan, Subgraph, along_axes
-from ..plan.planner import Plan
 from ..plan.shapes import dense_strides
 from .tracing import Traced
 
@@ -48,7 +47,7 @@ class Batched(Subgraph):
             split = self.fit.split(len(self.traced.arguments) + position, form)
             target = source, 0, replace(form, shape=read[2].shape, strides=split.loop + split.core)
             roots.append((graph.add(UPDATE, (read, target), graph.nodes[source][2]), source))
-        plan = Plan(graph.nodes, roots, get_device, frugal=True)
+        plan = planner().Plan(graph.nodes, roots, get_device, frugal=True)
         literals, address = graph.inputs, device.address
         kernels = [launch.kernel for _, launches in plan.kernels for launch in launches]
 

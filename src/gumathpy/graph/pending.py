@@ -8,18 +8,22 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from functools import cache
+from typing import TYPE_CHECKING, Any, NoReturn
 from weakref import ref
 
 from ..backends import get_device
+from ..forks import fork_lock
 from ..plan.buffers import Buffer
 from ..plan.form import Form
 from ..plan.nodes import EMPTY, NOWHERE, SCALAR, SOURCE, UPDATE, Node, Read, without_layout
 from ..plan.operations import Operation
-from ..plan.planner import Plan, plan_of
 from .parts import part_of
 from .scopes import graphs, settle
 from .wrapper import Wrapper, new_form
+
+if TYPE_CHECKING:
+    from ..plan.planner import Plan
 
 MOST_NODES = 2048
 """From here the graph runs when its first operation comes round again, so that the graphs of a loop
@@ -42,6 +46,14 @@ class _Missing:
 
 
 MISSING = _Missing()
+
+
+@cache
+def planner() -> Any:
+    """`plan.planner`, imported when first needed: plain calls do without it."""
+    with fork_lock:
+        from ..plan import planner
+    return planner
 
 
 class Graph:
@@ -219,7 +231,7 @@ class Graph:
             roots = [(buffer.value, home) for buffer, home in zip(written, homes)]
             made = [buffer for buffer, home in zip(written, homes) if home == NOWHERE]
             try:
-                plan = plan_of(self.nodes, roots, get_device)
+                plan = planner().plan_of(self.nodes, roots, get_device)
                 for buffer, memory in zip(made, self._run(plan, written, made)):
                     buffer.memory, buffer.form = memory, self.nodes[buffer.value][2]
             finally:

@@ -48,9 +48,11 @@ def function(
         attributes: Fields of `Function`.
     """
 
+    usual, ranges = Accuracy(ulp, ulp_of), tuple(ranges)
+
     def accuracy(dtype: DType) -> Accuracy:
         if not dtype.is_narrow or ulp == CORRECTLY_ROUNDED:
-            return Accuracy(ulp, ulp_of)
+            return usual
         return Accuracy(narrow_ulp or (1 if dtype.kind == "c" else _ROUNDED_FROM_FLOAT32), ulp_of)
 
     def declare(body: Body) -> Body:
@@ -63,7 +65,7 @@ def function(
         elif attributes:
             raise TypeError(f"the attributes of {key} belong to its first declaration")
         table[key].rows += [
-            Row(inputs, outputs, body, accuracy(outputs[0]), tuple(ranges), widens, on_request)
+            Row(inputs, outputs, body, accuracy(outputs[0]), ranges, widens, on_request)
             for inputs, outputs in signatures
         ]
         return body

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
 from ..dtypes import DType
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
-from .butterflies import Pass
 from .form import Form
 from .layout import Axis, Layout
-from .library import Library
-from .products import Product
 from .reduction import Pieces, ReductionLayout, Steps
 from .shapes import Shape, Strides
-from .slices import Slices
-from .sweeps import Substitution, Sweep
+
+if TYPE_CHECKING:
+    from .butterflies import Pass
+    from .library import Library
+    from .products import Product
+    from .slices import Slices
+    from .sweeps import Substitution, Sweep
 
 Memory = Any
 """A device's own array: NumPy's or CuPy's."""
