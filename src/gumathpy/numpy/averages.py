@@ -11,8 +11,9 @@ from ..array import asarray
 from ..array.registry import implements
 from ..creation import full
 from ..dtypes import FLOAT64, DType, common_type
+from ..fused.scope import as_one
 from ..ufuncs.registry import built_in
-from .operands import as_operand, as_type, shared_type, spread_weights, type_of
+from .operands import as_operand, as_type, require, shared_type, spread_weights, type_of
 
 
 @implements(np.average)
@@ -42,18 +43,18 @@ def _weighted_mean(a: Any, weights: Any, axes: Any, dtype: DType) -> tuple[Any, 
         products = built_in["multiply"](values, weights, dtype=dtype)
         return products.sum(axes, keepdims=True), weights.sum(axes, dtype, keepdims=True)
 
-    weighted, total = sums(a, weights)
-    least = dtype.part.smallest_normal / dtype.part.epsilon
-    in_range = np.isfinite(weighted) & np.isfinite(total) & (abs(weighted) >= least)
-    if (in_range & (total != 0)).all():
-        return weighted / total, total
-    if (total == 0).any():
-        raise ZeroDivisionError("average: the weights sum to zero")
-    # A sum may have overflowed or underflowed. Scaling by powers of two is exact.
-    a, weights = as_type(a, dtype), as_type(weights, dtype)
-    unit = power_of_two_below(a, axes)
-    scaled, scaled_total = sums(a / unit, weights / power_of_two_below(weights, axes))
-    return np.where(in_range, weighted / total, scaled / scaled_total * unit), total
+    with as_one():
+        weighted, total = sums(a, weights)
+        least = dtype.part.smallest_normal / dtype.part.epsilon
+        in_range = np.isfinite(weighted) & np.isfinite(total) & (abs(weighted) >= least)
+        # Elsewhere a sum may have overflowed or underflowed. Scaling by powers of two is exact.
+        a, weights = as_type(a, dtype), as_type(weights, dtype)
+        units = [power_of_two_below(x, axes) for x in (a, weights)]
+        scaled, scaled_total = sums(a / units[0], weights / units[1])
+        mean = np.where(in_range, weighted / total, scaled / scaled_total * units[0])
+        del a, weights
+    require(total != 0, ZeroDivisionError, "average: the weights sum to zero")
+    return mean, total
 
 
 def power_of_two_below(x: Any, axes: Any) -> Any:

@@ -14,7 +14,7 @@ from ..creation import linspace
 from ..dtypes import BFLOAT16, FLOAT64, as_dtype
 from ..fused import ufunc
 from .integers import difference
-from .operands import inexact, mapped, type_of
+from .operands import inexact, mapped, require, type_of
 
 
 class Bins(NamedTuple):
@@ -49,8 +49,11 @@ def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool 
     """
     if not isinstance(bins, str) and np.ndim(bins):
         edges = asarray(bins, device=place)
-        if edges.ndim != 1 or (edges[:-1] > edges[1:]).any():
-            raise ValueError("histogram: bins must be a vector that increases monotonically")
+        if edges.ndim != 1:
+            raise ValueError(f"histogram: bins must be a vector; got shape {edges.shape}")
+        require(
+            ~(edges[:-1] > edges[1:]), ValueError, "histogram: bins must increase monotonically"
+        )
         return Bins(edges)
     if type_of(x).kind == "c":
         raise TypeError(f"histogram takes real numbers; got {x.dtype}")

@@ -12,7 +12,7 @@ from ..array.registry import implements
 from ..dtypes import FLOAT64, as_dtype, common_type
 from .averages import power_of_two_below
 from .integers import difference, is_long
-from .operands import as_type, shared_type, together, type_of
+from .operands import as_type, require, shared_type, together, type_of
 
 
 def _in_double(name: str, *operands: Any, rowvar: bool, dtype: Any) -> list[Array]:
@@ -54,8 +54,8 @@ def cov(
         _weights(name, given, rows.shape[1])
         for name, given in (("fweights", fweights), ("aweights", aweights))
     )
-    if fweights is not None and (counts != counts.round()).any():
-        raise TypeError("cov: fweights must be whole numbers")
+    if fweights is not None:
+        require(counts == counts.round(), TypeError, "cov: fweights must be whole numbers")
     weights = counts * trust
     total = weights.sum()
     freedom = np.maximum(total - lost * (weights * trust).sum() / total, 0)
@@ -111,6 +111,5 @@ def _weights(name: str, given: Any, count: int) -> Any:
     weights = as_type(given, FLOAT64)
     if weights.shape != (count,):
         raise RuntimeError(f"cov: {count} samples need as many {name}; got shape {weights.shape}")
-    if (weights < 0).any():
-        raise ValueError(f"cov: {name} cannot be negative")
+    require(~(weights < 0), ValueError, f"cov: {name} cannot be negative")
     return weights

@@ -63,8 +63,8 @@ def mask_indices(n: int, mask_func: Function, k: int = 0, *, device: str) -> Any
 
 
 def _triangle(upper: bool, n: int, k: int = 0, m: Any = None, *, device: str) -> Any:
-    rows, columns = (arange(extent, device=device) for extent in (n, n if m is None else m))
-    return np.nonzero((np.less_equal if upper else np.greater_equal)(rows[:, None] + k, columns))
+    found = (np.triu_indices if upper else np.tril_indices)(*setting((n, k, m)))
+    return tuple(asarray(x, device=device) for x in found)
 
 
 def _triangle_of(upper: bool, arr: Array, k: int = 0) -> Any:

@@ -41,6 +41,7 @@ _EXACT = frozenset((np.sort, np.argsort, np.pad))
 _SHAPED_BY_SHAPES = frozenset(
     [
         *("sort", "argsort", "lexsort", "partition", "argpartition", "searchsorted", "diagflat"),
+        *("isin", "packbits", "unpackbits", "cond"),
         *("resize", "convolve", "correlate", "solve", "inv", "det", "slogdet", "cholesky", "qr"),
         *("svd", "svdvals", "eigh", "eigvalsh", "pinv", "matrix_rank", "hfft", "ihfft"),
         *(f"{kind}fft{axes}" for kind in ("", "i", "r", "ir") for axes in ("", "2", "n")),

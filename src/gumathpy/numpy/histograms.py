@@ -10,6 +10,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..dtypes import FLOAT64, common_type
+from ..graph.deferring import at_once
 from .bins import Bins, bins_for
 from .counting import binned_sums
 from .integers import difference
@@ -49,7 +50,9 @@ def _binned(
     for x, own, extent in zip(columns[1:], bins[1:], shape[1:]):
         flat = flat * extent + own.place_of(x)
     if weights is None:
-        counts = np.bincount(flat, minlength=math.prod(shape))
+        counts = at_once(
+            "np.bincount", np.bincount, flat, None, math.prod(shape)
+        )  # of known length
     else:
         dtype = type_of(weights)
         dtype = dtype if keeps_integers and dtype.is_integer else common_type(dtype, FLOAT64)

@@ -10,6 +10,7 @@ from ..array.registry import implements
 from ..creation import empty
 from ..dtypes import COMPLEX128, FLOAT64
 from ..fused import ufunc
+from ..fused.scope import as_one
 from .integers import difference, is_long
 from .operands import as_type, deliver, together, type_of
 
@@ -45,10 +46,15 @@ def interp(
     if period is not None:
         x, xp, fp = _one_period(x, xp, fp, abs(period))
         left = right = None
-    start = (np.searchsorted(xp, x, "right") - 1).clip(0, max(len(xp) - 2, 0))
-    end = np.minimum(start + 1, len(xp) - 1)
-    points = x, xp.take(start), xp.take(end)
-    values = [fp.take(start), fp.take(end)]
+    with as_one():
+        return _interpolated(x, xp, fp, left, right)
+
+
+def _interpolated(x: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
+    dtype, later = type_of(fp), slice(len(xp) > 1, None)
+    segment = np.searchsorted(xp[1:-1], x, "right")
+    points = x, xp.take(segment), xp[later].take(segment)
+    values = [fp.take(segment), fp[later].take(segment)]
     values += [fp[i, ...] if y is None else as_type(y, dtype) for i, y in ((0, left), (-1, right))]
     if dtype is FLOAT64:
         return _on_segment(*points, *values)

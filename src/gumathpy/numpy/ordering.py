@@ -13,9 +13,10 @@ from ..array import Array
 from ..array.registry import implements
 from ..creation import arange, empty, ones
 from ..reproducibility import is_reproducible
+from ..ufuncs.search import search
 from .handover import Function, comparing, computing
 from .integers import fitted
-from .operands import as_operand, move_axes, together, type_of
+from .operands import as_operand, move_axes, require, shared_type, together, type_of
 
 
 def _along(a: Array, axis: int | None, order: Any) -> tuple[Array, int]:
@@ -116,7 +117,14 @@ def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Any:
             raise ValueError("searchsorted: sorter must have the array's shape")
         a = a.take(sorter)
     v, outside = fitted(v, a)
-    places = comparing(np.searchsorted, [a, v], side=side)
+    if a.ndim != 1:
+        raise ValueError(f"searchsorted takes a sorted vector; got shape {a.shape}")
+    a, v = together("searchsorted", a, v)
+    if (dtype := shared_type([a, v])).kind == "c":
+        return comparing(np.searchsorted, [a, v], side=side)
+    if not a.size:
+        return np.zeros_like(v, np.int64)
+    places = search(a if a.flags.aligned else a.copy(), v, dtype, right=side == "right")
     return places if outside is None else np.where(outside, (outside > 0) * len(a), places)
 
 
@@ -126,11 +134,15 @@ def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     if "c" in (type_of(as_operand(x)).kind, type_of(edges).kind):
         raise TypeError("digitize takes real numbers")
     side = "left" if right else "right"
-    if edges.ndim != 1 or not (edges[1:] < edges[:-1]).any():
+    if edges.ndim != 1 or len(edges) < 2:
         return searchsorted(edges, x, side)
-    if (edges[1:] > edges[:-1]).any():
-        raise ValueError("digitize: bins must be monotonically increasing or decreasing")
-    return len(edges) - searchsorted(edges[::-1], x, side)
+    falls = (edges[1:] < edges[:-1]).any()
+    is_monotonic = ~(falls & (edges[1:] > edges[:-1]).any())
+    require(
+        is_monotonic, ValueError, "digitize: bins must be monotonically increasing or decreasing"
+    )
+    places = searchsorted(np.where(falls, edges[::-1], edges), x, side)
+    return np.where(falls, len(edges) - places, places)
 
 
 @implements(np.unique)

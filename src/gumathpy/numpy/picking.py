@@ -15,10 +15,21 @@ from ..array import Array, asarray
 from ..array.registry import implements
 from ..creation import empty, ones
 from ..dtypes import BOOL
+from ..fused.scope import as_one
 from ..interop.operands import check_writeable
 from .describing import result_type
 from .handover import hand_over
-from .operands import along, as_indices, as_type, deliver, place_of, setting, weak_or_array
+from .operands import (
+    along,
+    arrays_in,
+    as_indices,
+    as_type,
+    deliver,
+    place_of,
+    require,
+    setting,
+    weak_or_array,
+)
 
 
 def _in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
@@ -164,8 +175,9 @@ def extract(condition: Any, arr: Any) -> Any:
 @implements(np.choose)
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
     indices, options = _in_mode("choose", a, len(choices), mode), list(choices)
-    if mode == "raise" and ((indices < 0) | (indices >= len(options))).any():
-        raise ValueError(f"choose: an index is outside the {len(options)} choices")
+    if mode == "raise":
+        message = f"choose: an index is outside the {len(options)} choices"
+        require((indices >= 0) & (indices < len(options)), ValueError, message)
     conditions = [indices == i for i in range(len(options))]
     return deliver("choose", select(conditions, options, options[0]), out, "unsafe")
 
@@ -181,17 +193,20 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     shape = np.broadcast_shapes(*map(np.shape, (*conditions, *values)))
     device = place_of("select", conditions, values)
     result = empty(shape, result_type(*values), device=device)
-    result[...] = values.pop()
-    for condition, value in zip(conditions[::-1], values[::-1]):
-        np.copyto(result, value, where=condition)  # type: ignore[arg-type]
+    with as_one():
+        result[...] = values.pop()
+        for condition, value in zip(conditions[::-1], values[::-1]):
+            np.copyto(result, value, where=condition)  # type: ignore[arg-type]
     return result
 
 
 @implements(np.delete)
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
     arr, axis = along(arr, axis)
+    if not arrays_in(obj):  # the result's shape then depends on no array's values
+        return take(arr, np.delete(np.arange(arr.shape[axis]), obj), axis)
     kept = ones(arr.shape[axis], bool, device=place_of("delete", obj))
-    kept[obj if isinstance(obj, slice) or np.size(obj) else slice(0)] = False
+    kept[obj if np.size(obj) else slice(0)] = False
     return compress(kept, arr, axis)
 
 
@@ -214,8 +229,11 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
 @implements(np.unravel_index)
 def unravel_index(indices: Any, shape: Any, order: str = "C") -> Any:
     rest, extents = as_indices("unravel_index", indices), _extents(shape, order)
-    if ((rest < 0) | (rest >= math.prod(extents))).any():
-        raise ValueError(f"unravel_index: an index is out of bounds for shape {shape}")
+    require(
+        (rest >= 0) & (rest < math.prod(extents)),
+        ValueError,
+        f"unravel_index: an index is out of bounds for shape {shape}",
+    )
     digits = []
     for extent in extents[::-1]:
         rest, digit = divmod(rest, extent)
@@ -230,8 +248,11 @@ def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: s
     flat: Any = 0
     for indices, extent, own in zip(list(multi_index)[::step], extents, modes[::step], strict=True):
         digit = _in_mode("ravel_multi_index", indices, extent, own)
-        if ((digit < 0) | (digit >= extent)).any():
-            raise ValueError(f"ravel_multi_index: an index is out of bounds for shape {dims}")
+        require(
+            (digit >= 0) & (digit < extent),
+            ValueError,
+            f"ravel_multi_index: an index is out of bounds for shape {dims}",
+        )
         flat = flat * extent + digit
     return flat
 

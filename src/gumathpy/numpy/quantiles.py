@@ -17,7 +17,7 @@ from ..dtypes import COMPLEX128, FLOAT64, DType, as_dtype, common_type
 from ..fused import ufunc
 from ..scalars import WEAK_TYPES
 from .integers import float_parts, is_long
-from .operands import as_type, deliver, inexact, spread_weights, type_of
+from .operands import as_type, deliver, inexact, require, spread_weights, type_of
 
 
 def _plotting_position(alpha: float, beta: float, n: Any, q: Any) -> Any:
@@ -88,16 +88,18 @@ def _of_rows(rows: Any, q: Any, method: str, skips_nan: bool) -> Any:
 
 def _of_weighted_rows(rows: Any, weights: Any, q: Any, q_type: DType, skips_nan: bool) -> Any:
     """For each fraction, the first value at which the weights so far reach it."""
-    if (weights < 0).any():
-        raise ValueError("quantile: the weights must not be negative")
+    require(~(weights < 0), ValueError, "quantile: the weights must not be negative")
     order = np.argsort(rows)
     rows, weights = (np.take_along_axis(x, order, 1) for x in (rows, weights))
     if skips_nan:  # a row of only NaN keeps its weights, and gives NaN
         weights = np.where(np.isnan(rows) & ~np.isnan(rows[:, :1]), 0, weights)
     totals = weights.cumsum(1, FLOAT64)
     shares = as_type(totals / totals[:, -1:], q_type)
-    if np.isnan(shares[:, -1]).any():
-        raise ValueError("quantile: the weights must have a finite sum that is not 0")
+    require(
+        ~np.isnan(shares[:, -1]),
+        ValueError,
+        "quantile: the weights must have a finite sum that is not 0",
+    )
     ranks: Any = full((len(rows), q.size), 0, device=rows.device)
     for i in range(q.size):
         ranks[:, i] = np.count_nonzero((shares < q[0, i]) | (totals == 0), 1)
@@ -148,8 +150,11 @@ def _quantile(theirs: Function, whole: int, *, skips_nan: bool) -> None:
         if method not in _POSITIONS:
             raise ValueError(f"{name}: method is one of {', '.join(_POSITIONS)}; got {method!r}")
         fractions = given.astype(np.float64) / whole
-        if not ((fractions >= 0) & (fractions <= 1)).all():
-            raise ValueError(f"{name}: q must be in the range [0, {whole}]")
+        require(
+            (fractions >= 0) & (fractions <= 1),
+            ValueError,
+            f"{name}: q must be in the range [0, {whole}]",
+        )
         if method not in _PICKING:
             dtype = inexact(dtype) if type(q) in WEAK_TYPES else common_type(dtype, q_type)
         if weights is None:

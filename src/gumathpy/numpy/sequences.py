@@ -15,7 +15,7 @@ from ..creation import arange, linspace, ones
 from ..dtypes import FLOAT64, as_dtype, common_type
 from ..fused import ufunc
 from .describing import result_type
-from .operands import as_operand, as_type, move_axes, place_of, weak_or_array
+from .operands import as_operand, as_type, move_axes, place_of, require, weak_or_array
 
 
 @implements(np.linspace)
@@ -65,8 +65,11 @@ def geomspace(
     ends = [as_operand(x).to_device(device) for x in (start, stop)]
     wide = as_dtype(result_type(*ends, FLOAT64, *([] if dtype is None else [dtype])))
     start, stop = (as_type(x, wide) for x in ends)
-    if ((start == 0) | (stop == 0)).any():
-        raise ValueError("geomspace: a geometric sequence cannot include zero")
+    require(
+        (start != 0) & (stop != 0),
+        ValueError,
+        "geomspace: a geometric sequence cannot include zero",
+    )
     turn = np.sign(start)  # the logarithms are those of a sequence that starts on the positive axis
     exponents = linspace(np.log10(start / turn), np.log10(stop / turn), num, endpoint)
     index = arange(num, device=device).reshape(num, *[1] * (exponents.ndim - 1))
