@@ -10,6 +10,7 @@ import pytest
 import gumathpy as gm
 import gumathpy.numpy as np
 from gumathpy.numpy.namespace import MISSING
+from gumathpy.numpy.operands import fetched
 from tests import processes
 from tests.devices import get
 from tests.numpy.calls import CLOSE, EXACT, FLOATS, FROM_NOTHING, HOST, OTHERS, VIEWS, lines
@@ -54,6 +55,38 @@ def test_numpy_operands_go_to_the_default_device(call, device):
     assert_like_numpys(call, numpy.asarray, device)
 
 
+@pytest.mark.parametrize("call", (VIEWS + EXACT + CLOSE + FROM_NOTHING)[::3])
+def test_a_call_gives_the_same_bits_fused_and_replayed(call, device):
+    names = [name for name in compile(call, call, "eval").co_names if name in OPERANDS]
+    known = {"np": np, "windows": np.lib.stride_tricks.sliding_window_view, "__name__": "user"}
+    plain = eval(f"lambda {', '.join(names)}: ({call})", known)
+    replayed = gm.jit(plain)
+    with gm.default_device(device):
+        expected, *results = (
+            fetched(function(*(np.array(OPERANDS[name]) for name in names)))
+            for function in (plain, gm.fusion()(plain), replayed, replayed)
+        )
+    numpy.testing.assert_equal(results, [expected] * 3)
+
+
+@pytest.mark.parametrize(
+    ("function", "good", "bad", "error"),
+    [
+        (lambda x: np.average(x * x, weights=x), [1.0, 2], [1.0, -1], ZeroDivisionError),
+        (lambda x: np.digitize(x, x), [3, 2, 1], [1, 3, 2], ValueError),
+        (lambda x: np.histogram(x, x)[0], [1, 2, 3], [1, 3, 2], ValueError),
+        (lambda x: np.quantile(x, x), [0, 0.5], [0, 1.5], ValueError),
+        (lambda x: np.choose(x, [5, 6]), [0, 1], [0, 2], ValueError),
+    ],
+)
+def test_a_check_of_values_is_repeated_by_a_replay(function, good, bad, error, device):
+    replayed, x = gm.jit(function), np.array(good, device=device)
+    assert replayed(x).tolist() == function(x).tolist()
+    assert "not replayed" not in replayed.explain(x)
+    with pytest.raises(error):
+        replayed(np.array(bad, device=device))
+
+
 def test_every_name_is_there_or_is_refused_with_advice():
     for ours, theirs in ((np, numpy), (np.linalg, numpy.linalg), (np.fft, numpy.fft)):
         lacking = {name for name in theirs.__all__ if not hasattr(ours, name)}
@@ -73,6 +106,9 @@ def test_text_dates_and_objects_stay_numpys():
         np.arange("2020-01", "2020-03", dtype="M8[M]") ; np.concatenate([["a"], ["b"]])
         np.where(m, "a", "b") ; np.select([m], ["a"], "b") ; np.full(2, None)
         np.repeat(["a", "b", "c"], u) ; np.zeros_like(v, "U1") ; np.array([(1, 2)], "i4,f4")
+        u.astype(str) ; i.astype("M8[D]") ; np.datetime64("2020-01-01") + i ; v.astype(object)
+        i * np.timedelta64(2, "h") ; np.frompyfunc(oct, 1, 1)(u)
+        np.where(m, np.datetime64(0, "D"), np.datetime64("NaT", "D"))
     """):
         with gm.default_device("cpu"):
             actual = evaluate(call, np, np.asarray)

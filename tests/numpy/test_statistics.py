@@ -47,3 +47,16 @@ def test_values_at_and_beside_even_edges_fall_as_the_edges_say(dtype, count, lim
     counts, actual = np.histogram(put(x, device), count, limits)
     floats.assert_same(get(actual), np.histogram_bin_edges(x, count, limits))
     floats.assert_same(get(counts), np.histogram(x, get(actual))[0])
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float64"])
+@pytest.mark.parametrize("length", [0, 1, 15, 16, 300])
+def test_a_search_is_numpys(dtype, length, device):
+    rng = np.random.default_rng(0)
+    table, values = (rng.integers(-40, 40, n).astype(dtype) for n in (2 * length, (7, 9)))
+    if table.dtype.kind == "f":
+        table[::9], values[0, :4] = np.nan, (np.nan, -0.0, np.inf, -np.inf)
+    table = np.sort(table)
+    for side in ("left", "right"):
+        actual = np.searchsorted(put(table[::-1], device)[::-2], put(values, device).T, side)
+        floats.assert_same(get(actual), np.searchsorted(table[::2], values.T, side))

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..backends import get_device
-from ..dtypes import Casting, requested_dtype
+from ..dtypes import Casting, UnsupportedDType, requested_dtype
 from ..interop.operands import Wrapper
 from ..plan.views import phantom
 from ..ufuncs.keywords import read_order
@@ -146,8 +146,14 @@ class Array(
         subok: bool = True,
         copy: bool = True,
     ) -> Self:
-        """The values as `dtype`, rounded once. A float to an integer saturates; NaN gives 0."""
-        form, target, order = self._form, requested_dtype(dtype), read_order(order)
+        """The values as `dtype`, rounded once. A float to an integer saturates; NaN gives 0.
+
+        As text, dates or objects, the values of a CPU array come in a NumPy array.
+        """
+        try:
+            form, target, order = self._form, requested_dtype(dtype), read_order(order)
+        except UnsupportedDType:
+            return np.asarray(self).astype(dtype, order, casting)  # type: ignore[call-overload,no-any-return]
         check_cast(form.dtype, target, casting)
         in_order = order == "K" or any(map(form.is_contiguous, "CF" if order == "A" else order))
         if not copy and target is form.dtype and in_order:

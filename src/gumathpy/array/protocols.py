@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..dtypes import UnsupportedDType
 from ..interop.operands import Wrapper, is_cupy, is_foreign
 from ..interop.overrides import beside_pandas, check_unmasked, operands_in
 from ..plan.cache import plans
@@ -88,9 +89,17 @@ class NumPyProtocols(Wrapper):
         results = results if isinstance(results, tuple) else (results,)
         targets = keywords.get("out") or (None,) * len(results)
         results = [
-            wrapped(type(self), y) if out is None else out for y, out in zip(results, targets)
+            _wrapped_if_numbers(type(self), y) if out is None else out
+            for y, out in zip(results, targets)
         ]
         return results[0] if len(results) == 1 else tuple(results)
+
+
+def _wrapped_if_numbers(cls: type[Wrapper], result: Any) -> Any:
+    try:
+        return wrapped(cls, result)
+    except UnsupportedDType:  # such as the objects from `np.frompyfunc`
+        return result
 
 
 def _is_complex(x: Any) -> bool:

@@ -100,7 +100,7 @@ def _spread(
         axes, masks = read_axes(axis, len(form.shape)), read_mask(name, where)
         out, target = read_out(name, out)
         working, own = statistics.variance_types(form.dtype, dtype)
-        if mean is None:
+        if of_own_mean := mean is None:
             mean = average(a, axes, working, keepdims=True, where=where)
         centre = as_operand(mean)
         reducer = statistics.variance(
@@ -111,6 +111,7 @@ def _spread(
             masked=bool(masks),
             skips_nan=skips_nan,
             root=root,
+            of_own_mean=of_own_mean,
         )
         operands = [operand, centre, *masks, _number(leaf_count(form, axes)), _number(ddof)]
         return run(Work(name, reducer, axes, bool(keepdims)), operands, out)

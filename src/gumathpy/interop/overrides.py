@@ -98,7 +98,7 @@ def beside_pandas(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict
     gives_pandas = on_cpu and (fills_pandas or makes_pandas)
     if "where" in keywords:  # pandas would hand its own mask back to itself for ever
         keywords = keywords | {"where": without_labels(keywords["where"])}
-    replace = _as_numpy if gives_pandas else without_labels
+    replace = as_numpy if gives_pandas else without_labels
     return call_with(replace, getattr(ufunc, method), inputs, keywords)
 
 
@@ -126,8 +126,14 @@ def without_labels(x: Any) -> Any:
     return np.asarray(x) if is_pandas(x) else x
 
 
-def _as_numpy(x: Any) -> Any:
+def as_numpy(x: Any) -> Any:
     return np.asarray(x) if isinstance(x, Wrapper) else x
+
+
+def meets_times(operands: Sequence[Any]) -> bool:
+    """Whether an `Array` is beside dates or durations, whose arithmetic is NumPy's."""
+    kinds = {x.dtype.kind for x in operands if isinstance(x, np.ndarray | np.generic)}
+    return not kinds.isdisjoint("mM") and any(isinstance(x, Wrapper) for x in operands)
 
 
 def is_masked(x: object) -> bool:

@@ -20,6 +20,7 @@ from ..dtypes import (
 from ..expr import Complex, Element, Value, cast, cast_real, dtype_of, select, sqrt
 from ..expr.reducer import Reducer, Shortcut, State
 from ..typetable import TABLE
+from . import spreads
 from .comparison import less
 from .logic import isnan, truth
 from .reducers import chosen, further, number
@@ -94,22 +95,27 @@ def variance(
     masked: bool,
     skips_nan: bool,
     root: bool,
+    of_own_mean: bool,
 ) -> Reducer:
     """The inputs are x, its mean and any mask; the extras, the number of leaves and `ddof`."""
+    if source.is_integer and source.precision > working.precision == FLOAT64.precision:
+        sums = spreads.of_long_integers if of_own_mean and working is FLOAT64 else spreads.plain
+    else:
+        rescales = root and source.kind in "fc" and source.max_exponent >= working.max_exponent
+        sums = spreads.rescaled if rescales else spreads.plain
 
     def leaf(x: Element, middle: Element, *mask: Value) -> State:
-        gap = _apply("subtract", cast(x, working), cast(middle, working))
-        square = (
-            gap.real * gap.real + gap.imag * gap.imag if isinstance(gap, Complex) else gap * gap
-        )
-        return _counted(square, x, mask, skips_nan)
+        terms = sums.terms(x, cast(middle, working))
+        first, *count = _counted(terms[0], x, mask, skips_nan)
+        return first, *count, *(_counted(term, x, mask, skips_nan)[0] for term in terms[1:])
 
-    def finish(state: State, length: Value, ddof: Value) -> list[Element]:
-        freedom = _count(state, length) - ddof
-        spread = cast_real(state[0], FLOAT64) / select(
-            freedom > 0, freedom, math.nan if skips_nan else 0
-        )
-        return [cast(sqrt(spread) if root else spread, target)]
+    def finish(state: Any, length: Value, ddof: Value) -> list[Element]:
+        counted = 1 + (masked or skips_nan)
+        count = _count(state[:counted], length)
+        total, unit = sums.total(count, state[0], *state[counted:])
+        freedom = count - ddof
+        spread = total / select(freedom > 0, freedom, math.nan if skips_nan else 0)
+        return [cast(sqrt(spread) * unit if root else spread, target)]
 
     return Reducer.of([source, centre, *[BOOL] * masked], leaf, _add, finish, [FLOAT64] * 2)
 

@@ -43,16 +43,20 @@ def _weighted_mean(a: Any, weights: Any, axes: Any, dtype: DType) -> tuple[Any, 
         products = built_in["multiply"](values, weights, dtype=dtype)
         return products.sum(axes, keepdims=True), weights.sum(axes, dtype, keepdims=True)
 
+    def scaled(x: Any) -> tuple[Any, Any]:
+        unit = power_of_two_below(x := as_type(x, dtype), axes)
+        return x / unit, unit
+
+    def rescued() -> Any:
+        """For where a sum overflows or underflows. Scaling by powers of two is exact."""
+        values, unit = scaled(a)
+        return np.divide(*sums(values, scaled(weights)[0])) * unit
+
     with as_one():
         weighted, total = sums(a, weights)
         least = dtype.part.smallest_normal / dtype.part.epsilon
         in_range = np.isfinite(weighted) & np.isfinite(total) & (abs(weighted) >= least)
-        # Elsewhere a sum may have overflowed or underflowed. Scaling by powers of two is exact.
-        a, weights = as_type(a, dtype), as_type(weights, dtype)
-        units = [power_of_two_below(x, axes) for x in (a, weights)]
-        scaled, scaled_total = sums(a / units[0], weights / units[1])
-        mean = np.where(in_range, weighted / total, scaled / scaled_total * units[0])
-        del a, weights
+        mean = np.where(in_range, weighted / total, rescued())
     require(total != 0, ZeroDivisionError, "average: the weights sum to zero")
     return mean, total
 

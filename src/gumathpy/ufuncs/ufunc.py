@@ -13,7 +13,16 @@ from ..forks import cached_property
 from ..graph.call import Call
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
-from ..interop.overrides import check_unmasked, defer, is_subclassed, wrap_like, wraps_results
+from ..interop.overrides import (
+    as_numpy,
+    call_with,
+    check_unmasked,
+    defer,
+    is_subclassed,
+    meets_times,
+    wrap_like,
+    wraps_results,
+)
 from ..plan.cache import plans, remember
 from ..plan.device import Operand
 from ..plan.form import Form
@@ -170,6 +179,10 @@ class Ufunc(Methods):
             results = call.run_into(memories, outputs)
         except (Foreign, ByteSwapped):
             return with_standins(self, "__call__", inputs, keywords)
+        except TypeError:
+            if not (self._in_numpy and meets_times(inputs)):
+                raise
+            return call_with(as_numpy, self._in_numpy, inputs, keywords)
         except OverflowError:
             if not self._compares_by_value(inputs, keywords):
                 is_pinned = self._read_options(keywords).fixed or "out" in keywords
