@@ -86,6 +86,12 @@ def test_fusion_and_jit_give_the_same_bits(device):
     assert get(fused).tobytes() == get(replayed(x)).tobytes() == get(work(x)).tobytes()
 
 
+@pytest.mark.parametrize(("shape", "axis"), [((101, 514), 1), ((514, 101), 0)])
+def test_a_batch_too_large_for_a_cache(shape, axis, device):
+    for name in ("fft", "rfft", "irfft"):
+        assert_like_numpy(name, noise(name, shape), device, 514, axis)
+
+
 def test_three_passes(device):
     assert_like_numpy("ifft", noise("ifft", 1 << 21, "complex64"), device)
 

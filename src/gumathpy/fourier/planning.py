@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..array import Array
@@ -15,6 +15,7 @@ from ..interop.operands import new_form
 from ..plan.cache import plans, remember
 from ..plan.device import Device, Kernel
 from ..plan.form import Form
+from ..plan.layout import Axis
 from ..plan.operations import CallOut
 from .complex import Transform, of_complex, padded
 from .real import of_real, to_real
@@ -42,9 +43,32 @@ def _call(x: Form, n: int, axis: int, real: bool, inverse: bool, power: float) -
         with default_mode():
             scale = {0: 1, 0.5: math.sqrt(1 / n), 1: 1 / n}[power]
             work = Transform(n, dtype, inverse, scale)
-            return Kernel(scheduled(device, work, real, forms[0], forms[1], axis).run, "FFT", str)
+            return _kernel(device, work, real, forms, axis)
 
     return Call(CallOut("fft", bind), device, [x], [y.held_by(Array)])
+
+
+def _kernel(
+    device: Device, work: Transform, real: bool, forms: Sequence[Form], axis: int
+) -> Kernel:
+    """Several launches take the batch in blocks, where that keeps their arrays in a cache."""
+    x, y = forms
+    whole = scheduled(device, work, real, x, y, axis)
+    launch: Callable[..., object] = whole.run
+    outer = next((i for i in y.axis_order if i != axis and y.shape[i] > 1), None)
+    if len(whole.kernels) > 1 and outer is not None:
+        loop = Axis(y.shape[outer], (x.strides[outer], y.strides[outer]))
+
+        def for_trips(count: int) -> Callable[..., object]:
+            if count == loop.extent:
+                return whole.run
+            return scheduled(
+                device, work, real, _cut(x, outer, count), _cut(y, outer, count), axis
+            ).run
+
+        launch = device.in_blocks(for_trips, loop, 2 * y.size * y.dtype.itemsize // loop.extent)
+    loops = "; ".join(kernel.loop for kernel in whole.kernels)
+    return Kernel(launch, loops, lambda: "\n".join(kernel.source() for kernel in whole.kernels))
 
 
 def scheduled(device: Device, work: Transform, real: bool, x: Form, y: Form, axis: int) -> Schedule:
@@ -64,6 +88,10 @@ def scheduled(device: Device, work: Transform, real: bool, x: Form, y: Form, axi
     else:
         of_real(schedule, work, padded(schedule, source, dtype.part, n), target)
     return schedule
+
+
+def _cut(form: Form, axis: int, extent: int) -> Form:
+    return replace(form, shape=(*form.shape[:axis], extent, *form.shape[axis + 1 :]))
 
 
 def _transposed(form: Form, axes: list[int]) -> Form:
