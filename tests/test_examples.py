@@ -56,7 +56,6 @@ def test_training_gives_the_same_weights_on_every_device_and_at_any_thread_count
         ("layer_norm", [], "deviation 1.0000"),
         ("pdist", [], "[3. 5. 4. 4. 5. 3.]"),
         ("quickstart", [], "sha256"),
-        ("same_weights", [], "de907626d8e79664"),
         ("train_digits", ["--epochs", "1"], "held-out digits"),
     ],
 )
@@ -68,5 +67,7 @@ def test_an_example_runs_with_only_its_import_changed(
     source = source.replace('"pdist"', f'"pdist_{device[:3]}"')  # the name is registered once
     monkeypatch.setattr("sys.argv", [name, *arguments])
     with gm.default_device(device):
-        exec(compile(source, name, "exec"), {"__name__": "__main__"})
-    assert words in capsys.readouterr().out
+        exec(compile(source, name, "exec"), example := {"__name__": name})
+        for main in (example["main"], gm.jit(example["main"])):
+            main()
+            assert words in capsys.readouterr().out

@@ -1,5 +1,7 @@
 """Libraries that are given an `Array` where they expect NumPy's."""
 
+import io
+
 import numba
 import numpy as np
 import pandas as pd
@@ -74,6 +76,21 @@ def test_pandas_takes_only_scalars_from_a_gpu(gpu):
     assert frame.a.iloc[mask.argmax()] == 2
     with pytest.raises(TypeError, match="to_numpy"):
         frame.iloc[mask]
+
+
+@pytest.mark.parametrize(
+    "call", ["axes.bar(m[0], m[1], yerr=m[2])", "axes.imshow(m, vmax=m.max())", "axes.plot(m)"]
+)
+def test_matplotlib_draws_a_cpu_array(call):
+    figures = pytest.importorskip("matplotlib.figure")
+
+    def picture(m):
+        figure, file = figures.Figure((2, 2)), io.BytesIO()
+        eval(call, {"axes": figure.subplots(), "m": m})
+        figure.savefig(file, format="raw")
+        return file.getvalue()
+
+    assert picture(gm.asarray(MATRIX)) == picture(MATRIX)
 
 
 def test_numba_reads_and_writes_a_cpu_array():

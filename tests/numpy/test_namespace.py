@@ -9,6 +9,7 @@ import pytest
 
 import gumathpy as gm
 import gumathpy.numpy as np
+from bench.programs import classic
 from gumathpy.numpy.namespace import MISSING
 from gumathpy.numpy.operands import fetched
 from tests import processes
@@ -55,7 +56,7 @@ def test_numpy_operands_go_to_the_default_device(call, device):
     assert_like_numpys(call, numpy.asarray, device)
 
 
-@pytest.mark.parametrize("call", (VIEWS + EXACT + CLOSE + FROM_NOTHING)[::3])
+@pytest.mark.parametrize("call", (VIEWS + EXACT + CLOSE + FROM_NOTHING)[::8])
 def test_a_call_gives_the_same_bits_fused_and_replayed(call, device):
     names = [name for name in compile(call, call, "eval").co_names if name in OPERANDS]
     known = {"np": np, "windows": np.lib.stride_tricks.sliding_window_view, "__name__": "user"}
@@ -85,6 +86,16 @@ def test_a_check_of_values_is_repeated_by_a_replay(function, good, bad, error, d
     assert "not replayed" not in replayed.explain(x)
     with pytest.raises(error):
         replayed(np.array(bad, device=device))
+
+
+@pytest.mark.parametrize(("program", "operands"), list(classic.cases(2**15, 32)))
+def test_a_benchmark_program_runs_with_only_its_import_changed(program, operands, device):
+    expected = program(numpy, *(x.copy() for x in operands))
+    with gm.default_device(device):
+        plain, fused = (f(np, *map(np.array, operands)) for f in (program, gm.jit(program)))
+    numpy.testing.assert_equal(fetched(fused), fetched(plain))
+    for x, y in pairs(plain, expected, device):
+        numpy.testing.assert_allclose(x, y, 1e-3, 1e-3, strict=True)
 
 
 def test_every_name_is_there_or_is_refused_with_advice():

@@ -32,7 +32,8 @@ def test_a_sample_call_reaches_a_library_only_if_the_page_says_so(monkeypatch):
     for text in VIEWS + EXACT + CLOSE + FROM_NOTHING:
         names = re.findall(r"\.((?:linalg\.|fft\.)?\w+)[(\[]", text)
         places = {WHERE.get(name, routines.KERNELS) for name in names}
-        if re.search(r"norm\(a, 2|nuc|where\(m\)|poly1d|\.flat", text):  # noted on the page
+        # The page has notes on these.
+        if re.search(r"norm\(a, 2|nuc|where\(m\)|poly1d|pad.*median|interp.*period|\.flat", text):
             continue
         reached.clear()
         try:
