@@ -86,7 +86,8 @@ def _unset_default(prefer_gpu: bool) -> str:
         found = get_device(name).name
     except (ValueError, DeviceError) as error:
         raise type(error)(f"GUMATHPY_DEVICE is {name!r}: {error}") from None
-    return "cuda" if name in ("auto", "cuda") and found != "cpu" else found  # the current GPU
+    may_change = name in ("auto", "cuda") and len(devices()) > 2  # which GPU is the current one
+    return "cuda" if may_change else found
 
 
 def nearest_device(name: str, what: str) -> str:

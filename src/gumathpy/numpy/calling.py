@@ -36,6 +36,12 @@ _TAKE_ANY_OPERANDS = {
 }
 """Their first argument is not simply an array, and their routines take host data as it is."""
 
+_MAKE_FROM_VALUES = {
+    *(np.array, np.asarray, np.asanyarray, np.ascontiguousarray, np.asfortranarray, np.require),
+    *(np.asarray_chkfinite, np.from_dlpack, np.full, np.linspace, np.logspace, np.geomspace),
+}
+"""They take `device=`. Without it, their result is where the values are, if those have a device."""
+
 _WITH_MORE_KEYWORDS = (np.sort, np.argsort, np.fft.fftfreq, np.fft.rfftfreq)
 """The array API standard gives these a keyword that NumPy may lack."""
 
@@ -43,7 +49,9 @@ _WITH_MORE_KEYWORDS = (np.sort, np.argsort, np.fft.fftfreq, np.fft.rfftfreq)
 @cache
 def function(theirs: Function, module: str, default: Default = usual_default) -> Function:
     """The namespace's version of a NumPy function that has a routine."""
-    if theirs in TAKES_LIKE or theirs in (np.linspace, np.logspace, np.geomspace):
+    if theirs in _MAKE_FROM_VALUES:
+        slowly = _make_from_values
+    elif theirs in TAKES_LIKE:
         slowly = _make
     else:
         slowly = _with_any_operands if theirs in _TAKE_ANY_OPERANDS else _with_first_operand
@@ -64,9 +72,22 @@ def function(theirs: Function, module: str, default: Default = usual_default) ->
 def _make(theirs: Function, default: Default, arguments: Any, keywords: dict[str, Any]) -> Any:
     like = keywords.pop("like", None)
     if keywords.get("device") is None:
-        given = [*arguments, *keywords.values()] if like is None else [like]
-        keywords["device"] = _place(theirs.__name__, given, types_in(given), default)
+        keywords["device"] = (
+            default() if like is None or is_host_data(like) else asarray(like).device
+        )
     return routine_for(theirs)(*arguments, **keywords)
+
+
+def _make_from_values(
+    theirs: Function, default: Default, arguments: Any, keywords: dict[str, Any]
+) -> Any:
+    if keywords.get("device") is None and keywords.get("like") is None:
+        given = [*arguments, *keywords.values()]
+        if len(given) == 1 and isinstance(x := given[0], Array):
+            keywords["device"] = x.device
+        else:
+            keywords["device"] = _place(theirs.__name__, given, types_in(given), default)
+    return _make(theirs, default, arguments, keywords)
 
 
 def _with_first_operand(
@@ -93,6 +114,8 @@ def _with_first_operand(
 def _with_any_operands(
     theirs: Function, default: Default, arguments: Any, keywords: dict[str, Any]
 ) -> Any:
+    if arguments and type(x := arguments[0]) in (list, tuple) and x and isinstance(x[0], Array):
+        return theirs(*arguments, **keywords)
     given = [*arguments, *keywords.values()]
     if any(map(_is_not_ours, types := types_in(given))):
         return theirs(*arguments, **keywords)
@@ -118,6 +141,7 @@ def _first_parameter(theirs: Function) -> str:
     return next(iter(inspect.signature(theirs).parameters))
 
 
+@cache
 def _is_not_ours(kind: type) -> bool:
     """Whether this is a type, such as a DataFrame, which holds more than an `Array` can."""
     if issubclass(kind, np.ndarray):
@@ -164,7 +188,7 @@ class UfuncOnDevice:
         return getattr(self._ours, name)
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
-        if operands and isinstance(operands[0], Array):
+        if operands and (isinstance(operands[0], Array) or isinstance(operands[-1], Array)):
             return self._theirs(*operands, **keywords)
         return self._run("__call__", *operands, **keywords)
 

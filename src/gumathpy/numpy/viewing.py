@@ -13,6 +13,7 @@ from ..array import Array, asarray
 from ..array.registry import implements
 from ..array.views import restrided, viewed
 from ..creation import read_shape
+from ..dtypes import UnsupportedDType
 from ..plan.shapes import byte_span, dense_strides
 from ..plan.views import geometry, phantom
 from .handover import Function
@@ -95,9 +96,16 @@ for _ndim, _function in enumerate((np.atleast_1d, np.atleast_2d, np.atleast_3d),
     implements(_function)(partial(_at_least, _function, _ndim))
 
 
+def _any_array(x: Any) -> Any:
+    try:
+        return asarray(x)
+    except UnsupportedDType:  # Matplotlib broadcasts None and text with its numbers
+        return np.asarray(x)
+
+
 @implements(np.broadcast_arrays)
 def broadcast_arrays(*operands: Any, subok: bool = False) -> tuple[Any, ...]:
-    arrays = list(map(asarray, operands))
+    arrays = list(map(_any_array, operands))
     shape = np.broadcast_shapes(*(x.shape for x in arrays))
     return tuple(x if x.shape == shape else np.broadcast_to(x, shape) for x in arrays)
 
