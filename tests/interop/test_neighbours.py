@@ -54,6 +54,8 @@ def test_xarray_mixes_devices(device):
         *("frame.iloc[:, mask[:2]]", "frame.index[mask].to_frame()", "frame.groupby(keys).sum()"),
         *("frame.iloc.__setitem__(mask, 0) or frame", "frame.groupby([keys, mask]).max()"),
         *("frame.iloc[keys.argmax()].to_frame()", "frame.assign(c=keys.mean())"),
+        *("frame.__setitem__('c', keys.sum()) or frame", "frame.shift().fillna(keys.mean())"),
+        *("pd.DataFrame({'a': keys, 'b': keys.mean()})", "pd.Series(keys[1], [0]).to_frame()"),
         *("frame.clip(keys[0], keys.sum())", "frame.where(frame > 2, keys.mean())"),
     ],
 )
@@ -61,9 +63,10 @@ def test_pandas_reads_masks_keys_and_scalars(expression):
     def result(make):
         frame = pd.DataFrame({"a": [1.0, 2, 3, 4], "b": [5.0, 6, 7, 8]})
         operands = {"mask": make([True, False, True, False]), "keys": make([0, 1, 1, 0])}
-        return eval(expression, {"frame": frame, **operands})
+        return eval(expression, {"pd": pd, "frame": frame, **operands})
 
-    pd.testing.assert_frame_equal(result(gm.asarray), result(np.array))
+    pd.testing.assert_frame_equal(ours := result(gm.asarray), result(np.array))
+    assert all(type(column.values) is np.ndarray for _, column in ours.items())
 
 
 def test_pandas_still_has_each_helper_that_is_wrapped():

@@ -10,7 +10,7 @@ import pytest
 import gumathpy as gm
 import gumathpy.numpy as np
 from bench.programs import classic
-from gumathpy.numpy.namespace import MISSING
+from gumathpy.numpy.namespace import MISSING, _on_device
 from gumathpy.numpy.operands import fetched
 from tests import processes
 from tests.devices import get
@@ -213,6 +213,13 @@ def test_an_arrays_namespace_makes_arrays_beside_it(device):
             assert xp == np
     with pytest.raises(ValueError, match="api_version"):
         np.ones(1).__array_namespace__(api_version="2000.01")
+
+
+def test_a_namespace_with_another_default_equals_the_module_and_pickles(device):
+    xp = _on_device(device)
+    assert {xp, np} == {np}
+    assert xp.ones(1).device == xp.linalg.norm([1]).device == device
+    assert all(x is y for x, y in zip(pickle.loads(pickle.dumps([xp, xp.fft])), [xp, xp.fft]))
 
 
 def test_the_standards_own_keywords(device):

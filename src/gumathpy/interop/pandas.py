@@ -29,6 +29,8 @@ _HELPERS = (  # each with the position of its argument, and the conversion
     ("pandas.core.common", "apply_if_callable", 0, _as_numpys),
     ("pandas.core.groupby.grouper", "_convert_grouper", 1, _as_numpys),
     ("pandas._libs.lib", "item_from_zerodim", 0, _as_scalar),
+    ("pandas.core.dtypes.cast", "infer_dtype_from_scalar", 0, _as_scalar),
+    ("pandas.core.computation.expressions", "where", 2, _as_numpys),
 )
 
 

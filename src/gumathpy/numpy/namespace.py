@@ -113,9 +113,9 @@ when_imported("numba", lambda: import_module("gumathpy.interop.numba").compile_a
 class _OnDevice(ModuleType):
     """A module of the namespace, with another default device. It equals the module itself."""
 
-    def __init__(self, name: str, members: dict[str, Any]) -> None:
+    def __init__(self, name: str, device: str, members: dict[str, Any]) -> None:
         super().__init__(name)
-        vars(self).update(members)
+        vars(self).update(members, _device=device)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(sys.modules[self.__name__], name)
@@ -127,7 +127,10 @@ class _OnDevice(ModuleType):
         return hash(sys.modules[self.__name__])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _on_device, (self.__array_namespace_info__().default_device(),)
+        part = self.__name__.removeprefix(_NAME)[1:]
+        return (
+            (getattr, (_on_device(self._device), part)) if part else (_on_device, (self._device,))
+        )
 
 
 def namespace_for(device: str) -> ModuleType:
@@ -143,5 +146,5 @@ def _on_device(device: str) -> ModuleType:
     names = top_level(default)
     for part in ("emath", "fft", "linalg"):
         name = f"{_NAME}.{part}"
-        names[part] = _OnDevice(name, mirror(getattr(np, part), name, default))
-    return _OnDevice(_NAME, names)
+        names[part] = _OnDevice(name, device, mirror(getattr(np, part), name, default))
+    return _OnDevice(_NAME, device, names)

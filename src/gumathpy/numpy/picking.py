@@ -5,7 +5,6 @@ They index the array, so a position out of range is an `IndexError` on every dev
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ from .operands import (
 )
 
 
-def _in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
+def in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
     indices = as_indices(name, indices)
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"{name}: mode is 'raise', 'wrap' or 'clip'; got {mode!r}")
@@ -68,7 +67,7 @@ def argwhere(a: Array) -> Any:
 @implements(np.take)
 def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Any:
     a, axis = along(a, axis)
-    indices = _in_mode("take", indices, a.shape[axis], mode)
+    indices = in_mode("take", indices, a.shape[axis], mode)
     picked = a[(slice(None),) * axis + (indices.reshape(-1),)]
     shape = a.shape[:axis] + indices.shape + a.shape[axis + 1 :]
     return deliver("take", picked.reshape(shape), out)
@@ -77,7 +76,7 @@ def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "r
 @implements(np.put)
 def put(a: Any, ind: Any, v: Any, mode: str = "raise") -> None:
     target = _target("put", a)
-    indices = _in_mode("put", ind, target.size, mode).reshape(-1)
+    indices = in_mode("put", ind, target.size, mode).reshape(-1)
     values = asarray(v, target.dtype).reshape(-1)
     if not values.size:
         return
@@ -174,7 +173,7 @@ def extract(condition: Any, arr: Any) -> Any:
 
 @implements(np.choose)
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Any:
-    indices, options = _in_mode("choose", a, len(choices), mode), list(choices)
+    indices, options = in_mode("choose", a, len(choices), mode), list(choices)
     if mode == "raise":
         message = f"choose: an index is outside the {len(options)} choices"
         require((indices >= 0) & (indices < len(options)), ValueError, message)
@@ -224,44 +223,3 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
     order = np.insert(np.arange(length), obj, np.arange(length, length + count))
     new = np.broadcast_to(new, (*arr.shape[:axis], count, *arr.shape[axis + 1 :]))
     return take(np.concatenate([arr, new], axis), order, axis)
-
-
-@implements(np.unravel_index)
-def unravel_index(indices: Any, shape: Any, order: str = "C") -> Any:
-    rest, extents = as_indices("unravel_index", indices), _extents(shape, order)
-    require(
-        (rest >= 0) & (rest < math.prod(extents)),
-        ValueError,
-        f"unravel_index: an index is out of bounds for shape {shape}",
-    )
-    digits = []
-    for extent in extents[::-1]:
-        rest, digit = divmod(rest, extent)
-        digits.append(digit)
-    return tuple(digits[:: -1 if order == "C" else 1])
-
-
-@implements(np.ravel_multi_index)
-def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: str = "C") -> Any:
-    extents, step = _extents(dims, order), 1 if order == "C" else -1
-    modes = [mode] * len(extents) if isinstance(mode, str) else mode
-    flat: Any = 0
-    for indices, extent, own in zip(list(multi_index)[::step], extents, modes[::step], strict=True):
-        digit = _in_mode("ravel_multi_index", indices, extent, own)
-        require(
-            (digit >= 0) & (digit < extent),
-            ValueError,
-            f"ravel_multi_index: an index is out of bounds for shape {dims}",
-        )
-        flat = flat * extent + digit
-    return flat
-
-
-def _extents(shape: Any, order: str) -> list[int]:
-    """From the slowest axis to the fastest."""
-    if order not in ("C", "F"):
-        raise ValueError(f"order is 'C' or 'F'; got {order!r}")
-    extents: list[int] = np.atleast_1d(setting(shape)).tolist()
-    if math.prod(extents) >= 2**63:
-        raise ValueError(f"an array of shape {shape} is too big")
-    return extents[:: 1 if order == "C" else -1]

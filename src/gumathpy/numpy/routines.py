@@ -18,6 +18,7 @@ from . import (  # noqa: F401
     elementwise,
     files,
     fitting,
+    flat_indices,
     grids,
     histograms,
     interpolation,
