@@ -22,7 +22,7 @@ def _on_segment(x: Any, x0: Any, x1: Any, f0: Any, f1: Any, left: Any, right: An
     usual = slope * run + f0
     # A weighted mean of the ends serves where the slope overflows or underflows.
     t = np.where(np.isinf(width), (x / 2 - x0 / 2) / (x1 / 2 - x0 / 2), run / width)
-    is_level = np.isinf(x0) & np.isfinite(x1) & np.isfinite(f0)
+    is_level = np.isinf(x0) & np.isfinite(x1) & np.isfinite(f0) & np.isfinite(f1)
     mean = np.where(is_level, f1, f0 * (1 - t) + f1 * t)
     value = np.where(np.isfinite(usual) & (abs(slope) >= FLOAT64.smallest_normal), usual, mean)
     value = np.where(x == x1, f1, np.where((x == x0) | (f0 == f1), f0, value))

@@ -95,7 +95,7 @@ def eye(
     N: int, M: Any = None, k: int = 0, dtype: Any = float, order: str = "C", *, device: str
 ) -> Array:
     result = creation.zeros((N, N if M is None else M), dtype, order, device=device)
-    diagonal = result.diagonal(min(max(k, -N), result.shape[1]))
+    diagonal = result.diagonal(min(max(int(k), -len(result)), result.shape[1]))
     diagonal.setflags(write=True)
     diagonal.fill(1)
     return result
