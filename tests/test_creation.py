@@ -91,3 +91,9 @@ def test_linspace_is_numpys(arguments, keywords, device):
 def test_bad_arguments_are_refused(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_an_array_that_offers_only_the_cuda_array_interface_keeps_its_device():
+    producer = type("Producer", (), {"__cuda_array_interface__": {}})()
+    assert not gm.creation.is_host_data(producer)
+    assert gm.creation.is_host_data(memoryview(b"1"))

@@ -17,6 +17,7 @@ from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, req
 from .expr import Element, Value, cast
 from .fused import ufunc
 from .graph.call import Call
+from .interop.borrowing import lends
 from .interop.operands import new_form
 from .plan.cache import plans, remember
 from .plan.form import IMMEDIATE, Form
@@ -49,7 +50,7 @@ def is_host_data(data: Any) -> bool:
     """Whether `data` has no device of its own, as an array of ours or of PyTorch has."""
     if type(data) in PYTHON_DATA:
         return not holds_arrays(types_in(data))
-    return isinstance(data, np.ndarray) or not hasattr(data, "__dlpack_device__")
+    return isinstance(data, np.ndarray) or not lends(data)
 
 
 def read_shape(shape: Any) -> tuple[int, ...]:
