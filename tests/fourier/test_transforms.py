@@ -168,6 +168,7 @@ def test_a_nan_stays_in_its_own_row(device):
     ("call", "kind"),
     [
         ("fft(z, 0)", ValueError),
+        ("fft(z, 1 << 62)", ValueError),
         ("fft(z, 2.0)", TypeError),
         ("fft(z, axis=2)", IndexError),
         ("fft(z, 4, axis=2)", np.exceptions.AxisError),

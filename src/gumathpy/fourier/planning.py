@@ -18,6 +18,7 @@ from ..plan.form import Form
 from ..plan.layout import Axis
 from ..plan.operations import CallOut
 from .complex import Transform, of_complex, padded
+from .radices import radices
 from .real import of_real, to_real
 from .schedule import Schedule
 
@@ -38,6 +39,9 @@ def _call(x: Form, n: int, axis: int, real: bool, inverse: bool, power: float) -
     dtype, device = common_type(inexact, COMPLEX64), get_device(x.device)
     shape = (*x.shape[:axis], n // 2 + 1 if real and not inverse else n, *x.shape[axis + 1 :])
     y = new_form(x.device, dtype.part if real and inverse else dtype, shape, x.axis_order)
+    # Byte offsets, and the squares in a chirp, must fit 64 bits.
+    if max(n, y.size) >= 1 << 50 or (n >= 1 << 32 and not radices(n)):
+        raise ValueError(f"a Fourier transform of {n} points, to the shape {shape}, is too big")
 
     def bind(device: Device, forms: Sequence[Form]) -> Kernel:
         with default_mode():
