@@ -10,6 +10,7 @@ import numpy as np
 
 from ..array import Array
 from ..backends import get_device
+from ..creation import empty
 from ..dtypes import INT64, DType
 from ..expr import Element, Value, load
 from ..graph.call import Call, mapping
@@ -49,21 +50,32 @@ def sweep(kind: Callable[[DType], Sweep], a: Array) -> tuple[Array, Array, Array
 
 def substitute(t: Array, b: Array, *, upper: bool, unit: bool) -> Array:
     """The solution of t x = b, for one triangle of `t`. The stacks broadcast."""
-    n = t.shape[-1]
-    if n <= LARGEST_TRIANGLE:
+    if t.shape[-1] <= LARGEST_TRIANGLE:
         return _substitute(t, b, upper, unit)
+    x = empty(_solution_shape(t, b), b.dtype, device=b.device)
+    _by_halves(t, b, x, upper, unit)
+    return x
+
+
+def _by_halves(t: Array, b: Array, x: Array, upper: bool, unit: bool) -> None:
+    if (n := t.shape[-1]) <= LARGEST_TRIANGLE:
+        x[...] = _substitute(t, b, upper, unit)
+        return
     halves = slice(split(n)), slice(split(n), n)
     first, second = halves[::-1] if upper else halves
-    known = substitute(t[..., first, first], b[..., first, :], upper=upper, unit=unit)
+    _by_halves(t[..., first, first], b[..., first, :], known := x[..., first, :], upper, unit)
     rest = b[..., second, :] - t[..., second, first] @ known
-    parts = known, substitute(t[..., second, second], rest, upper=upper, unit=unit)
-    return np.concatenate(parts[::-1] if upper else parts, axis=-2)  # type: ignore[return-value]
+    _by_halves(t[..., second, second], rest, x[..., second, :], upper, unit)
+
+
+def _solution_shape(t: Array, b: Array) -> Shape:
+    return np.broadcast_shapes(t.shape[:-2], b.shape[:-2]) + b.shape[-2:]
 
 
 def _substitute(t: Array, b: Array, upper: bool, unit: bool) -> Array:
     key = substitute, t._form, b._form, upper, unit
     if (call := plans.get(key)) is None:
-        dtype, shape = b._form.dtype, np.broadcast_shapes(t.shape[:-2], b.shape[:-2]) + b.shape[-2:]
+        dtype, shape = b._form.dtype, _solution_shape(t, b)
         work = programs.substitution(dtype, upper, unit)
         op = CallOut("substitution", lambda device, forms: device.substitution(work, forms))
         call = remember(key, _call(op, [t._form, b._form], (dtype, shape)))
