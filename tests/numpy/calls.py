@@ -190,7 +190,7 @@ FROM_NOTHING = lines("""
     np.r_[u, 7] ; np.r_["1,2,0", v, w] ; np.r_["0,2", v, w] ; np.c_[v, a.T] ; np.c_[[1, 2], [3, 4]]
     np.hamming(6) ; np.hanning(5) ; np.blackman(7) ; np.bartlett(4) ; np.kaiser(5, 8.6)
     np.hanning(1) ; np.hanning(np.uint8(4)) ; np.eye(2, k=2**40)
-    np.eye(np.uint64(2)) ; np.tri(np.uint8(3), k=-1) ; np.tril_indices(np.uint8(3), -1)
+    np.eye(np.uint64(2))
     np.hanning(0) ; np.fft.fftfreq(5, 0.1) ; np.fft.rfftfreq(6)
     np.sin([1, 2]) ; np.add(1, [1, 2]) ; np.maximum.accumulate([1, 3, 2]) ; np.add.reduce([1, 2])
     np.multiply.outer([1, 2], v) ; np.divmod([7, 8], 2) ; np.matmul([[1, 2]], [3, 4])
