@@ -1,6 +1,6 @@
 """Times each sampler beside NumPy's on one thread, or beside CuPy's on a GPU.
 
-python -m bench.samplers [--device cuda] [name ...]
+OMP_NUM_THREADS=1 python -m bench.samplers [--device cuda] [name ...]
 """
 
 from __future__ import annotations
