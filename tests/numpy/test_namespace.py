@@ -198,6 +198,10 @@ def test_assertions_take_arrays_on_any_device(device):
         np.testing.assert_array_equal(x, x[::-1])
 
 
+def test_a_narrow_kaiser_window_does_not_overflow():
+    assert np.kaiser(3, 800).tolist() == [0, 1, 0]
+
+
 def test_a_strided_view_stays_inside_its_array(device):
     with pytest.raises(ValueError, match="would reach bytes"):
         np.lib.stride_tricks.as_strided(np.ones(4, device=device), (3, 3), (8, 8))

@@ -98,7 +98,12 @@ def _window(shape: Callable[..., Any], M: Any, *settings: Any, device: str, **na
 
 
 def _kaiser(x: Any, beta: Any) -> Any:
-    return np.i0(beta * np.sqrt((1 - x) * (1 + x))) / np.i0(as_type(beta, FLOAT64))
+    """i0(y) / i0(beta), by the scaled function, which does not overflow."""
+    from .. import special
+
+    beta = abs(as_type(beta, FLOAT64))
+    y = beta * np.sqrt((1 - x) * (1 + x))
+    return special.i0e(y) / special.i0e(beta) * np.exp(y - beta)
 
 
 _SHAPES: dict[Any, Any] = {
