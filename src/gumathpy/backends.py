@@ -19,6 +19,8 @@ HOST: Device = CPU
 """Where NumPy's arrays are, and what GPUs copy to and from."""
 
 _opened: dict[str, Device] = {"cpu": CPU}
+opened = _opened.get
+"""The device of that full name, if it is in use already."""
 _default: str | None = None
 _scoped_default: ContextVar[str | None] = ContextVar("default_device", default=None)
 

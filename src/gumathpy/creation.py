@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import operator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 from .array import Array
 from .array import asarray as _wrapped
+from .array.conversion import assign
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
-from .backends import default_device_name, device_for, get_device
+from .backends import default_device_name, device_for, get_device, opened
 from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, requested_dtype
 from .expr import Element, Value, cast
 from .fused import ufunc
@@ -26,6 +27,7 @@ from .scalars import WEAK_TYPES
 from .ufuncs.keywords import read_order
 
 _MOST_DIMENSIONS = 64
+_NAMES = frozenset((type(None), DType, str, type))
 
 
 def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
@@ -61,7 +63,10 @@ def read_shape(shape: Any) -> tuple[int, ...]:
 
 def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array whose values are not set. The default dtype is float64."""
-    return Array._empty(_planned(shape, dtype, order, device))._as_variable()
+    place = device or default_device_name(False)
+    is_plain = type(shape) is int or (type(shape) is tuple and set(map(type, shape)) == {int})
+    plan = _remembered if is_plain and type(dtype) in _NAMES and opened(place) else _planned
+    return Array._empty(plan(shape, dtype, order, place))._as_variable()
 
 
 def _planned(shape: Any, dtype: Any, order: str, device: str | None) -> Form:
@@ -78,13 +83,20 @@ def _planned(shape: Any, dtype: Any, order: str, device: str | None) -> Form:
     )
     if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
         raise ValueError(f"an array of shape {extents} is too big")
-    return form
+    return form.held_by(Array)
+
+
+_remembered = lru_cache(maxsize=1024)(_planned)
 
 
 def full(
     shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: str | None = None
 ) -> Array:
     """An array of `fill_value`, which broadcasts and gives the default dtype and device."""
+    if type(fill_value) is int and 0 <= fill_value <= 1 and dtype is not None:
+        result = empty(shape, dtype, order, device=device)
+        assign(result, fill_value)
+        return result
     value = _wrapped(fill_value, dtype)
     if is_host_data(fill_value):
         result = empty(shape, value.dtype, order, device=device)
@@ -143,7 +155,7 @@ def arange(
         ends = np.array([first % 2**64, (second - first) % 2**64], np.uint64)
     else:
         ends = np.array([start, (start + step) - start], np.float64)
-    target = _planned(size, own, "C", device).held_by(Array)
+    target = _planned(size, own, "C", device)
     if (call := plans.get(key := (arange, target))) is None:
         wide = as_dtype(ends.dtype)
         index, end = (

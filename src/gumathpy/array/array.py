@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -10,10 +11,11 @@ import numpy as np
 from ..backends import get_device
 from ..dtypes import Casting, UnsupportedDType, requested_dtype
 from ..interop.operands import Wrapper
+from ..plan.shapes import dense_strides
 from ..plan.views import phantom
 from ..ufuncs.keywords import read_order
 from . import reductions, statistics
-from .conversion import assign, cast, check_cast, converted, moved
+from .conversion import A, assign, cast, check_cast, converted, moved
 from .exchange import Exchange
 from .host import HostConversions
 from .indexing import Indexing
@@ -136,7 +138,7 @@ class Array(
         assign(self, value)
 
     def copy(self, order: str = "C") -> Self:
-        return cast(self, self._form.dtype, read_order(order, "C"))
+        return cast(self, self._form.dtype, order if order == "C" else read_order(order, "C"))
 
     def astype(
         self,
@@ -162,13 +164,15 @@ class Array(
 
     @property
     def T(self) -> Self:
-        return self.transpose()
+        return restrided(self, self._form.shape[::-1], self._form.strides[::-1])
 
     def transpose(self, *axes: Any) -> Self:
         return viewed(self, lambda x: x.transpose(*axes))
 
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> Self:
         """A view with a new shape where the strides allow one, and otherwise a copy."""
+        if order == "C" and not copy and (view := _reshaped(self, shape)) is not None:
+            return view
         order = self._index_order(order)
         result = phantom(self._form).reshape(*shape, order=order).shape
         if not copy:
@@ -181,6 +185,8 @@ class Array(
 
     def ravel(self, order: str = "C") -> Self:
         """The elements as a contiguous vector: a view if they are contiguous already."""
+        if order == "C" and self._form.is_c_order:
+            return restrided(self, (self._form.size,), (self._form.dtype.itemsize,))
         source = self.transpose(self._form.axis_order) if order == "K" else self
         order = source._index_order("C" if order == "K" else order)
         return source.astype(self.dtype, order, copy=False).reshape(-1, order=order)
@@ -228,6 +234,21 @@ class Array(
 Wrapper._public = Array
 
 
+def _reshaped(array: A, shape: tuple[Any, ...]) -> A | None:
+    """`reshape`, for the usual arguments and an array in C order; else None."""
+    form, extents = array._form, shape[0] if len(shape) == 1 and type(shape[0]) is tuple else shape
+    if not form.is_c_order or not 0 < len(extents) <= 32 or set(map(type, extents)) != {int}:
+        return None
+    if (size := math.prod(extents)) < 0 and extents.count(-1) == 1:
+        extents = tuple(form.size // -size if n == -1 else n for n in extents)
+        size = math.prod(extents)
+    if size != form.size or min(extents) < 1 or extents == form.shape:
+        return None
+    return restrided(array, extents, dense_strides(extents, form.dtype.itemsize))
+
+
 def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:
     """`gumathpy.asarray` for an operand: host data stays there, whatever the default device."""
+    if type(data) is Array and dtype is device is None:
+        return data
     return converted(Array, data, dtype, device)

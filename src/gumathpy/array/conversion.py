@@ -7,16 +7,27 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..backends import get_device
-from ..dtypes import Casting, DType, can_cast, check_casting, common_type, requested_dtype
+from ..dtypes import ALL, Casting, DType, can_cast, check_casting, common_type, requested_dtype
 from ..graph import deferring
-from ..interop.operands import Wrapper, as_operand, new_form
+from ..interop.operands import SCALAR_FORMS, Wrapper, as_operand, new_form
 from ..interop.overrides import is_masked
+from ..plan.cache import plans
 from ..plan.device import Device
+from ..ufuncs.keywords import plain_settings
 from ..ufuncs.registry import built_in
 from .literals import PYTHON_DATA, check_real, from_numbers, holds_arrays, types_in
 from .views import indexed, viewed
 
 A = TypeVar("A", bound=Wrapper)
+
+_COPY = built_in["copy"]
+
+
+def _settings(signature: Any) -> tuple[Any, ...]:
+    return "out", *plain_settings({"where": True, "signature": signature, "casting": "unsafe"})
+
+
+_UNSAFE, _UNSAFE_AS = _settings(None), {dtype: _settings((dtype, dtype)) for dtype in ALL}
 
 
 def wrapped(cls: type[A], data: Any, *, shared: bool = True) -> A:
@@ -76,7 +87,8 @@ def moved(array: A, device: Device) -> A:
 
 def cast(array: A, dtype: DType, order: str = "K") -> A:
     """A new array of `dtype`, whatever the cast may lose."""
-    result: A = built_in["copy"](array, dtype=dtype, order=order)
+    call = plans.get((_COPY, array._form, ("dtype", dtype), ("order", order)))
+    result: A = call.run(array) if call else _COPY(array, dtype=dtype, order=order)
     return _in_role(result, array)
 
 
@@ -92,6 +104,8 @@ def check_cast(source: DType, target: DType, casting: Casting) -> None:
 
 def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: Any = True) -> None:
     """Broadcast `value` into `target`: as `np.copyto` does, or with no `casting` as `=` does."""
+    if casting is None and where is True and _assigned_again(target, value):
+        return
     cls, dtype, signature = type(target), target._form.dtype, None
     if casting is None and dtype.is_integer and isinstance(value, float | np.floating):
         whole = int(value)  # as NumPy does, which refuses a NaN or an infinity
@@ -104,7 +118,7 @@ def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: A
         if casting is None:
             check_real({type(value)}, dtype)
         signature = (dtype, dtype)  # the scalar is weak: it goes straight to the target's type
-    else:
+    elif not isinstance(value, bool | np.number | np.bool_):
         if type(value) in PYTHON_DATA:
             value = _from_python(cls, value, dtype if casting in (None, "unsafe") else None)
         value = wrapped(cls, value)
@@ -112,9 +126,24 @@ def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: A
         extra = len(shape) - len(target._form.shape)
         if extra > 0 and set(shape[:extra]) == {1}:
             value = viewed(value, lambda x: x[(0,) * extra + (...,)])
-    built_in["copy"](
-        value, out=target, where=where, signature=signature, casting=casting or "unsafe"
+    _COPY(value, out=target, where=where, signature=signature, casting=casting or "unsafe")
+
+
+def _assigned_again(target: Wrapper, value: Any) -> bool:
+    """Assign with a call that `assign` has made before, if there is one."""
+    own, kind = target._form, type(value)
+    if kind is type(target):
+        form, settings = value._form, _UNSAFE
+        if form is own and value._buffer is target._buffer and value._offset == target._offset:
+            return not (own.readonly or own.overlaps_itself)  # as after `x[1:] += 1`
+    elif kind is int or (kind is float and own.dtype.kind in "fc"):
+        form, settings = SCALAR_FORMS[kind], _UNSAFE_AS[own.dtype]
+    else:
+        return False
+    call = plans.get((_COPY, form, own, *settings)) or plans.get(
+        (_COPY, form.structure, own.structure, *settings)
     )
+    return bool(call and call.into((value,), target))
 
 
 def _fill_in_slices(target: Wrapper, value: Any, casting: Casting | None) -> None:

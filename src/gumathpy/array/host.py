@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..backends import HOST
 from ..dtypes import as_dtype
 from ..float_mode import default_mode
+from ..graph.scopes import graphs
 from ..interop.operands import Wrapper
 from .conversion import cast, moved
 from .views import indexed, restrided
@@ -110,7 +111,10 @@ class HostConversions(Wrapper):
 
     def _readable(self, purpose: str = "it reads a value") -> NDArray[Any]:
         """On the host, in a dtype that NumPy itself can print and convert."""
-        dtype = self._form.dtype
+        dtype, buffer = self._form.dtype, self._buffer
+        is_whole = self._form is buffer.form and not (graphs or self._offset or dtype.is_narrow)
+        if is_whole and type(buffer.memory) is np.ndarray:
+            return buffer.memory
         foreign = dtype.name in ("bfloat16", "complex32")
         array = moved(cast(self, dtype.working) if foreign else self, HOST)
         values: NDArray[Any] = array._values(purpose)

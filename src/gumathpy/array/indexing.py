@@ -9,17 +9,28 @@ import numpy as np
 from ..dtypes import BOOL
 from ..graph.deferring import at_once
 from ..interop.operands import Wrapper, check_writeable
+from ..plan.cache import plans
 from ..ufuncs.gather import gather, put
 from ..ufuncs.indices import is_advanced
+from ..ufuncs.registry import built_in
 from .conversion import assign, cast, converted
 from .literals import holds_arrays, types_in
-from .views import indexed, viewed
+from .views import basic_view, indexed, viewed
+
+_COPY = built_in["copy"]
 
 
 class Indexing(Wrapper):
     __slots__ = ()
 
     def __getitem__(self, key: Any) -> Self:
+        if (view := basic_view(self, key)) is not None:
+            if view._form.shape:
+                return view
+            if call := plans.get((_COPY, view._form)):
+                element: Self = call.run(view)
+                return element
+            return _COPY(view)  # type: ignore[no-any-return]
         if is_advanced(key):
             picked: Self = gather(self, self._stacked(key))
             return picked
@@ -32,18 +43,25 @@ class Indexing(Wrapper):
         return cast(view, view._form.dtype) if any(map(_is_array, items)) else view
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if (view := basic_view(self, key)) is not None:
+            assign(view, value)
+            return
         if not is_advanced(key):
             assign(indexed(self, key), value)
             return
         check_writeable("assignment", self)
         form = self._form
+        is_mask = isinstance(key, Wrapper) and key._form.dtype is BOOL
+        is_mask = is_mask and key._form.shape == form.shape
+        if is_mask and isinstance(value, int | float | complex | np.number):
+            assign(self, value, where=key)  # this need not wait for a GPU to count
+            return
         values = converted(type(self), value, form.dtype, None)
         shape = values._form.shape
         if ones := next((i for i, n in enumerate(shape) if n != 1), len(shape)):
             values = viewed(values, lambda x: x[(0,) * ones + (...,)])
-        is_mask = isinstance(key, Wrapper) and key._form.dtype is BOOL
-        if is_mask and key._form.shape == form.shape and not values._form.shape:
-            assign(self, values, where=key)  # this need not wait for a GPU to count
+        if is_mask and not values._form.shape:
+            assign(self, values, where=key)
         else:
             at_once("assignment by indices", put, self, self._stacked(key), values, writes=[self])
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import DType
-from ..interop.operands import Wrapper, is_cupy, is_lender
+from ..interop.operands import SCALAR_FORMS, Wrapper, is_cupy, is_lender
 from ..plan.cache import plans
 from ..ufuncs.registry import built_in
 
 Binary = Callable[[Any, Any], Any]
 
+_scalar = SCALAR_FORMS.get
 _SEQUENCES = frozenset({list, tuple, str})
 
 
@@ -30,18 +31,34 @@ def power_shortcut(dtype: DType, exponent: Any) -> str | None:
 
 
 def _unary(name: str) -> Callable[[Any], Any]:
-    return lambda self: built_in[name]._call((self,), {})
+    function = built_in[name]
+
+    def unary(self: Any) -> Any:
+        if call := plans.get((function, self._form)):
+            return call.run(self)
+        return function._call((self,), {})
+
+    return unary
 
 
 def _forward(name: str) -> Binary:
+    """The first lines do what `Ufunc._call` would, in half the time."""
+    function = built_in.get(name)  # the products are entered later
+
     def forward(self: Any, other: Any) -> Any:
-        function = built_in[name]
-        if type(other) is type(self) and (
-            call := plans.get((function._key, self._form, other._form))
-        ):
-            return call.run(self, other)  # as `_call` would, a third sooner
+        own, form = self._form, other._form if type(other) is type(self) else _scalar(type(other))
+        if form:
+            key = function or built_in[name]._key
+            call = plans.get((key, own, form)) or plans.get((key, own.structure, form.structure))
+            try:
+                if call and (result := call.run(self, other)) is not None:
+                    return result
+            except OverflowError:
+                pass  # a comparison takes any Python int
+        if name == "multiply" and _repeats(self, other):
+            return other * self.item()
         try:
-            return function._call((self, other), {})
+            return built_in[name]._call((self, other), {})
         except TypeError:
             if _wants_its_turn(other):
                 return NotImplemented
@@ -58,35 +75,47 @@ def _wants_its_turn(other: Any) -> bool:
 
 
 def _reflected(name: str) -> Binary:
-    return lambda self, other: built_in[name]._call((other, self), {})
+    function = built_in.get(name)
+
+    def reflected(self: Any, other: Any) -> Any:
+        if call := plans.get((function, _scalar(type(other)), self._form)):
+            return call.run(other, self)
+        if name == "multiply" and _repeats(self, other):
+            return other * self.item()
+        return built_in[name]._call((other, self), {})
+
+    return reflected
 
 
 def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
+    function = built_in.get(name)
+
     def in_place(self: Any, other: Any) -> Any:
-        if self._is_scalar:
+        own, form = self._form, other._form if type(other) is type(self) else _scalar(type(other))
+        if not own.shape and self._is_scalar:
             return NotImplemented  # Python then computes a new value
+        call = form and (
+            plans.get((function, own, form, own, "out"))
+            or plans.get((function, own.structure, form.structure, own.structure, "out"))
+        )
+        if call and call.into((self, other), self):
+            return self
         return built_in[name](self, other, out=self)
 
     return _forward(name), _reflected(name), in_place
 
 
-def _unless_repeating(multiply: Binary) -> Binary:
+def _repeats(self: Any, other: Any) -> bool:
     """A list, tuple or string times an integer scalar is Python's repetition.
 
     An `np.matrix` times an array is a matrix product, and so would the result's own `*` be.
     """
-
-    def method(self: Any, other: Any) -> Any:
-        if type(other) in _SEQUENCES and self._is_scalar and self._form.dtype.is_integer:
-            return other * self.item()
-        if isinstance(other, np.matrix) and self._form.shape:
-            raise TypeError(
-                "* is a matrix product for np.matrix, and elementwise for an Array: "
-                "use @ or np.multiply"
-            )
-        return multiply(self, other)
-
-    return method
+    if isinstance(other, np.matrix) and self._form.shape:
+        raise TypeError(
+            "* is a matrix product for np.matrix, and elementwise for an Array: "
+            "use @ or np.multiply"
+        )
+    return bool(type(other) in _SEQUENCES and self._is_scalar and self._form.dtype.is_integer)
 
 
 def _equality(name: str, unlike: bool) -> Binary:
@@ -120,6 +149,9 @@ def _compares_by_identity(kind: Any) -> bool:
     return kind.__eq__ is object.__eq__
 
 
+_SHORTCUTS = {name: _unary(name) for name in ("square", "reciprocal", "sqrt")}
+
+
 class Operators(Wrapper):
     """Beside a foreign array each gives NotImplemented, so that the other's operator runs."""
 
@@ -133,7 +165,6 @@ class Operators(Wrapper):
     __add__, __radd__, __iadd__ = _arithmetic("add")
     __sub__, __rsub__, __isub__ = _arithmetic("subtract")
     __mul__, __rmul__, __imul__ = _arithmetic("multiply")
-    __mul__, __rmul__ = _unless_repeating(__mul__), _unless_repeating(__rmul__)
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
     __mod__, __rmod__, __imod__ = _arithmetic("remainder")
@@ -161,7 +192,7 @@ class Operators(Wrapper):
 
     def __pow__(self, other: Any) -> Any:
         if name := power_shortcut(self._form.dtype, other):
-            return built_in[name]._call((self,), {})
+            return _SHORTCUTS[name](self)
         return self._power(other)
 
     def __ipow__(self, other: Any) -> Any:

@@ -16,7 +16,7 @@ from ..reproducibility import check_may_hand_over
 from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
 from .conversion import wrapped
-from .registry import TAKES_LIKE, routine_for
+from .registry import TAKES_LIKE, routine_for, run_routine
 
 
 class NumPyProtocols(Wrapper):
@@ -53,6 +53,8 @@ class NumPyProtocols(Wrapper):
         arguments: tuple[Any, ...],
         keywords: dict[str, Any],
     ) -> Any:
+        if len(types) == 1 and not keywords and function not in TAKES_LIKE:
+            return run_routine(function, *arguments)
         if not all(map(_is_known, types)):
             return NotImplemented
         if keywords:

@@ -80,7 +80,9 @@ def _running(theirs: Function, name: str, *, skips_nan: bool = False) -> Functio
     @like_numpy(theirs)
     def running(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
         """As NumPy's. Each value has the bits of the reduction up to there."""
-        if axis is None or np.ndim(a) == 0:
+        if axis is None and getattr(a, "ndim", None) == 1:
+            axis = 0
+        elif axis is None or np.ndim(a) == 0:
             a, axis = np.reshape(a, -1), 0 if axis is None else axis
         return methods.accumulate(TABLE[name], a, axis, dtype, out, skips_nan=skips_nan)
 

@@ -33,10 +33,10 @@ def implements(*theirs: Function, like: bool = False) -> Callable[[Function], Fu
 
 def routine_for(function: Function) -> Function:
     """What runs in place of NumPy's `function`."""
-    return partial(_run, function)
+    return partial(run_routine, function)
 
 
-def _run(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+def run_routine(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     if function not in ROUTINES:
         load_routines()
     if (ours := ROUTINES.get(function)) is None:

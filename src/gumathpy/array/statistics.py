@@ -10,7 +10,6 @@ import numpy as np
 from ..dtypes import FLOAT64, INT32, INT64, DType
 from ..interop.operands import as_operand
 from ..maths import statistics
-from ..plan.cache import plans
 from ..plan.form import IMMEDIATE, Form
 from ..plan.shapes import dense_strides
 from ..ufuncs.axiswise import (
@@ -22,6 +21,7 @@ from ..ufuncs.axiswise import (
     read_axes,
     read_out,
     repeat_key,
+    repeated,
     run,
 )
 from ..ufuncs.methods import ABSENT, read_mask
@@ -55,8 +55,8 @@ def _mean(theirs: Function, *, skips_nan: bool = False) -> Function:
         """As NumPy's. 16-bit floats are summed as float32, so the sum does not overflow."""
         is_plain = dtype is None and out is None and where is True
         key = repeat_key(name, a, axis, keepdims) if is_plain else None
-        if again := plans.get(key):
-            return again(a)
+        if (result := repeated(key, a)) is not None:
+            return result
         _, form = operand = as_operand(a)
         axes, masks = read_axes(axis, len(form.shape)), read_mask(name, where)
         (out, target), own = read_out(name, out), statistics.mean_type(form.dtype, dtype)
@@ -126,8 +126,8 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: bool = False) -> Any:
         """As NumPy's: the first index wins a tie, and the first NaN beats every number."""
         key = repeat_key(name, a, axis, keepdims) if out is None and not skips_nan else None
-        if again := plans.get(key):
-            return again(a)
+        if (result := repeated(key, a)) is not None:
+            return result
         _, form = operand = as_operand(a)
         axes = read_axes(axis if axis is None else operator.index(axis), len(form.shape))
         out, target = read_out(name, out)
@@ -141,7 +141,9 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
         reducer = statistics.position(
             form.dtype, index, stored, greatest=greatest, skips_nan=checked, terms=len(terms)
         )
-        work = Work(name, reducer, axes, bool(keepdims), in_index_order=not terms)
+        work = Work(
+            name, reducer, axes, bool(keepdims), in_index_order=not terms, resizes=index is INT32
+        )
         result = run(work, [operand, *terms], None if checked else out, None if terms else key)
         if not checked:
             return result

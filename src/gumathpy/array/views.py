@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends import get_device
+from ..backends import get_device, opened
 from ..dtypes import DType
 from ..interop.operands import Wrapper
 from ..plan.form import shared_form
@@ -16,6 +16,8 @@ from ..plan.shapes import Shape, Strides
 from ..plan.views import geometry
 
 A = TypeVar("A", bound=Wrapper)
+
+_MOST_DIMENSIONS = 64
 
 
 def viewed(
@@ -30,25 +32,68 @@ def restrided(
     shape: Shape,
     strides: Strides,
     offset: int = 0,
-    *,
     dtype: DType | None = None,
     readonly: bool = False,
 ) -> A:
     """Any view of `array`'s memory. Nothing checks that it stays inside."""
-    form = array._form
-    misalignment = (form.misalignment + offset) % get_device(form.device).alignment
-    cls, flag = type(array), readonly or form.readonly
-    new = shared_form(form.device, dtype or form.dtype, shape, strides, misalignment, cls, flag)
-    view = cls._at(array._buffer, array._offset + offset, new)
-    return view if shape else view._as_variable(not array._is_scalar)
+    form, cls = array._form, type(array)
+    device, misalignment = form.device, form.misalignment
+    if offset:
+        misalignment = (misalignment + offset) % (opened(device) or get_device(device)).alignment
+    view = object.__new__(cls)
+    view._buffer, view._offset = array._buffer, array._offset + offset
+    view._form = shared_form(
+        device, dtype or form.dtype, shape, strides, misalignment, cls, readonly or form.readonly
+    )
+    if not shape and (form.shape or not array._is_scalar):
+        view._is_variable = True
+    return view
 
 
 def indexed(array: A, key: Any) -> A:
     """`array[key]`, for integers, slices, `None` and `...`. One element is a 0-d view."""
+    if (view := basic_view(array, key)) is not None:
+        return view
     items = [_basic(item) for item in (key if isinstance(key, tuple) else (key,))]
     if not any(item is ... for item in items):
         items.append(...)
     return viewed(array, lambda x: x[tuple(items)])
+
+
+def basic_view(array: A, key: Any) -> A | None:
+    """`indexed`, by arithmetic alone, for Python's ints and slices and `None`; else None."""
+    extents, steps = array._form.shape, array._form.strides
+    shape: Shape = ()
+    strides: Strides = ()
+    offset = axis = 0
+    try:
+        for item in key if type(key) is tuple else (key,):
+            if type(item) is slice:
+                start, stop, step = item.indices(extents[axis])
+                length = stop - start if step == 1 else len(range(start, stop, step))
+                if length <= 0:
+                    return None
+                shape += (length,)
+                strides += (steps[axis] * step,)
+            elif type(item) is int:
+                start = item + extents[axis] if item < 0 else item
+                if not 0 <= start < extents[axis]:
+                    return None
+            elif item is None and len(shape) + len(extents) < _MOST_DIMENSIONS:
+                shape += (1,)
+                strides += (0,)
+                continue
+            else:
+                return None
+            offset += start * steps[axis]
+            axis += 1
+    except IndexError:  # too many indices
+        return None
+    if axis < len(extents):
+        shape += extents[axis:]
+        strides += steps[axis:]
+        offset = 0 if 0 in shape else offset
+    return restrided(array, shape, strides, offset)
 
 
 def _basic(item: Any) -> Any:

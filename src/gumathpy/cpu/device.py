@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -15,12 +16,13 @@ from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..forks import fork_lock
 from ..plan.buffers import View
-from ..plan.device import Balance, Blas, Kernel, Operand
+from ..plan.device import Balance, Blas, Kernel, Operand, Resizable
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.views import address, host_array, operand_address
+from . import pool
 from .blas import NumPyBlas
 from .blocks import LONGEST_ROW, in_blocks
 from .library import NumPyLibrary
@@ -50,10 +52,19 @@ class Cpu:
     def indexing(self) -> AbstractContextManager[Any]:
         return nullcontext(np)
 
-    def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], NDArray[Any]]:
+    def allocator(
+        self, dtype: DType, shape: Shape, strides: Strides, pooled: bool = True
+    ) -> Callable[[], NDArray[Any]]:
+        if pooled and math.prod(shape) * dtype.itemsize >= pool.LEAST_BYTES:
+            return partial(pool.array, dtype, shape, strides)
         if strides == dense_strides(shape, dtype.itemsize) and 0 not in shape:
             return partial(np.empty, shape, dtype.numpy)
         return lambda: np.ndarray(shape, dtype.numpy, strides=strides)
+
+    def allocate(self, form: Form) -> NDArray[Any]:
+        if form.size * form.dtype.itemsize >= pool.LEAST_BYTES:
+            return pool.array(form.dtype, form.shape, form.strides)
+        return np.ndarray(form.shape, form.dtype.numpy, None, 0, form.strides)
 
     def address(self, x: Operand) -> int:
         return operand_address(x)
@@ -81,6 +92,17 @@ class Cpu:
         with fork_lock:
             from .elementwise import elementwise
         return elementwise(program, forms, layout)
+
+    def resizable(
+        self,
+        worker: Program | Reducer,
+        forms: Sequence[Form],
+        loops: Sequence[Axis],
+        example: Sequence[int],
+    ) -> Resizable:
+        with fork_lock:
+            from .resizable import resizable
+        return resizable(worker, forms, loops, example)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         # Not `fork_lock`: Numba's import takes logging's lock, which a waiting fork may hold.

@@ -42,13 +42,19 @@ def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kern
     source = partial(elementwise_source, program, accesses, host())
     words = [inner.extent, segment, *layout.offsets, *inner.strides, *walk_table(outer)]
     launch = launcher.bind(
-        compiler.function(program, accesses, source),
+        elementwise_code(program, accesses),
         forms,
         words,
         units=math.prod(axis.extent for axis in outer),
         nanoseconds=layout.size * launcher.element_time(program),
     )
     return Kernel(launch, ", ".join(kind.value for kind in accesses), source)
+
+
+def elementwise_code(program: Program, accesses: tuple[Access, ...]) -> compiler.Code:
+    return compiler.function(
+        program, accesses, partial(elementwise_source, program, accesses, host())
+    )
 
 
 def _segments(layout: Layout) -> tuple[Axis, int, tuple[Axis, ...]]:

@@ -10,6 +10,7 @@ import ctypes
 import struct
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,28 @@ def bind(
         threads.share(run, units, nanoseconds, alone=in_order, abandon=abandon)
 
     return kernel.kept_by(launch_shared)
+
+
+class Taken(int):
+    """In place of a word: where in a geometry it is found."""
+
+
+def bind_resizable(
+    kernel: compiler.Code, forms: Sequence[Form], words: Sequence[int], units: int
+) -> Callable[..., object]:
+    """As `bind` for a short call, with a geometry before the operands. Any word may be `Taken`."""
+    header = [*_TYPES, kernel.address, 0, *(form.device == IMMEDIATE for form in forms)]
+    constants = tuple(dict.fromkeys(word for word in words if not isinstance(word, Taken)))
+    places = [n if isinstance(n, Taken) else constants.index(n) - len(constants) for n in words]
+    start, pack = struct.pack(f"{len(header)}q", *header), struct.Struct(f"{len(words)}q").pack
+    take, launch, once = itemgetter(*map(int, places)), _built_in(), _RANGE.pack(0, 1, 0)
+    place = int(units) if isinstance(units, Taken) else 0
+
+    def launch_resized(geometry: tuple[int, ...], *operands: Any) -> None:
+        span = _RANGE.pack(0, geometry[place], 0) if place else once
+        launch(span, start + pack(*take(geometry + constants)), *operands)
+
+    return kernel.kept_by(launch_resized)
 
 
 class Watch:

@@ -34,6 +34,7 @@ class OrderedProducts:
 
     types = frozenset(ALL)
     scales = False
+    multiply_any = None
     overlaps = True
 
     def multiply(self, product: Product) -> Kernel:

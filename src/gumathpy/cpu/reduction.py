@@ -9,13 +9,13 @@ from ..expr.reducer import Reducer
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.reduction import Pieces, ReductionLayout
-from . import launcher
+from . import compiler, launcher
 from .across import reduce_across
 from .along import Along
 from .ir import Builder
 from .lower import Lanes
 from .reducing import SPAN, is_cheap
-from .target import Target
+from .target import Target, host
 from .tasks import SHORT, Loop, bind, goes_across, tasks
 
 _SHARED_SPAN = 1 << 12
@@ -48,6 +48,10 @@ def reduction(
         nanoseconds=launcher.element_time(reducer.leaf)
         + launcher.element_time(reducer.combine) / 4,
     )
+
+
+def reduction_code(reducer: Reducer, loop: Loop) -> compiler.Code:
+    return compiler.function(reducer, (None, loop), partial(_source, reducer, loop, host()))
 
 
 def _source(reducer: Reducer, loop: Loop, target: Target) -> str:

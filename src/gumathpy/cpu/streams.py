@@ -29,15 +29,21 @@ class Access(Enum):
 
     @classmethod
     def of(cls, form: Form, stride: int, extent: int, *, read: bool = True) -> Access:
+        is_one = extent == 1 and not (read and not stride)
+        return cls.of_kind(form, form.dtype.itemsize if is_one else stride, read=read, spaced=True)
+
+    @classmethod
+    def of_kind(cls, form: Form, stride: int, *, read: bool, spaced: bool = False) -> Access:
+        """Unless `spaced`, it holds for any stride but 0 and the size of an element."""
         dtype = form.dtype
         if form.counts:
             return cls.COUNTING
         if read and not stride:
             return cls.REPEATED
-        if stride == dtype.itemsize or extent == 1:
+        if stride == dtype.itemsize:
             return cls.CONTIGUOUS
         steps = {-dtype.itemsize: cls.REVERSED, 2 * dtype.itemsize: cls.ALTERNATE}
-        return steps.get(stride, cls.STRIDED) if read else cls.STRIDED
+        return steps.get(stride, cls.STRIDED) if read and spaced else cls.STRIDED
 
 
 _SPACED = {

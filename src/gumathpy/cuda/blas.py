@@ -42,6 +42,7 @@ def current_handle() -> int:
 
 class Cublas:
     scales = True
+    multiply_any = None
     overlaps = False
 
     def __init__(self, architecture: int, here: Callable[[Any], Any]) -> None:

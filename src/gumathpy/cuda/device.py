@@ -16,7 +16,7 @@ from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..plan.buffers import View
 from ..plan.butterflies import Pass
-from ..plan.device import Balance, Blas, Kernel, Memory, Operand
+from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
 from ..plan.library import Library
@@ -35,11 +35,14 @@ from .launch import Hardware, Launch
 from .library import CuPyLibrary
 from .picked import picked
 from .products import OrderedProducts
+from .resizable import resizable
 from .rowwise import LONGEST_ACROSS, MOST_ROW_BYTES, rowwise
 from .runner import Runner, address
 from .sweeps import substitution, sweep
 
 Result = TypeVar("Result")
+
+_SURELY_FITS = 1 << 24
 
 
 def open_gpu(index: int | None) -> Gpu:
@@ -71,6 +74,7 @@ class Gpu:
             attributes["MaxSharedMemoryPerBlockOptin"],
         )
         self._most_bytes = self._cupy.cuda.runtime.getDeviceProperties(index)["totalGlobalMem"]
+        self._new_array = self._here(self._cupy.ndarray)
         self._runner = self._here(Runner)(self.hardware)
 
     @contextmanager
@@ -78,7 +82,9 @@ class Gpu:
         with self._cupy.cuda.Device(self._index):
             yield self._cupy
 
-    def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
+    def allocator(
+        self, dtype: DType, shape: Shape, strides: Strides, pooled: bool = True
+    ) -> Callable[[], Memory]:
         ndarray, allocate = self._cupy.ndarray, self._cupy.cuda.alloc
         size = math.prod(shape) * dtype.itemsize
         if size > self._most_bytes:
@@ -86,6 +92,11 @@ class Gpu:
         if strides == dense_strides(shape, dtype.itemsize) and dtype is not COMPLEX32:
             return self._here(partial(ndarray, shape, dtype.numpy))
         return self._here(lambda: ndarray(shape, dtype.numpy, allocate(size), strides))
+
+    def allocate(self, form: Form) -> Memory:
+        if len(form.shape) == 1 and form.size < _SURELY_FITS and not form.dtype.is_narrow:
+            return self._new_array(form.shape, form.dtype.numpy)
+        return self.allocator(form.dtype, form.shape, form.strides)()
 
     def address(self, x: Operand) -> int:
         return address(x)
@@ -125,6 +136,18 @@ class Gpu:
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         return self._bind(elementwise(program, forms, layout, self.hardware), forms)
+
+    def resizable(
+        self,
+        worker: Program | Reducer,
+        forms: Sequence[Form],
+        loops: Sequence[Axis],
+        example: Sequence[int],
+    ) -> Resizable:
+        launch, sizing, most = resizable(worker, forms, loops)
+        immediate = [form.device == IMMEDIATE for form in forms]
+        run = self._here(self._runner.bind_resizable)(launch, immediate, sizing)
+        return Resizable(self._here(run), most)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         return self._bind(handwritten(kernel, forms, layout), forms)

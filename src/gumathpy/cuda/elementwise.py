@@ -20,6 +20,8 @@ MANY_SCALARS = 4
 SCALARS_UNROLL = 4
 """Work on scalars alone, such as a key schedule, is done once a thread. More items share it."""
 
+_RUN = "call.run(blockIdx.x);"
+
 TABLE_BYTES = 2 << 16
 TABLE_THREADS = 1024
 TABLE_UNROLL = 3
@@ -62,10 +64,28 @@ def elementwise(
         code = Code("tabulated.cuh", functions, settings, "Elementwise", body, setup)
         blocks = hardware.multiprocessors
         return Launch(code, f"table; {description}", blocks, threads, words, TABLE_BYTES)
-    code = Code("elementwise.cuh", functions, settings, "Elementwise", "call.run(blockIdx.x);")
+    code = Code("elementwise.cuh", functions, settings, "Elementwise", _RUN)
     return Launch(
         code, description, -(-(items + bool(leftover)) // (threads * unroll)), threads, words
     )
+
+
+def one_a_thread(program: Program, forms: Sequence[Form], rank: int) -> Launch:
+    """The loop for aligned operands of any strides. Only the count of its words is right."""
+    accesses = ["immediate" if form.device == IMMEDIATE else "strided" for form in forms]
+    settings = Settings.of(
+        long_offsets=True,
+        count=len(forms),
+        rank=rank,
+        lanes=1,
+        unroll=1,
+        threads=THREADS,
+        Function="::Function",
+        Inputs=operands_type(forms, accesses, range(len(program.inputs))),
+        Outputs=operands_type(forms, accesses, range(len(program.inputs), len(forms))),
+    )
+    code = Code("elementwise.cuh", (("Function", program),), settings, "Elementwise", _RUN)
+    return Launch(code, "", 0, THREADS, [0] * (2 * len(forms) + 2 + rank * (3 + len(forms))))
 
 
 def _moving_sizes(forms: Sequence[Form], layout: Layout) -> list[int]:

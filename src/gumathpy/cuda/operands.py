@@ -48,7 +48,7 @@ def needs_long_offsets(forms: Sequence[Form], count: int) -> bool:
     return max(count, *(form.span[1] - form.span[0] for form in forms)) >= INDEX_LIMIT
 
 
-def axes_words(axes: Sequence[Axis]) -> list[int]:
+def axes_words(axes: Sequence[tuple[int, Strides]]) -> list[int]:
     """An `Axes`, from loops given outermost first."""
     words: list[int] = []
     for extent, strides in reversed(axes):

@@ -25,6 +25,7 @@ class OrderedProducts:
 
     types = frozenset(ALL)
     scales = False
+    multiply_any = None
     overlaps = True
 
     def __init__(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..expr import Program
@@ -27,6 +28,7 @@ LONG_JOIN = 24
 COLUMN_SPAN = 256
 LINE_BYTES = 128
 """What a block takes of each row, when it goes down columns."""
+ONE_BLOCK = 4096
 LISTED_SPAN = 256
 STATIC_SHARED_BYTES = 48 << 10
 BLOCKS_A_MULTIPROCESSOR = 8
@@ -109,6 +111,17 @@ def reduction(
         share = Share(True, lanes, ROW_UNROLL, pieces.span // lanes)
         assert share.group <= THREADS * ROW_UNROLL
     return _launch(reducer, forms, layout, pieces, share, scans=False)
+
+
+def in_one_block(reducer: Reducer, forms: Sequence[Form]) -> Launch:
+    """The total of up to `ONE_BLOCK` aligned leaves, whatever their number and their strides."""
+    far = 1 << 40  # so that no access is a vector, and offsets are long
+    steps = tuple(far if form.shape else 0 for form in forms)
+    apart = [replace(f, shape=(ONE_BLOCK - 1,), strides=(far,)) if f.shape else f for f in forms]
+    layout = ReductionLayout((Axis(1, (0,) * len(forms)),), (Axis(ONE_BLOCK - 1, steps),))
+    share = Share(True, ONE_BLOCK // (THREADS * ROW_UNROLL), ROW_UNROLL, THREADS * ROW_UNROLL)
+    whole = Pieces(1, ONE_BLOCK, (0,) * len(forms))
+    return _launch(reducer, apart, layout, whole, share, scans=False)
 
 
 def scan_span(

@@ -88,6 +88,27 @@ class Runner:
 
         return run
 
+    def bind_resizable(
+        self, launch: Launch, immediate: Sequence[bool], sizing: Callable[..., tuple[int, Any]]
+    ) -> Callable[..., None]:
+        """As `bind`, with a geometry before the operands, from which `sizing` gives the rest."""
+        cuda, parameter, threads = driver.cupy().cuda, self._parameter, launch.threads
+        slots = "".join("16s" if by_value else "q8x" for by_value in immediate)
+        pack = struct.Struct(f"<{slots}{len(launch.words)}q").pack_into
+        function, stream = self._function(launch, "kernel"), cuda.get_current_stream
+
+        def run(geometry: tuple[int, ...], *operands: Any) -> None:
+            (buffer, pointers), (blocks, words) = parameter.state, sizing(geometry)
+            pack(buffer, 0, *[x if type(x) in _RAW else address(x) for x in operands], *words)
+            try:
+                cuda.driver.launchKernel(
+                    function, blocks, 1, 1, threads, 1, 1, 0, stream().ptr, pointers, 0
+                )
+            except cuda.driver.CUDADriverError as error:
+                raise DeviceError(f"a GPU kernel did not launch: {error}") from None
+
+        return run
+
     def _stash(self, layout: struct.Struct, stash: int, buffer: Any, _: int, *fields: Any) -> None:
         """As `layout.pack_into`, but the fields go to the GPU's memory, and `buffer` points there.
 

@@ -54,7 +54,7 @@ class Traced(NamedTuple):
 
 
 class Trace(Graph):
-    is_traced = True
+    is_plain, is_traced = False, True
 
     def __init__(self, name: str, *, is_elementwise: bool) -> None:
         super().__init__()

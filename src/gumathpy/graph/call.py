@@ -10,11 +10,11 @@ from ..plan.buffers import Buffer, View
 from ..plan.cache import plans, remember
 from ..plan.device import Device, Kernel, Operand
 from ..plan.form import IMMEDIATE, Form
-from ..plan.operations import Map, Operation
+from ..plan.operations import AlongAxes, Map, Operation
 from ..plan.overlap import clobbers, overlaps
 from ..plan.shapes import broadcast_shape, memory_order
 from .deferring import defer
-from .scopes import graphs
+from .scopes import graphs, thread
 from .transfers import Conversion, allocate, private_copy, to_device
 from .wrapper import Wrapper, new_form
 
@@ -46,12 +46,21 @@ class Call:
         facts: Callable[[], dict[str, Any]] = dict,
     ) -> None:
         self.op, self.device, self.sources, self.targets = op, device, sources, targets
-        self._packers = [(i, pack) for i, pack in enumerate(packers) if pack]
+        self.packers = [(i, pack) for i, pack in enumerate(packers) if pack]
         self._arrange, self._facts = arrange, facts
         self._present = list(present) or [None] * len(targets)
         self._kernels: dict[tuple[Form, ...], Kernel] = {}
         self._moves: list[tuple[int, Conversion]] = []
         self._forms: tuple[Form, ...] = ()
+        self.resident = [i for i, form in enumerate(sources) if form.device == device.name]
+        self.is_direct = not arrange and all(
+            not form.counts if form.device == IMMEDIATE else holds_ours(form) and i in self.resident
+            for i, form in enumerate(sources)
+        )
+        """Whether the operands are the inputs, and are scalars and `Array`s on the device."""
+        self._is_quick = self.is_direct and isinstance(op, Map | AlongAxes) and len(targets) == 1
+        self._is_quick &= holds_ours(targets[0]) and targets[0].size > 0
+        self._is_quick_map = self._is_quick and isinstance(op, Map)
         self._new = [None] * len(targets)
         self.run: Callable[..., Any] = self._run_slowly
         """Make the call on the operands, with no `out=`."""
@@ -61,10 +70,24 @@ class Call:
         inputs = self.inputs(operands, outputs)
         return defer(self, inputs, outputs) if graphs else self.run_now(inputs, outputs)
 
+    def into(self, operands: Sequence[Any], out: Any) -> bool:
+        """`run_into` for one output, which is an `Array`."""
+        if graphs or not (
+            self._is_quick_map and self._forms and is_apart(operands, self.resident, out)
+        ):
+            self.run_into(operands, (out,))
+            return True
+        if self.packers:
+            operands = list(operands)
+            for position, pack in self.packers:
+                operands[position] = pack(operands[position])
+        self._launch(*operands, out)
+        return True
+
     def inputs(self, operands: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
         """The operation's inputs, for the operands that a user gave."""
         inputs = self._arrange(operands, outputs) if self._arrange else list(operands)
-        for position, pack in self._packers:
+        for position, pack in self.packers:
             inputs[position] = pack(inputs[position])
         return inputs
 
@@ -76,7 +99,7 @@ class Call:
             inputs[position] = move(inputs[position])
         forms, launch = self._forms, self._launch
         for j, out in enumerate(outputs):
-            for i in self._resident if out is not None else ():
+            for i in self.resident if out is not None else ():
                 if forms[i] is self._forms[i] and self._clobbers(inputs[i], forms[i], out, j):
                     copy, form = private_copy(forms[i], self.device)
                     inputs[i], forms = copy(inputs[i]), (*forms[:i], form, *forms[i + 1 :])
@@ -107,6 +130,10 @@ class Call:
         return f"{listed}\n{kernel.source()}"
 
     def _run_slowly(self, *operands: Any) -> Any:
+        if graphs and self._is_quick and (graph := thread.graph):
+            inputs = self.inputs(operands, ()) if self.packers else operands
+            if (result := graph.record(self.op, inputs, self.sources, self.targets[0])) is not None:
+                return result
         results = self.run_into(operands, self._new)
         return results[0] if len(results) == 1 else tuple(results)
 
@@ -117,7 +144,7 @@ class Call:
             ours, theirs = x._buffer, out._buffer
             if x is out and in_place:
                 return False
-            if ours is not theirs and not (ours.shared and theirs.shared):
+            if ours is not theirs and not ours.is_alias(theirs):
                 return False
         distance = self.device.address(out) - self.device.address(x)
         return (clobbers if in_place else overlaps)(form, self.targets[position], distance)
@@ -143,12 +170,33 @@ class Call:
         moves, forms = zip(*(to_device(form, device) for form in self.sources))
         kernel = self._kernel(forms)
         self._moves = [(i, move) for i, move in enumerate(moves) if move]
-        self._resident = [i for i, form in enumerate(self.sources) if form.device == device.name]
-        self._allocators = [device.allocator(f.dtype, f.shape, f.strides) for f in self.targets]
+        self._allocators = [
+            device.allocator(f.dtype, f.shape, f.strides, bool(f.container)) for f in self.targets
+        ]
         self._launch, self._forms = kernel.launch, forms
         if len(self.targets) == 1 and not self._arrange:
-            steps = dict(self._moves) | dict(self._packers)
+            steps = dict(self._moves) | dict(self.packers)
             self.run = _runner(self, [steps.get(i) for i in range(len(forms))])
+
+
+def holds_ours(form: Form) -> bool:
+    return form.container is not None and issubclass(form.container, Wrapper)
+
+
+def is_apart(operands: Sequence[Any], arrays: Sequence[int], out: View) -> bool:
+    """Whether it is plain at a glance that writing `out` spoils no operand at `arrays`."""
+    theirs = out._buffer
+    for position in arrays:
+        x = operands[position]
+        if (ours := x._buffer) is theirs:
+            distance = out._offset - x._offset
+            if distance or x._form is not out._form:
+                (low, high), (start, stop) = x._form.span, out._form.span
+                if low < stop + distance and start + distance < high:
+                    return False
+        elif ours.shared and theirs.shared and ours.is_alias(theirs):
+            return False
+    return True
 
 
 def _runner(call: Call, conversions: Sequence[Conversion | None]) -> Callable[..., Any]:
@@ -157,35 +205,36 @@ def _runner(call: Call, conversions: Sequence[Conversion | None]) -> Callable[..
     (make,), (form,), (present,) = call._allocators, call.targets, call._present
     cls, new = form.container, object.__new__
 
+    def unary(x: Any) -> Any:
+        if graphs:
+            return slowly(x)
+        launch(first(x) if first else x, memory := make())
+        return finish(memory) if finish else memory
+
+    def binary(x: Any, y: Any) -> Any:
+        if graphs:
+            return slowly(x, y)
+        launch(first(x) if first else x, last(y) if last else y, memory := make())
+        return finish(memory) if finish else memory
+
+    def general(*operands: Any) -> Any:
+        if graphs:
+            return slowly(*operands)
+        if converts:
+            operands = tuple([step(x) if step else x for step, x in zip(conversions, operands)])
+        launch(*operands, memory := make())
+        return finish(memory) if finish else memory
+
     def wrap(memory: Any) -> Any:
         result: Any = new(cls)  # type: ignore[arg-type]
         result._buffer = buffer = new(Buffer)
         result._offset = 0
         result._form = buffer.form = form
-        buffer.memory, buffer.shared, buffer.graph = memory, False, None
+        buffer.memory = memory
+        buffer.shared = buffer.graph = None
         return result
 
-    finish = wrap if cls else present
-
-    def unary(x: Any) -> Any:
-        if graphs:
-            return slowly(x)
-        launch(first(x) if first else x, result := make())
-        return finish(result) if finish else result
-
-    def binary(x: Any, y: Any) -> Any:
-        if graphs:
-            return slowly(x, y)
-        launch(first(x) if first else x, last(y) if last else y, result := make())
-        return finish(result) if finish else result
-
-    def general(*operands: Any) -> Any:
-        if graphs:
-            return slowly(*operands)
-        converted = [step(x) if step else x for step, x in zip(conversions, operands)]
-        launch(*converted, result := make())
-        return finish(result) if finish else result
-
+    finish, converts = wrap if cls else present, any(conversions)
     return unary if len(conversions) == 1 else binary if len(conversions) == 2 else general
 
 

@@ -12,7 +12,7 @@ from ..plan.device import Device
 from ..plan.form import IMMEDIATE, Form
 from ..plan.nodes import EMPTY, NOWHERE, Read
 from ..plan.operations import CallOut, Subgraph, copying
-from .pending import Graph, extent_of
+from .pending import Graph
 from .scopes import graphs, recording_into, settle, thread
 from .transfers import (
     by_value,
@@ -24,7 +24,7 @@ from .transfers import (
     spread,
     transfer,
 )
-from .wrapper import Wrapper, arrays_among
+from .wrapper import Wrapper, arrays_among, foreign
 
 if TYPE_CHECKING:
     from .call import Call
@@ -39,11 +39,11 @@ def defer(call: Call, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
         return call.without_elements(outputs)
     for x, form in zip(inputs, call.sources):
         if form.device != IMMEDIATE and not isinstance(x, Wrapper):
-            settle(Buffer(x, form, True), writes=False)
+            settle(foreign(x, form), writes=False)
     if graph is None or not _can_wait(call, inputs, outputs):
         for x, form in zip(outputs, call.targets):
             if x is not None and not isinstance(x, Wrapper):
-                settle(Buffer(x, form, True), writes=True)
+                settle(foreign(x, form), writes=True)
         made: list[Any] = at_once(
             call.op.name,
             _run_now,
@@ -100,11 +100,7 @@ def _can_wait(call: Call, inputs: Sequence[Any], outputs: Sequence[Any]) -> bool
 
 def has_alias(buffer: Buffer, arrays: Sequence[Wrapper]) -> bool:
     """Whether another buffer wraps some of the same memory, which no graph could tell."""
-    others = [extent_of(x._buffer) for x in arrays if x._buffer.shared and x._buffer is not buffer]
-    if not others or not buffer.shared:
-        return False
-    device, low, high = extent_of(buffer)
-    return any(place == device and start < high and low < stop for place, start, stop in others)
+    return any(buffer.is_alias(x._buffer) for x in arrays)
 
 
 def _read(graph: Graph, x: Any, form: Form, device: Device, by_values: bool) -> Read:
@@ -117,7 +113,7 @@ def _read(graph: Graph, x: Any, form: Form, device: Device, by_values: bool) -> 
             return graph.scalar(by_value(x, form), immediate(form))
         # Another library's array is read as it is now.
         if form.device != HOST.name:
-            graph.look_at(Buffer(x, form, True), "it takes an array of another library", False)
+            graph.look_at(foreign(x, form), "it takes an array of another library", False)
         memory, dense = transfer(x, compact(form), device)
         return graph.read(Wrapper._of(memory, dense), spread(form, dense))
     if form.counts or (form.device == device.name and x._buffer.graph):

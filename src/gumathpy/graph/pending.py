@@ -59,6 +59,8 @@ def planner() -> Any:
 class Graph:
     """One thread records into it; any thread may run it."""
 
+    is_plain = True
+    """Whether a call may be recorded with no word to `prepare` or `add`."""
     is_traced = False
     """Whether its arrays will never have values."""
     is_elementwise = False
@@ -77,10 +79,12 @@ class Graph:
         self._written: list[ref[Buffer]] = []
         self._held: list[Buffer] = []
         """Those that are written to and shared: the write counts even if our views are gone."""
-        self._shared: list[tuple[ref[Buffer], str, int, int]] = []
+        self._shared: list[tuple[ref[Buffer], Buffer]] = []
+        """Each shared source, and a twin that outlives it."""
         self._large: list[tuple[ref[Buffer], int]] = []
         self._first: Operation | None = None
         self._is_heavy = False
+        self._quick_nodes = -1
 
     def adopt(self, buffer: Buffer) -> None:
         """Told of each array that is made from existing memory during the scope."""
@@ -109,18 +113,13 @@ class Graph:
         """Whether the graph writes to `buffer`'s memory; or, if `writes`, reads it."""
         if buffer.graph is self or (writes and ref(buffer) in self._sources):
             return True
-        return buffer.shared and self._meets_alias(buffer, writes)
+        return bool(buffer.shared) and self._meets_alias(buffer, writes)
 
     def _meets_alias(self, buffer: Buffer, writes: bool) -> bool:
-        if not self._held and not (writes and self._shared):
-            return False
-        device, low, high = extent_of(buffer)
-        for source, place, start, stop in self._shared:
-            if place == device and start < high and low < stop and source() is not buffer:
-                other = source()
-                if writes or (other is not None and other.graph is self):
-                    return True
-        return False
+        if any(map(buffer.is_alias, self._held)):
+            return True
+        others = (stand_in for source, stand_in in self._shared if source() is not buffer)
+        return writes and any(map(buffer.is_alias, others))
 
     def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
         """Run whatever must run before a call on these operands is recorded."""
@@ -136,6 +135,32 @@ class Graph:
                     if buffer.shared and self._meets_alias(buffer, writes):
                         self.flush()
         self._first = self._first or op
+        self._quick_nodes = MOST_NODES if self.is_plain else -1
+
+    def record(
+        self, op: Operation, inputs: Sequence[Any], forms: Sequence[Form], form: Form
+    ) -> Any:
+        """The usual call, quickly: one new array, from scalars and arrays that are in the graph.
+
+        Gives None for any other.
+        """
+        with self.lock:
+            nodes, reads = self.nodes, []
+            if len(nodes) > self._quick_nodes or len(graphs) > 1:
+                return None
+            for x, view in zip(inputs, forms):
+                if type(x) is bytes:
+                    reads.append(self.scalar(x, view))
+                elif (buffer := x._buffer).graph is self:
+                    if nodes[buffer.value][2].dtype is not view.dtype:
+                        return None
+                    reads.append((buffer.value, x._offset, view))
+                elif (value := self._sources.get(ref(buffer))) is not None:
+                    reads.append((value, x._offset, view))
+                else:
+                    return None
+            nodes.append((op, tuple(reads), form, 0))
+            return self.array(len(nodes) - 1, form)
 
     def add(self, op: Operation, reads: tuple[Read, ...], form: Form, output: int = 0) -> int:
         self.nodes.append((op, reads, form, output))
@@ -143,7 +168,7 @@ class Graph:
 
     def scalar(self, value: Any, form: Form) -> Read:
         """An operand that kernels take by value. Equal bytes are one node."""
-        key = (value, form.dtype) if isinstance(value, bytes | tuple) else object()
+        key = (value, form.dtype) if isinstance(value, (bytes, tuple)) else object()
         if (number := self._scalars.get(key)) is None:
             number = self._scalars[key] = self.add(SCALAR, (), form)
             self.inputs.append(value)
@@ -168,8 +193,8 @@ class Graph:
         buffer = Buffer(MISSING, form)
         buffer.graph, buffer.value = self, value
         self._written.append(ref(buffer))
-        cls: Any = form.container
-        result: Wrapper = cls._at(buffer, 0, form)
+        result: Wrapper = object.__new__(form.container)  # type: ignore[arg-type]
+        result._buffer, result._offset, result._form = buffer, 0, form
         return result
 
     def layout_for(self, target: Wrapper) -> Form:
@@ -178,7 +203,7 @@ class Graph:
         if buffer.graph is not self:
             buffer.value, buffer.graph = self._source(buffer), self
             self._written.append(ref(buffer))
-            self._held += [buffer] * buffer.shared
+            self._held += [buffer] if buffer.shared else []
         if self._is_whole(buffer, target._offset, form):
             return form
         return new_form(form.device, form.dtype, form.shape, form.axis_order)
@@ -204,12 +229,13 @@ class Graph:
         number = self._sources[source] = self.add(SOURCE, (), self._layout_of(buffer))
         self.inputs.append(self._input_for(buffer))
         if buffer.shared:
-            self._shared.append((source, *extent_of(buffer)))
+            self._shared.append((source, Buffer(None, buffer.form, buffer.shared)))
         low, high = buffer.form.span
         if high - low >= _WORTH_COUNTING:
             kept = sum(size for other, size in self._large if other() is None)
             self._is_heavy = kept + min(high - low, kept) > MOST_KEPT_BYTES
             self._large.append((source, high - low))
+            self._quick_nodes = -1 if self._is_heavy else self._quick_nodes
         return number
 
     def _layout_of(self, buffer: Buffer) -> Form:
@@ -251,10 +277,3 @@ class Input:
     def __init__(self, buffer: Buffer) -> None:
         self.memory = buffer.memory
         self.address = get_device(buffer.form.device).address(buffer.memory)
-
-
-def extent_of(buffer: Buffer) -> tuple[str, int, int]:
-    """A buffer's device, and the addresses that it reaches from and up to."""
-    form = buffer.form
-    start = get_device(form.device).address(buffer.memory)
-    return form.device, start + form.span[0], start + form.span[1]

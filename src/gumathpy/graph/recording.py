@@ -107,7 +107,7 @@ class Recorder(Graph):
         self._windows = {buffer for buffer, _, is_whole in arguments if not is_whole}
         self.origins, self.undo = [offset for _, offset, _ in arguments], undo
         self._adopted: WeakSet[Buffer] = WeakSet()
-        self._locates = undo is not None
+        self._locates, self.is_plain = undo is not None, undo is None
         self.initial: list[Buffer | None] = [None] * len(arguments)
         """What each slot starts with, unless it is an argument or a step makes it."""
         self.constants: dict[int, Buffer] = {}

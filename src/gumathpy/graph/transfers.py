@@ -23,7 +23,7 @@ Conversion = Callable[[Any], Any]
 
 def allocate(form: Form) -> Memory:
     """A new, uninitialised array."""
-    return get_device(form.device).allocator(form.dtype, form.shape, form.strides)()
+    return get_device(form.device).allocate(form)
 
 
 def dense_like(form: Form, device: Device) -> Form:

@@ -35,8 +35,8 @@ class Wrapper(View):
     @classmethod
     def _of(cls, memory: Memory, form: Form, *, shared: bool = False) -> Self:
         """Wrap `memory`, which `form` describes. It is `shared` if anything else can reach it."""
-        form = form.held_by(cls)
-        self = cls._at(Buffer(memory, form, shared), 0, form)
+        form = form if form.container is cls else form.held_by(cls)
+        self = cls._at(foreign(memory, form) if shared else Buffer(memory, form), 0, form)
         if graphs and (graph := thread.graph):
             graph.adopt(self._buffer)
         return self
@@ -47,15 +47,14 @@ class Wrapper(View):
         if graphs and (graph := thread.graph) and form.size:
             empty: Self = graph.empty(form.held_by(cls))
             return empty
-        return cls._of(
-            get_device(form.device).allocator(form.dtype, form.shape, form.strides)(), form
-        )
+        return cls._of(get_device(form.device).allocate(form), form)
 
     @property
     def _memory(self) -> Memory:
         """The NumPy or CuPy array, for a caller that may keep it and write to it."""
         memory = self._values("its memory is handed to another library", writes=True)
-        self._buffer.shared = True
+        buffer = self._buffer
+        buffer.shared = buffer.shared or foreign(buffer.memory, buffer.form).shared
         return memory
 
     def _values(self, purpose: str, *, writes: bool = False) -> Memory:
@@ -83,6 +82,12 @@ class Wrapper(View):
     def _as_variable(self, is_variable: bool = True) -> Self:
         self._is_variable = is_variable
         return self
+
+
+def foreign(memory: Memory, form: Form) -> Buffer:
+    """A buffer for memory that something else can reach."""
+    start, (low, high) = get_device(form.device).address(memory), form.span
+    return Buffer(memory, form, (start + low, start + high))
 
 
 def new_form(device: str, dtype: DType, shape: Shape, order: Sequence[int] | None = None) -> Form:

@@ -17,6 +17,9 @@ from ..ufuncs.registry import built_in
 @implements(np.dot)
 def dot(a: Any, b: Any, out: Any = None) -> Any:
     """The sums over the last axis of `a` and the second last, or only, axis of `b`."""
+    is_usual = out is None and type(a) is type(b) is Array and len(b._form.shape) in (1, 2)
+    if is_usual and a._form.shape[-1:] == b._form.shape[:1]:
+        return a @ b
     a, b = asarray(a), asarray(b)
     summed = max(b.ndim - 2, 0)
     if not a.ndim or not b.ndim:

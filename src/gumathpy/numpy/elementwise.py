@@ -12,6 +12,7 @@ from ..array.registry import implements
 from ..array.rounding import clipped
 from ..forks import fork_lock
 from ..interop.overrides import is_pandas, without_labels
+from ..plan.cache import plans
 from ..ufuncs.registry import built_in
 
 _ABSENT: Any = object()
@@ -23,6 +24,10 @@ def where(condition: Any, x: Any = _ABSENT, y: Any = _ABSENT, /) -> Any:
         return np.nonzero(condition)
     if y is _ABSENT:
         raise ValueError("np.where takes both choices or neither")
+    if type(condition) is type(x) is type(y) is Array and (
+        call := plans.get((built_in["where"], condition._form, x._form, y._form))
+    ):
+        return call.run(condition, x, y)
     return built_in["where"](*map(without_labels, (condition, x, y)))
 
 

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
-from ..array.conversion import check_cast
+from ..array.conversion import assign, check_cast
+from ..array.literals import from_numbers, holds_arrays, types_in
 from ..array.registry import implements
+from ..array.views import restrided
 from ..creation import arange
-from ..dtypes import Casting, requested_dtype
+from ..dtypes import Casting, DType, common_type, requested_dtype
 from ..interop.operands import new_form
+from ..plan.buffers import Buffer
+from ..plan.form import Form
 from ..plan.shapes import memory_order
 from .handover import (
     Function,
@@ -23,7 +28,7 @@ from .handover import (
     moving,
     route,
 )
-from .operands import along, as_indices, deliver, shared_type, together, type_of
+from .operands import along, as_indices, deliver, together
 from .padding import checked_widths, computed_pad, computes
 from .shifting import COPYING_MODES, copied_pad, repeated
 
@@ -55,35 +60,55 @@ def concatenate(
 ) -> Any:
     if out is not None and dtype is not None:
         raise TypeError("concatenate takes out= or dtype=, not both")
-    parts = together("concatenate", *arrays)
-    wanted = dtype if out is None else asarray(out).dtype
-    common = shared_type(parts) if wanted is None else requested_dtype(wanted)
-    for part in parts:
-        check_cast(type_of(part), common, casting)
+    parts = list(arrays)
+    if set(map(type, parts)) != {Array} or len({part._form.device for part in parts}) > 1:
+        parts = together("concatenate", *parts)
     if axis is None:
         parts, axis = [part.ravel() for part in parts], 0
-    first = parts[0]
-    if not first.ndim:
+    wanted = dtype if out is None else asarray(out).dtype
+    forms = tuple([part._form for part in parts])
+    common = None if wanted is None else requested_dtype(wanted)
+    form, places = _joining(forms, int(axis), common, casting)
+    joined = Array._empty(form)
+    for part, (offset, place) in zip(parts, places):
+        assign(Array._at(joined._buffer, offset, place), part)
+    return joined if out is None else deliver("concatenate", joined, out)
+
+
+@lru_cache(maxsize=256)
+def _joining(
+    forms: Sequence[Form], axis: int, dtype: DType | None, casting: Casting
+) -> tuple[Form, list[tuple[int, Form]]]:
+    """The form of the result, and each part's view of it."""
+    first, common = forms[0], dtype or common_type(*{form.dtype for form in forms})
+    for form in forms:
+        check_cast(form.dtype, common, casting)
+    if not (ndim := len(first.shape)):
         raise ValueError("zero-dimensional arrays cannot be concatenated")
-    axis = normalize_axis_index(int(axis), first.ndim)
-    if len({(*x.shape[:axis], x.ndim, *x.shape[axis + 1 :]) for x in parts}) > 1:
+    axis = normalize_axis_index(axis, ndim)
+    if len({(*x.shape[:axis], len(x.shape), *x.shape[axis + 1 :]) for x in forms}) > 1:
         raise ValueError(
             f"concatenate: the arrays must match in every dimension but axis {axis}; got shapes "
-            + " ".join(dict.fromkeys(str(part.shape) for part in parts))
+            + " ".join(dict.fromkeys(str(form.shape) for form in forms))
         )
-    shape = (*first.shape[:axis], sum(x.shape[axis] for x in parts), *first.shape[axis + 1 :])
-    order = memory_order([x._form.strides_for(x.ndim) for x in parts], first.ndim)
-    joined, stop = Array._empty(new_form(first.device, common, shape, order)), 0
-    for part in parts:
-        start, stop = stop, stop + part.shape[axis]
-        joined[(slice(None),) * axis + (slice(start, stop),)] = part
-    return deliver("concatenate", joined, out)
+    *starts, length = accumulate((form.shape[axis] for form in forms), initial=0)
+    shape = (*first.shape[:axis], length, *first.shape[axis + 1 :])
+    order = memory_order([form.strides_for(ndim) for form in forms], ndim)
+    whole = new_form(first.device, common, shape, order).held_by(Array)
+    template = Array._at(Buffer(None, whole), 0, whole)
+    views = (
+        restrided(
+            template, form.shape, whole.strides, start * whole.strides[axis] * bool(form.size)
+        )
+        for form, start in zip(forms, starts)
+    )
+    return whole, [(view._offset, view._form) for view in views]
 
 
 @implements(np.stack)
 def stack(arrays: Sequence[Any], axis: int = 0, out: Any = None, **keywords: Any) -> Any:
     parts = list(map(asarray, arrays))
-    if len(shapes := {part.shape for part in parts}) > 1:
+    if len(shapes := {part._form.shape for part in parts}) > 1:
         raise ValueError(f"stack: all input arrays must have the same shape; got {sorted(shapes)}")
     new = (slice(None),) * normalize_axis_index(axis, parts[0].ndim + 1) + (None,)
     return concatenate([part[new] for part in parts], axis, out, **keywords)
@@ -153,5 +178,9 @@ def pad(array: Array, pad_width: Any, mode: Any = "constant", **keywords: Any) -
     if callable(mode) or mode not in COPYING_MODES:
         return computing(np.pad, [array], pad_width=pad_width, mode=mode, **keywords)
     widths = checked_widths(array, pad_width, mode, keywords.keys() - COPYING_MODES[mode])
-    values = asarray(keywords.get("constant_values", 0), array.dtype)
+    values = keywords.get("constant_values", 0)
+    if holds_arrays(types := types_in(values)):
+        values = asarray(values, array.dtype)
+    else:  # NumPy's scalars reach a kernel without an upload
+        values = from_numbers(values, types, array._form.dtype)
     return copied_pad(array, widths, mode, np.broadcast_to(values, (array.ndim, 2)))

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import creation
 from ..array import Array, asarray
+from ..array.conversion import assign
 from ..array.registry import implements
 from ..dtypes import requested_dtype
 from ..interop.overrides import is_subclassed
@@ -28,6 +29,9 @@ def empty_like(
     *,
     device: str | None = None,
 ) -> Array:
+    if dtype is shape is device is None and order == "K" and prototype._form.is_c_order:
+        form = prototype._form
+        return creation.empty(form.shape, form.dtype, device=form.device)
     form, order = prototype._form, prototype._index_order(read_order(order))
     shape = form.shape if shape is None else creation.read_shape(shape)
     make = partial(
@@ -42,7 +46,7 @@ def empty_like(
 @implements(np.full_like)
 def full_like(a: Array, fill_value: Any, *arguments: Any, **keywords: Any) -> Any:
     result = empty_like(a, *arguments, **keywords)
-    np.copyto(result, fill_value, casting="unsafe")
+    assign(result, fill_value, None if type(fill_value) is int else "unsafe")
     return result
 
 

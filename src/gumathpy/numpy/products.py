@@ -21,7 +21,8 @@ implements(linalg.vecdot)(built_in["vecdot"])
 
 @implements(np.outer)
 def outer(a: Any, b: Any, out: Any = None) -> Any:
-    return np.multiply(asarray(a).reshape(-1)[:, None], asarray(b).reshape(-1), out=out)
+    a, b = (x if x.ndim == 1 else x.reshape(-1) for x in (asarray(a), asarray(b)))
+    return a[:, None] * b if out is None else np.multiply(a[:, None], b, out=out)
 
 
 @implements(linalg.outer)

@@ -24,7 +24,8 @@ def _view(function: Function, first: str, *, readonly: bool = False) -> None:
     @implements(function)
     def view(*arguments: Any, **keywords: Any) -> Any:
         array, *rest = arguments or [keywords.pop(first)]
-        rest, keywords = setting((rest, keywords))
+        if keywords or not all(type(x) is int for x in rest):
+            rest, keywords = setting((rest, keywords))
         if function is np.flip and not array.ndim:  # NumPy would give a scalar
             return viewed(array, lambda x: x[...])
         return viewed(array, lambda x: function(x, *rest, **keywords), readonly=readonly)

@@ -16,18 +16,26 @@ class Buffer:
     """A NumPy or CuPy array, from whose first element offsets count. None until it is computed."""
     form: Form
     """The layout that it was made with."""
-    shared: bool
-    """Whether something other than our views of this buffer can reach the memory."""
+    shared: tuple[int, int] | None
+    """If something other than our views of this buffer can reach the memory: its addresses, from
+    and up to."""
     graph: Any
     """The graph that has yet to write to it, or None."""
     value: int
     """The node of that graph that gives its contents."""
 
-    def __init__(self, memory: Any, form: Form, shared: bool = False) -> None:
+    def __init__(self, memory: Any, form: Form, shared: tuple[int, int] | None = None) -> None:
         self.memory = memory
         self.form = form
         self.shared = shared
         self.graph = None
+
+    def is_alias(self, other: Buffer) -> bool:
+        """Whether another buffer wraps some of the same memory."""
+        ours, theirs = self.shared, other.shared
+        return bool(
+            ours and theirs and ours[0] < theirs[1] and theirs[0] < ours[1] and other is not self
+        )
 
 
 class View:

@@ -48,6 +48,13 @@ class Kernel(NamedTuple):
     source: Callable[[], str]
 
 
+class Resizable(NamedTuple):
+    launch: Callable[..., object]
+    """Takes a geometry, then the operands."""
+    most: int
+    """Elements."""
+
+
 class Blas(Protocol):
     """A device's library of matrix products."""
 
@@ -62,6 +69,10 @@ class Blas(Protocol):
     @property
     def overlaps(self) -> bool:
         """Whether a factor's rows, or its columns, may overlap, as sliding windows do."""
+
+    @property
+    def multiply_any(self) -> Callable[[Any, Any], Memory] | None:
+        """If there is one: a function from two `View`s that suit BLAS to their new product."""
 
     def multiply(self, product: Product) -> Kernel:
         """A kernel that takes the memory of a, b and c."""
@@ -84,8 +95,16 @@ class Device(Protocol):
     def indexing(self) -> AbstractContextManager[Any]:
         """Gives NumPy or CuPy, set to this device, for bookkeeping on indices."""
 
-    def allocator(self, dtype: DType, shape: Shape, strides: Strides) -> Callable[[], Memory]:
-        """A quick way to make uninitialised, aligned arrays with these dense strides."""
+    def allocator(
+        self, dtype: DType, shape: Shape, strides: Strides, pooled: bool = True
+    ) -> Callable[[], Memory]:
+        """A quick way to make uninitialised, aligned arrays with these dense strides.
+
+        Unless they are `pooled`, they are as the device's own library would make them.
+        """
+
+    def allocate(self, form: Form) -> Memory:
+        """One such array."""
 
     def address(self, x: Operand) -> int:
         """Where the first element is."""
@@ -103,6 +122,18 @@ class Device(Protocol):
 
     def elementwise(self, program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
         """A kernel that runs `program` on each element. `forms`: the inputs, then the outputs."""
+
+    def resizable(
+        self,
+        worker: Program | Reducer,
+        forms: Sequence[Form],
+        loops: Sequence[Axis],
+        example: Sequence[int],
+    ) -> Resizable:
+        """A map, or the total of a vector, for small operands with the structure of `forms`.
+
+        `loops` hold, for each extent and stride, its place in a geometry such as `example`.
+        """
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         """Runs a user's `kernel`, in this device's language, on each core slice. `forms`: the

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -26,7 +26,7 @@ IMMEDIATE = "immediate"
 """The `device` of a single value that is handed to a kernel as `bytes`."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, init=False)
 class Form:
     """An operand's description. It never changes. Forms are shared, and hash by identity."""
 
@@ -44,15 +44,42 @@ class Form:
     """For an `IMMEDIATE` integer: whether each element is its own address. Such an operand is
     passed as any array is; at the address 0, with strides that count elements, it gives indices."""
 
+    def __init__(
+        self,
+        device: str,
+        dtype: DType,
+        shape: Shape,
+        strides: Strides,
+        misalignment: int = 0,
+        container: type | None = None,
+        readonly: bool = False,
+        counts: bool = False,
+    ) -> None:
+        self.device, self.dtype, self.shape, self.strides = device, dtype, shape, strides
+        self.misalignment, self.container = misalignment, container
+        self.readonly, self.counts, self.size = readonly, counts, math.prod(shape)
+        self.structure: Hashable = None
+        """All that decides the loop of a small call, and no size; None if that needs planning."""
+        size = dtype.itemsize
+        if not shape:
+            self.structure = device, dtype, container, readonly, misalignment % size, counts
+        elif len(shape) == 1 and container and self.size:
+            if not (strides[0] % size or misalignment % size):
+                kind = _kind(shape[0], strides[0], size)
+                self.structure = device, dtype, container, readonly, kind
+        elif len(shape) == 2 and container and self.size:
+            (rows, columns), (down, along) = shape, strides
+            if not (down % size or along % size or misalignment % size):
+                kinds = _kind(rows, down, size), _kind(columns, along, size)
+                down, along = abs(down), abs(along)
+                order = down < along, down >= columns * along, along >= rows * down
+                self.structure = device, dtype, container, readonly, kinds, order
+
     def held_by(self, container: type | None, readonly: bool | None = None) -> Form:
         """This form, for an array of another class."""
         flag = self.readonly if readonly is None else readonly
         geometry = self.device, self.dtype, self.shape, self.strides, self.misalignment
         return shared_form(*geometry, container, flag)
-
-    @cached_property
-    def size(self) -> int:
-        return math.prod(self.shape)
 
     @cached_property
     def span(self) -> tuple[int, int]:
@@ -76,6 +103,11 @@ class Form:
         return is_dense(self.shape, self.strides, self.dtype.itemsize, ordered)
 
     @cached_property
+    def is_c_order(self) -> bool:
+        """Whether there are elements, and they are contiguous in C's order."""
+        return self.size > 0 and self.is_contiguous("C")
+
+    @cached_property
     def is_dense(self) -> bool:
         """Whether the elements are aligned and lie side by side, forwards, in any order of axes."""
         size = self.dtype.itemsize
@@ -92,6 +124,14 @@ class Form:
     def overlaps_itself(self) -> bool:
         """Whether two elements share a byte."""
         return self.size > 1 and has_overlap(self.shape, self.strides, self.dtype.itemsize)
+
+
+def _kind(extent: int, stride: int, itemsize: int) -> str:
+    if extent == 1:
+        return "one"
+    if stride == itemsize:
+        return "contiguous"
+    return "forwards" if stride > 0 else "backwards" if stride else "repeated"
 
 
 shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(Form)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,10 @@ def host_array(
     return np.asarray(window).view(dtype.numpy)
 
 
+@lru_cache(maxsize=256)
 def phantom(form: Form) -> NDArray[Any]:
-    return np.lib.stride_tricks.as_strided(_NOTHING, form.shape, form.strides)
+    nothing = _NOTHING.__array_interface__ | {"shape": form.shape, "strides": form.strides}
+    return np.asarray(_Window(_NOTHING, **nothing))
 
 
 def geometry(

@@ -8,15 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 from ..dtypes import ALL, COMPLEXES, FLOATS, DType
+from ..graph.call import Call
+from ..graph.resizing import Resized
 from ..plan.cores import Placement, Signature
 from ..plan.device import Kernel
 from ..plan.form import Form
+from ..plan.operations import Reduce
 from ..reproducibility import is_reproducible
 from ..typetable import Function, Row
 from ..ufuncs.elementwise import Options
 from ..ufuncs.gufunc import Binding, Gufunc, core_call
 from ..ufuncs.registry import adopt
 from .kernels import product_kernel, scaled_product_kernel
+from .small import LONGEST_DOT, ResizedProduct, short_dot
 
 
 def _function(name: str, doc: str, nin: int = 2, types: Sequence[DType] = ALL) -> Function:
@@ -91,12 +95,19 @@ class _Matmul(_Product):
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
     ) -> Any:
         a, b = sources
+        if options == Options() and not any(targets) and (call := short_dot(a, b)):
+            return call
         variant = self._with_vectors[len(a.shape) == 1, len(b.shape) == 1]
         if options.placement:
             axes = options.placement.axes
             placement = Placement.read(self.__name__, variant._cores, None, axes, False)
             options = options._replace(placement=placement)
         return variant._new_call(sources, targets, options)
+
+    def _resized(self, call: Call, has_out: bool) -> Any:
+        if isinstance(call.op, Reduce):
+            return Resized(call, has_out=False, most=LONGEST_DOT) if Resized.suits(call) else None
+        return None if has_out else ResizedProduct.of(call.sources, call.targets[0])
 
 
 class _Scaled(_Product):

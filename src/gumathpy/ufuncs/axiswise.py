@@ -14,6 +14,7 @@ from ..backends import device_for
 from ..dtypes import BOOL, DType
 from ..expr.reducer import LeftFold, Reducer
 from ..graph.call import Call
+from ..graph.resizing import Resized
 from ..interop.operands import (
     PYTHON_BOOL,
     Wrapper,
@@ -43,6 +44,8 @@ class Work(NamedTuple):
     scans: bool = False
     in_index_order: bool = False
     """Whether the leaves of several axes go in C order, rather than as they lie in memory."""
+    resizes: bool = False
+    """Whether the same worker and extras do for any number of leaves."""
 
 
 def read_axes(axis: Any, ndim: int) -> tuple[int, ...]:
@@ -88,26 +91,31 @@ def check_out_shape(name: str, target: Form | None, shape: Shape) -> None:
 
 
 def repeat_key(what: Hashable, array: Any, axis: Any, keepdims: Any) -> Hashable:
-    """For a call on a `gumathpy.Array` with no other argument; or else None.
-
-    Under it, `plans` may have a function of the array that does the call again, with no checks.
-    """
+    """For a call on a `gumathpy.Array` with no other argument; or else None."""
     if isinstance(array, Wrapper) and (axis is None or type(axis) is int):
         return what, array._form, axis, bool(keepdims), is_reproducible()
     return None
+
+
+def repeated(key: Any, array: Any) -> Any:
+    """The result of the call with that `repeat_key`, if it or one of its structure is known."""
+    if key is None:
+        return None
+    again = plans.get(key) or plans.get((key[0], array._form.structure, *key[2:]))
+    return again and again(array)
 
 
 def by_value(raw: bytes, dtype: DType) -> Operand:
     return raw, shared_form(IMMEDIATE, dtype, (), ())
 
 
-def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Hashable = None) -> Any:
+def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Any = None) -> Any:
     """Run `work` on its inputs and extras. `out` has been through `read_out`."""
     inputs, forms = zip(*operands)
     output, target = (None, None) if out is None or out is ... else as_operand(out)
     work = work._replace(in_index_order=True) if is_reproducible() else work
     call = plans.get((work, forms, target)) or remember(
-        (work, forms, target), _call(work, forms, target)
+        (work, forms, target), axis_call(work, forms, target)
     )
     if target:
         call.run_into(inputs, [output])
@@ -115,11 +123,14 @@ def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Hashable 
     if key:
         constants = inputs[1:]
         remember(key, lambda array: call.run(array, *constants))
+        if work.resizes and Resized.suits(call):
+            resized = Resized(call, has_out=False, constants=constants).run
+            plans.setdefault((key[0], forms[0].structure, *key[2:]), resized)
     result = call.run(*inputs)
     return np.asarray(result) if out is ... and isinstance(result, np.generic) else result
 
 
-def _call(work: Work, sources: Sequence[Form], target: Form | None) -> Call:
+def axis_call(work: Work, sources: Sequence[Form], target: Form | None) -> Call:
     first, worker = sources[0], work.worker
     for form in sources[1:]:
         if broadcast_shape([first.shape, form.shape]) != first.shape:

@@ -25,10 +25,19 @@ from ..interop.overrides import (
 )
 from ..interop.pytorch import is_tensor
 from ..maths import reducers
-from ..plan.cache import plans
 from ..scalars import WEAK_TYPES, packer
 from ..typetable import Function, Row
-from .axiswise import Operand, Work, by_value, leaf_count, read_axes, read_out, repeat_key, run
+from .axiswise import (
+    Operand,
+    Work,
+    by_value,
+    leaf_count,
+    read_axes,
+    read_out,
+    repeat_key,
+    repeated,
+    run,
+)
 from .elementwise import check_mask
 from .keywords import gather_out, read_where
 from .scatter import scatter
@@ -192,8 +201,8 @@ def reduce(
     key = None
     if (dtype is None or dtype is bool) and out is None and initial is ABSENT and where is True:
         key = repeat_key((function, dtype, skips_nan), array, axis, keepdims)
-    if again := plans.get(key):
-        return again(array)
+    if (result := repeated(key, array)) is not None:
+        return result
     name, operand, axes = _start(function, "reduce", array, axis)
     out, row, target = _types(function, name, operand, dtype, out)
     form, (own,) = operand[1], row.output_types
@@ -213,17 +222,23 @@ def reduce(
         worker, masks = reducers.only_initial(form.dtype, own, target, first[0][1].dtype), []
     else:
         worker = _worker(function, row, form.dtype, target, skips_nan=skips_nan, **options)
-    return run(Work(name, worker, axes, bool(keepdims)), [operand, *masks, *first], out, key)
+    return run(
+        Work(name, worker, axes, bool(keepdims), resizes=True), [operand, *masks, *first], out, key
+    )
 
 
 def accumulate(
     function: Function, array: Any, axis: Any, dtype: Any, out: Any, *, skips_nan: bool = False
 ) -> Any:
     """`Ufunc.accumulate`. With `skips_nan`, a NaN counts as the identity."""
+    is_plain = dtype is None and out is None
+    key = repeat_key((accumulate, function, skips_nan), array, axis, False) if is_plain else None
+    if (result := repeated(key, array)) is not None:
+        return result
     name, operand, axes = _start(function, "accumulate", array, axis)
     out, row, target = _types(function, name, operand, dtype, out)
     worker = _worker(function, row, operand[1].dtype, target, skips_nan=skips_nan)
-    return run(Work(name, worker, axes, scans=True), [operand], out)
+    return run(Work(name, worker, axes, scans=True), [operand], out, key)
 
 
 def read_mask(name: str, where: Any) -> list[Operand]:

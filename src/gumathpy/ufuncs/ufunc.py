@@ -11,6 +11,7 @@ import numpy as np
 from ..dtypes import Casting, as_dtype, check_casting
 from ..forks import cached_property
 from ..graph.call import Call
+from ..graph.resizing import Resized
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
 from ..interop.overrides import (
@@ -154,24 +155,28 @@ class Ufunc(Methods):
         keywords are `plain_settings`.
         """
         try:
-            if not keywords:
-                memories, forms = describe(operands)
-                if call := plans.get((self._key, *forms)):
-                    return call.run(*memories)
-            elif (out := keywords.get("out")) is None:
-                memories, forms = describe(operands)
-                if call := plans.get((self._key, *forms, *plain_settings(keywords))):
-                    return call.run(*memories)
+            if (out := keywords.get("out")) is None:
+                taken, forms = describe(operands)
+                call = self._known(forms, plain_settings(keywords) if keywords else ())
+                if call and (result := call.run(*taken)) is not None:
+                    return result
             elif is_writeable(target := out[0] if type(out) is tuple and len(out) == 1 else out):
-                memories, forms = describe((*operands, target))
-                settings = () if len(keywords) == 1 else plain_settings(keywords)
-                if call := plans.get((self._key, *forms, "out", *settings)):
-                    output = memories.pop()
-                    call.run_into(memories, (output,))
-                    return target
+                taken, forms = describe((*operands, target))
+                settings = ("out",) if len(keywords) == 1 else ("out", *plain_settings(keywords))
+                if call := self._known(forms, settings):
+                    output = taken.pop()
+                    if call.into(taken, output):
+                        return target
         except (Foreign, OverflowError, TypeError):
             pass  # the long way handles these, or words the error
         return self._call_in_full(*gather_out(self._function, operands, keywords))
+
+    def _known(self, forms: Sequence[Form], settings: tuple[Hashable, ...]) -> Any:
+        """The call for these very forms, or else one for their structure; or None."""
+        key = self._key
+        return plans.get((key, *forms, *settings)) or plans.get(
+            (key, *[form.structure for form in forms], *settings)
+        )
 
     def _call_in_full(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> Any:
         try:
@@ -232,15 +237,24 @@ class Ufunc(Methods):
             if target is not None:
                 check_writeable(self.__name__, target)
         key: Hashable = (self._key, forms[:count], targets, options)
+        is_short = False
         if any(map(wraps_results, operands)):
             check_unmasked(self.__name__, operands)
         elif (settings := plain_settings(keywords)) != UNUSUAL:  # as the short ways look it up
-            if not any(targets):
+            settings = ("out", *settings) if any(targets) else settings
+            if is_short := self.nout == 1 or not any(targets):
                 key = (self._key, *forms, *settings)
-            elif self.nout == 1:
-                key = (self._key, *forms, "out", *settings)
-        call = plans.get(key) or remember(key, self._new_call(forms[:count], targets, options))
+        if (call := plans.get(key)) is None:
+            call = remember(key, self._new_call(forms[:count], targets, options))
+            structures = [form.structure for form in forms]
+            is_usual = is_short and None not in structures and not (self.signature and settings)
+            if is_usual and (resized := self._resized(call, any(targets))):
+                plans.setdefault((self._key, *structures, *settings), resized)
         return call, memories[:count], list(outputs)
+
+    def _resized(self, call: Call, has_out: bool) -> Any:
+        """What makes this call on other shapes, if anything does."""
+        return Resized(call, has_out=has_out) if Resized.suits(call) else None
 
     def _read_options(self, keywords: dict[str, Any]) -> Options:
         return read_options(self._function, keywords)
