@@ -1,0 +1,71 @@
+"""A call on a new small shape, which borrows another shape's kernel, gives what a planned one does."""
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from gumathpy.graph.resizing import Resized
+
+
+def updated(x, y):
+    x = x.copy()
+    x[::-1] += y
+    return x
+
+
+def overlapped(x, y):
+    x = x.copy()
+    x[1:] = x[:-1]
+    x[:-1] *= x[1:]
+    return x
+
+
+CALLS = {
+    "map": lambda x, y: np.sin(x) * y + 2,
+    "cast": lambda x, y: (x * 100).astype(np.int16),
+    "where": lambda x, y: np.where(x > y, x, 0.5),
+    "broadcast": lambda x, y: x[:1] - y,
+    "sum": lambda x, y: x.ravel()[::2].sum(),
+    "argmax": lambda x, y: x.ravel().argmax(),
+    "dot": lambda x, y: x.ravel() @ y.ravel(),
+    "updated": updated,
+    "overlapped": overlapped,
+}
+VIEWS = {
+    "vector": lambda a, k: a.ravel()[k : 38 * k],
+    "backwards": lambda a, k: a.ravel()[7 * k :: -1],
+    "column": lambda a, k: a[k:, 3],
+    "block": lambda a, k: a[k:, 1 : k + 2],
+    "transposed": lambda a, k: a[: k + 1, k:].T,
+}
+
+
+@pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
+def test_each_length_agrees_with_the_planned_call_and_with_numpy(device, view, monkeypatch):
+    hosts = np.random.default_rng(0).standard_normal((2, 48, 56)).astype(np.float32)
+    arrays = [gm.asarray(x, device=device) for x in hosts]
+    cases = [(call, k) for call in CALLS.values() for k in (2, 3, 5, 16, 17, 33, 46)]
+    results = [call(*(view(x, k) for x in arrays)) for call, k in cases]
+    monkeypatch.setattr(Resized, "_prepared", lambda *arguments: None)
+    for (call, k), result in zip(cases, results):
+        planned, numpys = (call(*(view(x, k) for x in side)) for side in (arrays, hosts))
+        assert result.to_numpy().tobytes() == planned.to_numpy().tobytes()
+        assert (result.dtype, result.strides) == (numpys.dtype, numpys.strides)
+        np.testing.assert_allclose(result.to_numpy(), numpys, rtol=1e-4, atol=1e-4)
+
+
+def test_shapes_that_do_not_broadcast_are_still_refused(device):
+    x = gm.arange(40.0, device=device)
+    for k in range(2, 6):
+        assert float((x[:k] + x[:k])[-1]) == 2 * (k - 1)
+    with pytest.raises(ValueError, match=r"\(7,\).*\(8,\)"):
+        x[:7] + x[:8]
+    with pytest.raises(ValueError, match="7"):
+        x[:7] @ x[:8]
+
+
+def test_a_matrix_of_each_size_times_a_vector(device):
+    host = np.random.default_rng(1).standard_normal((30, 30))
+    a = gm.asarray(host, device=device)
+    for k in range(1, 29):
+        np.testing.assert_allclose((a[k:, :k] @ a[0, :k]).to_numpy(), host[k:, :k] @ host[0, :k])
