@@ -11,7 +11,6 @@ import numpy as np
 
 from .array import Array
 from .array import asarray as _wrapped
-from .array.conversion import assign
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
 from .backends import default_device_name, device_for, get_device, opened
 from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, requested_dtype
@@ -95,7 +94,7 @@ def full(
     """An array of `fill_value`, which broadcasts and gives the default dtype and device."""
     if type(fill_value) is int and 0 <= fill_value <= 1 and dtype is not None:
         result = empty(shape, dtype, order, device=device)
-        assign(result, fill_value)
+        result[...] = fill_value
         return result
     value = _wrapped(fill_value, dtype)
     if is_host_data(fill_value):

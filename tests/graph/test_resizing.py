@@ -1,4 +1,4 @@
-"""A call on a new small shape, which borrows another shape's kernel, gives what a planned one does."""
+"""A call on a new small shape borrows another's kernel, and gives what a planned one does."""
 
 import numpy as np
 import pytest

@@ -43,7 +43,7 @@ class Indexing(Wrapper):
         return cast(view, view._form.dtype) if any(map(_is_array, items)) else view
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if (view := basic_view(self, key)) is not None:
+        if (view := self if key is ... else basic_view(self, key)) is not None:
             assign(view, value)
             return
         if not is_advanced(key):

@@ -11,6 +11,7 @@ from ..dtypes import DType
 from ..interop.operands import SCALAR_FORMS, Wrapper, is_cupy, is_lender
 from ..plan.cache import plans
 from ..ufuncs.registry import built_in
+from .warming import count_call
 
 Binary = Callable[[Any, Any], Any]
 
@@ -46,6 +47,7 @@ def _forward(name: str) -> Binary:
     function = built_in.get(name)  # the products are entered later
 
     def forward(self: Any, other: Any) -> Any:
+        count_call()
         own, form = self._form, other._form if type(other) is type(self) else _scalar(type(other))
         if form:
             key = function or built_in[name]._key

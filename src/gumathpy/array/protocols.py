@@ -17,6 +17,7 @@ from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
 from .conversion import wrapped
 from .registry import TAKES_LIKE, routine_for, run_routine
+from .warming import count_call
 
 
 class NumPyProtocols(Wrapper):
@@ -25,6 +26,7 @@ class NumPyProtocols(Wrapper):
     __array_priority__ = 200  # above CuPy's 100, so that its operators leave us our turn
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        count_call()
         ours = twins.get(ufunc)
         if ours and not keywords and method == "__call__":  # as `_call` would, a third sooner
             if len(inputs) == 1:

@@ -14,6 +14,7 @@ from ..interop.operands import Wrapper
 from ..plan.form import shared_form
 from ..plan.shapes import Shape, Strides
 from ..plan.views import geometry
+from .warming import count_call
 
 A = TypeVar("A", bound=Wrapper)
 
@@ -62,6 +63,7 @@ def indexed(array: A, key: Any) -> A:
 
 def basic_view(array: A, key: Any) -> A | None:
     """`indexed`, by arithmetic alone, for Python's ints and slices and `None`; else None."""
+    count_call()
     extents, steps = array._form.shape, array._form.strides
     shape: Shape = ()
     strides: Strides = ()

@@ -24,8 +24,8 @@ class NumPyBlas:
     def __init__(self, device: Device) -> None:
         self._view = device.view
 
-    def multiply_any(self, a: View, b: View) -> Memory:
-        return _quiet().run(np.matmul, self._array(a), self._array(b))
+    def multiply_any(self, a: View, b: View, c: View) -> None:
+        _quiet().run(np.matmul, self._array(a), self._array(b), c._buffer.memory)
 
     def _array(self, x: View) -> Memory:
         form, buffer = x._form, x._buffer

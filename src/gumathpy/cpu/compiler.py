@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import re
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary, ref
 
@@ -19,21 +20,6 @@ from .ir import ENTRY, PYTHON_PREFIX
 from .target import Target, host
 
 Holder = TypeVar("Holder")
-
-PYTHON_FUNCTIONS = (
-    "PyBool_FromLong",
-    "PyErr_CheckSignals",
-    "PyErr_NoMemory",
-    "PyNumber_AsSsize_t",
-    "PyEval_RestoreThread",
-    "PyEval_SaveThread",
-    "PyGILState_Ensure",
-    "PyGILState_Release",
-    "PyLong_AsSsize_t",
-    "PyMem_RawFree",
-    "PyMem_RawMalloc",
-)
-"""What compiled code may call."""
 
 _ROOM = "@room = internal global [64 x i64] zeroinitializer\n"
 """The loader puts the addresses that a kernel calls in writable memory, which it does not reserve
@@ -85,7 +71,7 @@ def _load(source: str, key: str, target: Target) -> Code:
     name = f"gumathpy_{key}"
     binary = kernel_cache.fetch(key, lambda: compile_object(source, name, target))
     require_memory(4 * len(binary) + (1 << 20), "loading a CPU kernel")
-    _add_python_functions()
+    _add_python_functions(source)
     # Only a whole engine can be freed, so each kernel has one. `use_lmm` keeps its sections
     # together: they must lie within 2 GiB of each other, whatever else is mapped.
     machine = _machine(Target(target.triple, "generic", ""))  # it only links, so the cheapest
@@ -156,8 +142,7 @@ def _machine(target: Target) -> Any:
     )
 
 
-@cache
-def _add_python_functions() -> None:
-    for name in PYTHON_FUNCTIONS:
+def _add_python_functions(source: str) -> None:
+    for name in set(re.findall(f"@{PYTHON_PREFIX}(Py\\w+)", source)):
         address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
         llvm.add_symbol(PYTHON_PREFIX + name, address)

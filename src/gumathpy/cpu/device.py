@@ -20,7 +20,7 @@ from ..plan.device import Balance, Blas, Kernel, Operand, Resizable
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
-from ..plan.shapes import Shape, Strides, dense_strides
+from ..plan.shapes import Shape, Strides
 from ..plan.views import address, host_array, operand_address
 from . import pool
 from .blas import NumPyBlas
@@ -57,9 +57,9 @@ class Cpu:
     ) -> Callable[[], NDArray[Any]]:
         if pooled and math.prod(shape) * dtype.itemsize >= pool.LEAST_BYTES:
             return partial(pool.array, dtype, shape, strides)
-        if strides == dense_strides(shape, dtype.itemsize) and 0 not in shape:
+        if 0 not in shape and strides in ((), (dtype.itemsize,)):  # the quicker of the two
             return partial(np.empty, shape, dtype.numpy)
-        return lambda: np.ndarray(shape, dtype.numpy, strides=strides)
+        return partial(np.ndarray, shape, dtype.numpy, None, 0, strides)  # type: ignore[arg-type]
 
     def allocate(self, form: Form) -> NDArray[Any]:
         if form.size * form.dtype.itemsize >= pool.LEAST_BYTES:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 ENTRY = "entry_point"
 """The function's name in the text. The compiler gives each kernel a name of its own."""
 PYTHON_PREFIX = "gumathpy_"
-"""Before the name of a function of Python's C API; see `compiler.PYTHON_FUNCTIONS`."""
+"""Before the name of a function of Python's C API."""
 NO_MEMORY = 1
 _MOST_FRAME_BUFFER = 8192
 """Longer buffers come from the heap, as a thread's stack may be small."""
@@ -160,6 +160,19 @@ class Builder:
         self._jump(f"{label}.end", then=f"{label}.end")
 
     @contextmanager
+    def block(self) -> Iterator[Callable[[str], None]]:
+        """Gives a function that skips the rest of the block if a condition holds."""
+        end = f"block{next(self._numbers)}"
+
+        def skip_if(condition: str) -> None:
+            label = f"rest{next(self._numbers)}"
+            self.do(f"br i1 {condition}, label %{end}, label %{label}")
+            self._lines.append(f"{label}:")
+
+        yield skip_if
+        self._jump(end, then=end)
+
+    @contextmanager
     def as_long_as(self, condition: Callable[[], str]) -> Iterator[None]:
         """Repeat the block while `condition` holds."""
         label = f"while{next(self._numbers)}"
@@ -228,6 +241,9 @@ class Word:
 
     def equals(self, other: Word | int) -> str:
         return str(self._operate("icmp eq", other))
+
+    def differs(self, other: Word | int) -> str:
+        return str(self._operate("icmp ne", other))
 
     def at_most(self, other: Word | int) -> Word:
         return self._builder.choose(self < other, self, other)

@@ -22,6 +22,7 @@ from ..plan.views import ARRAY_DATA
 from . import compiler, threads
 from .float_mode import default_mode
 from .ir import NO_MEMORY, Builder, Counter, Word
+from .objects import BYTES_DATA, built_in, slot, type_of
 from .target import host
 
 PARAMETERS = ("operands", "words", "start", "stop", "abandoned")
@@ -30,9 +31,6 @@ address of a word that is set if the call is given up (0 for a short call)."""
 
 _MOST_OPERANDS = 1024
 _HOLD_GIL_NANOSECONDS = 5_000
-_TYPE = object.__basicsize__ - 8
-_BYTES_DATA = bytes.__basicsize__ - 1
-_METH_FASTCALL = 0x80
 _RANGE = struct.Struct("3q")
 _TYPES = id(np.ndarray), id(int)
 _RAISED = NO_MEMORY + 1
@@ -86,8 +84,8 @@ class Taken(int):
 
 def bind_resizable(
     kernel: compiler.Code, forms: Sequence[Form], words: Sequence[int], units: int
-) -> Callable[..., object]:
-    """As `bind` for a short call, with a geometry before the operands. Any word may be `Taken`."""
+) -> Callable[[tuple[int, ...]], Callable[..., object]]:
+    """From a geometry to what `bind` gives for a short call. Any word may be `Taken`."""
     header = [*_TYPES, kernel.address, 0, *(form.device == IMMEDIATE for form in forms)]
     constants = tuple(dict.fromkeys(word for word in words if not isinstance(word, Taken)))
     places = [n if isinstance(n, Taken) else constants.index(n) - len(constants) for n in words]
@@ -95,11 +93,11 @@ def bind_resizable(
     take, launch, once = itemgetter(*map(int, places)), _built_in(), _RANGE.pack(0, 1, 0)
     place = int(units) if isinstance(units, Taken) else 0
 
-    def launch_resized(geometry: tuple[int, ...], *operands: Any) -> None:
+    def bound(geometry: tuple[int, ...]) -> Callable[..., object]:
         span = _RANGE.pack(0, geometry[place], 0) if place else once
-        launch(span, start + pack(*take(geometry + constants)), *operands)
+        return kernel.kept_by(partial(launch, span, start + pack(*take(geometry + constants))))
 
-    return kernel.kept_by(launch_resized)
+    return bound
 
 
 class Watch:
@@ -121,24 +119,18 @@ class Watch:
             builder.leave_if(abandoned[0] > 0, 0)
 
 
-def _slot(cls: Any, name: str) -> int:
-    """Where an object keeps an attribute. Python lays slots out in the order of their names."""
-    names = sorted(set(cls.__slots__) - {"__weakref__"})
-    return object.__basicsize__ + 8 * names.index(name)
-
-
 def _address(builder: Builder, operand: Word, types: Word) -> Word:
     """Of an `Operand`. A view whose memory is no array raises, as it is asked for an index."""
-    is_array = (operand + _TYPE)[0].equals(types[0])
-    is_int = (operand + _TYPE)[0].equals(types[1])
+    is_array = type_of(operand).equals(types[0])
+    is_int = type_of(operand).equals(types[1])
     memory, offset = Counter(builder, operand), Counter(builder, 0)
     with builder.when(is_int):
         offset.set(builder.call_python("PyLong_AsSsize_t", operand))
         memory.set(0)
     with builder.when(builder.let(f"icmp eq i1 {is_array}, {is_int}")):
-        offset.set(builder.call_python("PyLong_AsSsize_t", (operand + _slot(View, "_offset"))[0]))
-        memory.set(((operand + _slot(View, "_buffer"))[0] + _slot(Buffer, "memory"))[0])
-        is_other = builder.let(f"xor i1 {(memory.get() + _TYPE)[0].equals(types[0])}, true")
+        offset.set(builder.call_python("PyLong_AsSsize_t", slot(operand, View, "_offset")[0]))
+        memory.set(slot(slot(operand, View, "_buffer")[0], Buffer, "memory")[0])
+        is_other = type_of(memory.get()).differs(types[0])
         with builder.when(is_other, seldom=True):
             builder.call_python("PyNumber_AsSsize_t", memory.get(), 0)
         builder.leave_if(is_other, 0)
@@ -151,13 +143,13 @@ def _source() -> str:
     """`launch(range: bytes, header: bytes, *operands: Operand | bytes)`, by METH_FASTCALL."""
     builder = Builder("self", "arguments", "count")
     _, arguments, count = builder.arguments
-    span, types = arguments[0] + _BYTES_DATA, arguments[1] + _BYTES_DATA
+    span, types = arguments[0] + BYTES_DATA, arguments[1] + BYTES_DATA
     header, addresses = types + 8 * len(_TYPES), builder.buffer(8 * _MOST_OPERANDS)
     with builder.counting(count, start=2) as i:
-        slot = addresses + (i - 2) * 8
-        slot.store("i64", arguments[i] + _BYTES_DATA)
+        place = addresses + (i - 2) * 8
+        place.store("i64", arguments[i] + BYTES_DATA)
         with builder.when(header[i].equals(0)):
-            slot.store("i64", _address(builder, arguments[i], types))
+            place.store("i64", _address(builder, arguments[i], types))
     words = addresses, header + count * 8, span[0], span[1], span[2]
     passed = ", ".join(f"i64 {word}" for word in words)
     release, state = header[1] > 0, Counter(builder, 0)
@@ -173,24 +165,6 @@ def _source() -> str:
     return builder.finish(builder.call_python("PyBool_FromLong", 1))
 
 
-class _MethodDefinition(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("function", ctypes.c_void_p),
-        ("flags", ctypes.c_int),
-        ("doc", ctypes.c_char_p),
-    )
-
-
 @cache
 def _built_in() -> Callable[..., object]:
-    code = compiler.load(_source())
-    definition = code.kept_by(_MethodDefinition(b"launch", code.address, _METH_FASTCALL, None))
-    prototype = ctypes.PYFUNCTYPE(
-        ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
-    )
-    # The function only points to its definition; being its `self` keeps that alive.
-    launch: Callable[..., object] = prototype(("PyCFunction_NewEx", ctypes.pythonapi))(
-        ctypes.addressof(definition), definition, None
-    )
-    return launch
+    return built_in(compiler.load(_source()), "launch")

@@ -90,8 +90,8 @@ class Runner:
 
     def bind_resizable(
         self, launch: Launch, immediate: Sequence[bool], sizing: Callable[..., tuple[int, Any]]
-    ) -> Callable[..., None]:
-        """As `bind`, with a geometry before the operands, from which `sizing` gives the rest."""
+    ) -> Callable[[tuple[int, ...]], Callable[..., None]]:
+        """From a geometry, of which `sizing` makes the grid and the words, to what `bind` gives."""
         cuda, parameter, threads = driver.cupy().cuda, self._parameter, launch.threads
         slots = "".join("16s" if by_value else "q8x" for by_value in immediate)
         pack = struct.Struct(f"<{slots}{len(launch.words)}q").pack_into
@@ -107,7 +107,7 @@ class Runner:
             except cuda.driver.CUDADriverError as error:
                 raise DeviceError(f"a GPU kernel did not launch: {error}") from None
 
-        return run
+        return partial(partial, run)
 
     def _stash(self, layout: struct.Struct, stash: int, buffer: Any, _: int, *fields: Any) -> None:
         """As `layout.pack_into`, but the fields go to the GPU's memory, and `buffer` points there.

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..backends import device_for
 from ..plan.buffers import Buffer, View
-from ..plan.cache import plans, remember
-from ..plan.device import Device, Kernel, Operand
+from ..plan.cache import NOT_YET, plans, remember
+from ..plan.device import Device, Kernel, Operand, Step
 from ..plan.form import IMMEDIATE, Form
 from ..plan.operations import AlongAxes, Map, Operation
 from ..plan.overlap import clobbers, overlaps
@@ -83,6 +84,19 @@ class Call:
                 operands[position] = pack(operands[position])
         self._launch(*operands, out)
         return True
+
+    def step(
+        self,
+        forms: Sequence[Form],
+        out: Form | None,
+        places: Sequence[int],
+        packers: dict[int, Any],
+    ) -> Step | None:
+        """This call, for inputs that are the arguments at `places` and may need more `packers`."""
+        if not self._is_quick or (out and not self._is_quick_map) or not self._forms:
+            return NOT_YET if self._is_quick and not self._forms else None
+        make, packers = None if out else self._allocators[0], packers | dict(self.packers)
+        return new_step(self._launch, make, [*forms, self.targets[0]], places, packers)
 
     def inputs(self, operands: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
         """The operation's inputs, for the operands that a user gave."""
@@ -181,6 +195,24 @@ class Call:
 
 def holds_ours(form: Form) -> bool:
     return form.container is not None and issubclass(form.container, Wrapper)
+
+
+def new_step(
+    launch: Callable[..., object],
+    make: Callable[[], Any] | None,
+    forms: Sequence[Form],
+    places: Sequence[int],
+    packers: dict[int, Any],
+) -> Step:
+    """The last of `forms` is the output's."""
+    out, words = forms[-1], array("q")
+    for place, form in zip(places, forms):
+        if make or form.device == IMMEDIATE:
+            words.extend((place, 0, 0, 0))
+        else:
+            (low, high), (start, stop) = form.span, out.span
+            words.extend((place, low - stop, high - start, form is out))
+    return Step(launch, make, out, tuple(map(packers.get, range(len(places)))), words.tobytes())
 
 
 def is_apart(operands: Sequence[Any], arrays: Sequence[int], out: View) -> bool:

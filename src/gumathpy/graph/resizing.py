@@ -7,22 +7,25 @@ is where in that tuple each loop finds its extent and its strides.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
 from ..plan.buffers import Buffer
+from ..plan.cache import NOT_YET
 from ..plan.device import Resizable
 from ..plan.form import Form, shared_form
 from ..plan.layout import Axis
 from ..plan.operations import Map, Reduce
 from ..plan.shapes import dense_strides
-from .call import Call, holds_ours, is_apart
+from .call import Call, holds_ours, is_apart, new_step
 from .scopes import graphs
 from .wrapper import Wrapper
 
 _OFTEN = 64
 """A shape that comes this often is worth a call of its own."""
+_SMALL_MATRIX = 256
+"""Up to this many elements, planning would find no better loop."""
 _MOST_SHAPES = 8192
 
 
@@ -60,7 +63,7 @@ class Resized:
         pairs = [(0, 0), *((each[0], other) for each in given for other in each[1:]), (0, 0)]
         self._left, self._right = (itemgetter(*side) for side in zip(*pairs))
         self._extents = itemgetter(0, *(loop.extent for loop in self._loops))
-        self._launch: Callable[..., object] | None = None
+        self._bound: Any = None
 
     @staticmethod
     def suits(call: Call) -> bool:
@@ -80,7 +83,7 @@ class Resized:
             return None
         geometry, inputs, form = found
         memory = self._allocate(form)
-        self._launch(geometry + form.shape + form.strides, *inputs, memory)  # type: ignore[misc]
+        self._bound(geometry + form.shape + form.strides)(*inputs, memory)
         result: Any = object.__new__(form.container)
         result._buffer, result._offset, result._form = Buffer(memory, form), 0, form
         return result
@@ -89,8 +92,31 @@ class Resized:
         found = self._prepared(operands, out._form)
         if found is None or not is_apart(operands, self._example.resident, out):
             return None
-        self._launch(found[0], *found[1], out)  # type: ignore[misc]
+        self._bound(found[0])(*found[1], out)
         return True
+
+    def step(
+        self,
+        forms: Sequence[Form],
+        out: Form | None,
+        places: Sequence[int],
+        packers: dict[int, Any],
+    ) -> Any:
+        geometry: tuple[int, ...] = (0,)
+        for form in (*forms, out) if out else forms:
+            geometry += form.shape + form.strides
+        if self._left(geometry) != self._right(geometry):
+            return NOT_YET
+        extents, call = self._extents(geometry), self._example
+        result = (self._shapes.get(extents) or self._new_shape(extents))[0]
+        if result is None or (len(extents) > 2 and extents[1] * extents[2] > _SMALL_MATRIX):
+            return NOT_YET
+        make = None
+        if not out:
+            geometry += result.shape + result.strides
+            make = call.device.allocator(result.dtype, result.shape, result.strides)
+        packers = packers | dict(call.packers)
+        return new_step(self._bound(geometry), make, [*forms, out or result], places, packers)
 
     def _prepared(self, operands: Sequence[Any], out: Form | None = None) -> Any:
         """The geometry, the packed inputs and the result's form."""
@@ -113,7 +139,7 @@ class Resized:
         return geometry, operands, entry[0]
 
     def _new_shape(self, extents: tuple[int, ...]) -> list[Any]:
-        if self._launch is None:
+        if self._bound is None:
             self._bind()
         if len(self._shapes) >= _MOST_SHAPES:
             self._shapes.clear()
@@ -142,4 +168,4 @@ class Resized:
         worker = call.op.program if isinstance(call.op, Map) else call.op.worker  # type: ignore[attr-defined]
         kernel: Resizable = call.device.resizable(worker, forms, loops, geometry)
         self._allocate, self._most = call.device.allocate, min(self._most, kernel.most)
-        self._launch = kernel.launch
+        self._bound = kernel.bind

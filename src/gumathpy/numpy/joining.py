@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
-from ..array.conversion import assign, check_cast
+from ..array.conversion import check_cast
 from ..array.literals import from_numbers, holds_arrays, types_in
 from ..array.registry import implements
 from ..array.views import restrided
@@ -71,7 +71,7 @@ def concatenate(
     form, places = _joining(forms, int(axis), common, casting)
     joined = Array._empty(form)
     for part, (offset, place) in zip(parts, places):
-        assign(Array._at(joined._buffer, offset, place), part)
+        Array._at(joined._buffer, offset, place)[...] = part
     return joined if out is None else deliver("concatenate", joined, out)
 
 

@@ -12,7 +12,10 @@ from ..array import Array, asarray
 from ..array.conversion import assign
 from ..array.registry import implements
 from ..dtypes import requested_dtype
+from ..graph.wrapper import new_form
 from ..interop.overrides import is_subclassed
+from ..plan.cache import steps
+from ..plan.form import Form
 from ..ufuncs.keywords import read_order
 
 for _name in ("empty", "zeros", "ones", "full", "arange"):
@@ -30,8 +33,7 @@ def empty_like(
     device: str | None = None,
 ) -> Array:
     if dtype is shape is device is None and order == "K" and prototype._form.is_c_order:
-        form = prototype._form
-        return creation.empty(form.shape, form.dtype, device=form.device)
+        return Array._empty(steps[_dense_like, prototype._form])._as_variable()
     form, order = prototype._form, prototype._index_order(read_order(order))
     shape = form.shape if shape is None else creation.read_shape(shape)
     make = partial(
@@ -43,10 +45,17 @@ def empty_like(
     return make([shape[axis] for axis in axes]).transpose(np.argsort(axes))
 
 
+def _dense_like(form: Form) -> Form:
+    return new_form(form.device, form.dtype, form.shape).held_by(Array)
+
+
 @implements(np.full_like)
 def full_like(a: Array, fill_value: Any, *arguments: Any, **keywords: Any) -> Any:
     result = empty_like(a, *arguments, **keywords)
-    assign(result, fill_value, None if type(fill_value) is int else "unsafe")
+    if type(fill_value) is int:
+        result[...] = fill_value
+    else:
+        assign(result, fill_value, "unsafe")
     return result
 
 

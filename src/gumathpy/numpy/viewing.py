@@ -14,6 +14,8 @@ from ..array.registry import implements
 from ..array.views import restrided, viewed
 from ..creation import read_shape
 from ..dtypes import UnsupportedDType
+from ..plan.cache import steps
+from ..plan.form import Form
 from ..plan.shapes import byte_span, dense_strides
 from ..plan.views import geometry, phantom
 from .handover import Function
@@ -21,11 +23,16 @@ from .operands import as_indices, move_axes, setting, together
 
 
 def _view(function: Function, first: str, *, readonly: bool = False) -> None:
+    def geometry_by(form: Form, *numbers: int) -> Any:
+        return geometry(form, lambda x: function(x, *numbers))
+
     @implements(function)
     def view(*arguments: Any, **keywords: Any) -> Any:
         array, *rest = arguments or [keywords.pop(first)]
         if keywords or not all(type(x) is int for x in rest):
             rest, keywords = setting((rest, keywords))
+        elif array.ndim:
+            return restrided(array, *steps[geometry_by, array._form, *rest], readonly=readonly)
         if function is np.flip and not array.ndim:  # NumPy would give a scalar
             return viewed(array, lambda x: x[...])
         return viewed(array, lambda x: function(x, *rest, **keywords), readonly=readonly)

@@ -49,10 +49,23 @@ class Kernel(NamedTuple):
 
 
 class Resizable(NamedTuple):
-    launch: Callable[..., object]
-    """Takes a geometry, then the operands."""
+    bind: Callable[[tuple[int, ...]], Callable[..., object]]
+    """From a geometry to a launch."""
     most: int
     """Elements."""
+
+
+class Step(NamedTuple):
+    """A call with one output, as compiled code repeats it."""
+
+    launch: Callable[..., object]
+    make: Callable[[], Memory] | None
+    """The result's memory. None if the output is `out=`, or else the first argument."""
+    form: Form
+    packers: tuple[Callable[[Any], bytes] | None, ...]
+    words: bytes
+    """For each input: which argument it is; the distances to the output between which the two may
+    overlap; and whether they have one form, so that a distance of 0 is harmless."""
 
 
 class Blas(Protocol):
@@ -71,8 +84,8 @@ class Blas(Protocol):
         """Whether a factor's rows, or its columns, may overlap, as sliding windows do."""
 
     @property
-    def multiply_any(self) -> Callable[[Any, Any], Memory] | None:
-        """If there is one: a function from two `View`s that suit BLAS to their new product."""
+    def multiply_any(self) -> Callable[[Any, Any, Any], None] | None:
+        """If there is one: a launch for any two `View`s that suit BLAS, and a new result."""
 
     def multiply(self, product: Product) -> Kernel:
         """A kernel that takes the memory of a, b and c."""

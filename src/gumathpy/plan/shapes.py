@@ -71,8 +71,13 @@ def byte_span(shape: Shape, strides: Strides, itemsize: int) -> tuple[int, int]:
     """The bytes that an array reaches: from and up to, counted from its first element."""
     if 0 in shape:
         return 0, 0
-    reaches = [(extent - 1) * stride for extent, stride in zip(shape, strides)]
-    return sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0) + itemsize
+    low, high = 0, itemsize
+    for extent, stride in zip(shape, strides):
+        if stride < 0:
+            low += (extent - 1) * stride
+        else:
+            high += (extent - 1) * stride
+    return low, high
 
 
 def has_overlap(shape: Shape, strides: Strides, itemsize: int) -> bool:

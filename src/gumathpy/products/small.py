@@ -10,7 +10,7 @@ from ..backends import get_device
 from ..dtypes import FLOAT32, FLOAT64, DType
 from ..expr import Value
 from ..expr.reducer import Reducer
-from ..graph.call import Call
+from ..graph.call import Call, new_step
 from ..graph.scopes import graphs
 from ..graph.wrapper import Wrapper, new_form
 from ..plan.buffers import Buffer
@@ -44,8 +44,9 @@ def dot(dtype: DType) -> Reducer:
 class ResizedProduct:
     """As `Resized`, for a matrix times a matrix or a vector, where BLAS takes any such as it is."""
 
-    def __init__(self, multiply: Callable[[Wrapper, Wrapper], Any], result: Form) -> None:
+    def __init__(self, multiply: Callable[..., object], result: Form) -> None:
         self._multiply, self._example = multiply, result
+        self._device = get_device(result.device)
         self._forms: dict[Shape, Form] = {}
 
     @classmethod
@@ -64,16 +65,27 @@ class ResizedProduct:
         return cls(blas.multiply_any, result) if blas.multiply_any else None
 
     def run(self, a: Wrapper, b: Wrapper) -> Any:
-        left, right = a._form.shape, b._form.shape
-        if graphs or left[-1] != right[0] or a._form.size + b._form.size > MOST_ELEMENTS:
+        if graphs or (form := self._result(a._form, b._form)) is None:
             return None
-        if (form := self._forms.get(shape := left[:-1] + right[1:])) is None:
+        self._multiply(a, b, result := a._at(Buffer(self._device.allocate(form), form), 0, form))
+        return result
+
+    def step(self, forms: Sequence[Form], out: None, places: Sequence[int], packers: Any) -> Any:
+        if (form := self._result(*forms)) is None:
+            return None
+        make = self._device.allocator(form.dtype, form.shape, form.strides)
+        return new_step(self._multiply, make, [*forms, form], places, packers)
+
+    def _result(self, a: Form, b: Form) -> Form | None:
+        if a.shape[-1] != b.shape[0] or a.size + b.size > MOST_ELEMENTS:
+            return None
+        if (form := self._forms.get(shape := a.shape[:-1] + b.shape[1:])) is None:
             if len(self._forms) >= 4096:
                 self._forms.clear()
             example = self._example
             form = new_form(example.device, example.dtype, shape).held_by(example.container)
             self._forms[shape] = form
-        return a._at(Buffer(self._multiply(a, b), form), 0, form)
+        return form
 
 
 def _as_column(form: Form) -> Form:
