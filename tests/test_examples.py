@@ -3,7 +3,15 @@ import pytest
 import scipy.stats
 
 import gumathpy as gm
-from examples import black_scholes, haversine, layer_norm, same_weights
+from examples import (
+    black_scholes,
+    haversine,
+    implied_volatility,
+    layer_norm,
+    mandelbrot,
+    same_weights,
+    tridiagonal,
+)
 from tests import processes
 from tests.devices import get, put
 
@@ -71,3 +79,24 @@ def test_an_example_runs_with_only_its_import_changed(
         for main in (example["main"], gm.jit(example["main"])):
             main()
             assert words in capsys.readouterr().out
+
+
+def test_implied_volatility_undoes_the_price(device):
+    strike, volatility = np.random.default_rng(0).uniform([70, 0.2], [130, 0.8], (50, 2)).T
+    price = [implied_volatility.price_and_vega(100, k, 2, v)[0] for k, v in zip(strike, volatility)]
+    found = implied_volatility.implied_volatility(put(np.array(price), device), 100, strike, 2)
+    np.testing.assert_allclose(get(found), volatility, rtol=1e-9)
+    assert np.isnan(implied_volatility.implied_volatility(5.0, 100, 90, 2))
+
+
+def test_escape_time_counts_as_python_does(device):
+    c = np.linspace(-2, 0.5, 40) + 0.3j
+    expected = [mandelbrot.escape_time.__wrapped__(z, 50) for z in c.tolist()]
+    assert get(mandelbrot.escape_time(put(c, device), limit=50)).tolist() == expected
+
+
+def test_tridiagonal_systems_are_solved(device):
+    below, above, rhs = np.random.default_rng(0).uniform(-1, 1, (3, 9, 70))
+    x = get(tridiagonal.solve_tridiagonal(below, np.full(70, 3.0), above, put(rhs, device)))
+    padded = np.pad(x, [(0, 0), (1, 1)])
+    np.testing.assert_allclose(below * padded[:, :-2] + 3 * x + above * padded[:, 2:], rhs)

@@ -158,8 +158,8 @@ def test_cached_code_runs_in_another_process(tmp_path):
 
 
 @gm.ufunc
-def branches(x):
-    return x if x > 0 else -x
+def sorts(x):
+    return np.sort(x)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def branches(x):
         (lambda x: gm.softmax(x), "softmax has core dimensions"),
         (lambda x: gm.invert(x), "invert has no row that takes"),
         (lambda x: gm.sin(np.int8(x)), "float16, which Numba lacks"),
-        (lambda x: branches(x), "np.where"),
+        (lambda x: sorts(x), "outside the fused function"),
     ],
 )
 def test_bad_calls_are_typing_errors(caller, words):

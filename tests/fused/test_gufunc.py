@@ -120,7 +120,6 @@ def test_no_temporary_has_the_size_of_the_input(shape):
         (lambda x: distance.reduce(x), TypeError, "core dimensions"),
         (lambda x: gm.gufunc("(n)->()")(lambda v: v)(x), TypeError, r"output 0 is \(n\)"),
         (lambda x: gm.gufunc("(n)->()")(lambda v, w: v), TypeError, "takes 2 argument"),
-        (lambda x: gm.gufunc("(m,n)->()"), ValueError, "gumathpy.register"),
         (lambda x: gm.gufunc("n->"), ValueError, "a signature looks like"),
     ],
 )

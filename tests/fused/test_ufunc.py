@@ -1,4 +1,3 @@
-import math
 import pickle
 
 import numpy as np
@@ -147,14 +146,6 @@ def test_functions_pickle_by_name_or_by_body():
     floats.assert_same(pickle.loads(pickle.dumps(gm.gufunc("(n)->(n)")(triple)))(X), 3 * X)
 
 
-def branches(x):
-    return x if x > 0 else -x
-
-
-def uses_math(x):
-    return math.sin(x)
-
-
 def captures(x):
     return x + X
 
@@ -170,8 +161,6 @@ def sums(x):
 @pytest.mark.parametrize(
     ("body", "line", "advice"),
     [
-        (branches, "return x if x > 0 else -x", "np.where"),
-        (uses_math, "return math.sin(x)", "np.sin(x)"),
         (captures, "return x + X", "as an argument"),
         (sorts, "return np.sort(x)", "outside the fused function"),
         (sums, "return x.sum()", "gufunc"),
@@ -204,7 +193,7 @@ def test_an_endless_body_is_refused():
     ("body", "message"),
     [
         (lambda *x: x[0], "cannot be an operand"),
-        (lambda x, y=1: x, "cannot be an operand"),
+        (lambda x, *, y: x, "cannot be an operand"),
         (lambda x: None, "must return a value"),
         (3, "takes a function"),
     ],

@@ -28,6 +28,8 @@ def _within(bound: Any, dtype: DType, end: int) -> Any:
     if getattr(bound, "python_type", None) is not int:
         return bound
     limit = dtype.min if end < 0 else dtype.max
+    if not bound.is_on_host:
+        return bound._as_array().clip(dtype.min, min(dtype.max, 2**63 - 1)).astype(dtype)
     return bound.computed(lambda value: limit if (value - limit) * end > 0 else value)
 
 

@@ -14,12 +14,15 @@ import llvmlite.binding as llvm
 
 from .. import kernel_cache
 from ..compiling import on_own_thread, require_memory
+from ..expr.effects import fail
 from ..float_mode import default_mode
 from ..forks import fork_lock, unlocked
 from .ir import ENTRY, PYTHON_PREFIX
 from .target import Target, host
 
 Holder = TypeVar("Holder")
+
+PYTHON_OBJECTS = {"fail": fail}
 
 _ROOM = "@room = internal global [64 x i64] zeroinitializer\n"
 """The loader puts the addresses that a kernel calls in writable memory, which it does not reserve
@@ -146,3 +149,5 @@ def _add_python_functions(source: str) -> None:
     for name in set(re.findall(f"@{PYTHON_PREFIX}(Py\\w+)", source)):
         address = ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p).value
         llvm.add_symbol(PYTHON_PREFIX + name, address)
+    for name, value in PYTHON_OBJECTS.items():
+        llvm.add_symbol(PYTHON_PREFIX + name, id(value))

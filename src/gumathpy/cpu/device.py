@@ -16,7 +16,7 @@ from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..forks import fork_lock
 from ..plan.buffers import View
-from ..plan.device import Balance, Blas, Kernel, Operand, Resizable
+from ..plan.device import Balance, Blas, Kernel, Operand, Resizable, Scratch
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout
 from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
@@ -103,6 +103,13 @@ class Cpu:
         with fork_lock:
             from .resizable import resizable
         return resizable(worker, forms, loops, example)
+
+    def slices(
+        self, program: Program, forms: Sequence[Form], layout: Layout, scratch: Scratch
+    ) -> Kernel:
+        with fork_lock:
+            from .slices import slices
+        return slices(program, forms, layout, scratch)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         # Not `fork_lock`: Numba's import takes logging's lock, which a waiting fork may hold.

@@ -24,6 +24,8 @@ _ALIASING, _ALIASED_TILE = 2048, 32
 """At multiples of this stride, lines fall in few sets of the cache, and fewer of them stay."""
 _SHORT = 12
 """An inner loop below this length costs more to start than it saves."""
+_LONG_WORK = 1024
+"""Elements that take this many instructions are worth sharing out in short segments."""
 _STRIDED_WIDTH = 16
 _TRIVIAL = 4
 """Programs of this cost, such as casts and comparisons, have registers to spare."""
@@ -34,7 +36,7 @@ _WORTH_ALIGNING = 16384
 
 def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
     """See `Device.elementwise`."""
-    inner, segment, outer = _segments(layout)
+    inner, segment, outer = _segments(layout, _SEGMENT if program.work < _LONG_WORK else _TILE)
     accesses = tuple(
         Access.of(form, stride, inner.extent, read=position < len(program.inputs))
         for position, (form, stride) in enumerate(zip(forms, inner.strides))
@@ -57,7 +59,7 @@ def elementwise_code(program: Program, accesses: tuple[Access, ...]) -> compiler
     )
 
 
-def _segments(layout: Layout) -> tuple[Axis, int, tuple[Axis, ...]]:
+def _segments(layout: Layout, longest: int) -> tuple[Axis, int, tuple[Axis, ...]]:
     """The inner loop, the length of its segments, and the loops over segments.
 
     Those have one more stride than there are operands: the position along the inner loop.
@@ -68,7 +70,7 @@ def _segments(layout: Layout) -> tuple[Axis, int, tuple[Axis, ...]]:
         tiled, inner = [inner], outer.pop()
     elif (crossing := layout.crossing_axis()) is not None:
         tiled = [outer.pop(crossing)]
-    segment = _TILE if tiled else _SEGMENT
+    segment = _TILE if tiled else longest
     if tiled and any(stride and stride % _ALIASING == 0 for stride in inner.strides):
         segment = _ALIASED_TILE
     blocks = Axis(-(-inner.extent // segment), tuple(segment * s for s in (*inner.strides, 1)))

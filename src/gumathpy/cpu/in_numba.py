@@ -23,6 +23,7 @@ from numba.extending import NativeValue, lower_builtin, models, register_model, 
 from .. import kernel_cache
 from ..dtypes import ALL, FLOAT32, FLOAT64, DType
 from ..expr import Program, trace
+from ..expr.effects import failures
 from . import access
 from .ir import ENTRY, Builder
 from .lower import Lanes, scalar_type
@@ -97,7 +98,11 @@ def _call(context: Any, builder: Any, signature: Any, values: Sequence[Any]) -> 
         )
         addresses += [builder.ptrtoint(part, word) for part in parts]
     prototype = ir.FunctionType(word, [word] * len(addresses))
-    builder.call(cgutils.get_or_insert_function(builder.module, prototype, library.name), addresses)
+    function = cgutils.get_or_insert_function(builder.module, prototype, library.name)
+    status = builder.call(function, addresses)
+    for number in sorted(program.failures):
+        with cgutils.if_unlikely(builder, builder.icmp_signed("==", status, word(number))):
+            context.call_conv.return_user_exc(builder, *failures[number][:2])
 
     results = [context.unpack_value(builder, *pair) for pair in zip(kinds, slots)][len(arguments) :]
     if len(results) == 1:

@@ -11,7 +11,8 @@ ENTRY = "entry_point"
 """The function's name in the text. The compiler gives each kernel a name of its own."""
 PYTHON_PREFIX = "gumathpy_"
 """Before the name of a function of Python's C API."""
-NO_MEMORY = 1
+NO_MEMORY, RAISED = 1, 2
+"""What a kernel gives in place of 0, the second with a Python exception set."""
 _MOST_FRAME_BUFFER = 8192
 """Longer buffers come from the heap, as a thread's stack may be small."""
 
@@ -39,6 +40,10 @@ class Builder:
         self._exits: list[str] = []
         self.uniform: dict[str, Uniform] = {}
         """The vectors that are known to have one value in all lanes, by name."""
+        self.until_poll: Counter | None = None
+        """See `interrupts.poll`."""
+        self.is_kernel = parameters[-1:] == ("abandoned",)
+        """Whether the launcher calls it; see `launcher.PARAMETERS`."""
         self.arguments = [Word(self, f"%{name}") for name in parameters]
 
     def finish(self, result: object = 0) -> str:
@@ -106,6 +111,11 @@ class Builder:
         """Call a function of Python's C API whose arguments and result are words."""
         words = (("i64", str(argument)) for argument in arguments)
         return Word(self, self.call(PYTHON_PREFIX + function, "i64", *words))
+
+    def python_object(self, name: str) -> Word:
+        """One of `compiler.PYTHON_OBJECTS`."""
+        self._globals[f"@{PYTHON_PREFIX}{name} = external global i8"] = ""
+        return Word(self, self.let(f"ptrtoint ptr @{PYTHON_PREFIX}{name} to i64"))
 
     def table(self, initialiser: str) -> str:
         """The name of a constant global."""

@@ -21,7 +21,7 @@ from ..plan.form import IMMEDIATE, Form
 from ..plan.views import ARRAY_DATA
 from . import compiler, threads
 from .float_mode import default_mode
-from .ir import NO_MEMORY, Builder, Counter, Word
+from .ir import NO_MEMORY, RAISED, Builder, Counter, Word
 from .objects import BYTES_DATA, built_in, slot, type_of
 from .target import host
 
@@ -33,14 +33,13 @@ _MOST_OPERANDS = 1024
 _HOLD_GIL_NANOSECONDS = 5_000
 _RANGE = struct.Struct("3q")
 _TYPES = id(np.ndarray), id(int)
-_RAISED = NO_MEMORY + 1
 _WATCH_INSTRUCTIONS = 1 << 25
 
 
 def element_time(program: Program) -> float:
     """A rough time in nanoseconds for one element: enough to tell when threads will pay."""
     traffic = sum(dtype.itemsize for dtype in program.inputs + program.outputs)
-    return traffic / 50 + program.cost * program.widest / 250
+    return traffic / 50 + program.work * program.widest / 250
 
 
 def bind(
@@ -115,7 +114,7 @@ class Watch:
             state = builder.call_python("PyGILState_Ensure")
             status = builder.call_python("PyErr_CheckSignals")
             builder.call_python("PyGILState_Release", state)
-            builder.leave_if((status & 1) > 0, _RAISED)  # it gives a C int, 0 or -1
+            builder.leave_if((status & 1) > 0, RAISED)  # it gives a C int, 0 or -1
             builder.leave_if(abandoned[0] > 0, 0)
 
 

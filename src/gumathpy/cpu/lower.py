@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INT64, DType
+from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
 from ..encoding import encode
-from ..expr.graph import Op
-from ..expr.program import Branch, Loop, Operation, Program, Register, Step
+from ..expr.graph import Op, Trips
+from ..expr.program import Branch, Loop, Operation, Program, Register, Step, cost_of
 from ..expr.software import software_conversion, software_extremum, software_multiply_high
+from . import interrupts, memory
 from .division import quotient
 from .ir import Builder, Counter, Uniform, Variable, Word
 from .saturation import saturate
@@ -41,6 +42,7 @@ _INTRINSICS = {
     Op.LEADING_ZEROS: "ctlz",
 }
 _ROUNDINGS = (Op.RINT, Op.FLOOR, Op.TRUNC)
+_NOT_HOISTED = (Op.DIVIDE, Op.LOAD, Op.STORE, Op.CHECK, Op.AFTER)
 _MOST_HOISTED = 64
 """Operations that may be repeated to have a divisor outside its loop."""
 _LONGEST_BLOCK = 1000
@@ -136,6 +138,12 @@ class Lanes:
     def cast(self, instruction: str, value: str, source: DType, target: DType) -> str:
         return self.change(instruction, value, scalar_type(source), scalar_type(target))
 
+    def to_bits(self, value: str, dtype: DType) -> str:
+        return self.change("bitcast", value, scalar_type(dtype), f"i{dtype.bits}")
+
+    def from_bits(self, bits: str, dtype: DType) -> str:
+        return self.change("bitcast", bits, f"i{dtype.bits}", scalar_type(dtype))
+
     def _run_steps(self, steps: Sequence[Step], values: dict[Register, str]) -> None:
         for number, step in enumerate(steps, 1):
             if number % _LONGEST_BLOCK == 0:
@@ -152,7 +160,7 @@ class Lanes:
 
     def _note_uniform(self, result: str, step: Operation, arguments: Sequence[str]) -> None:
         known = self.builder.uniform
-        if step.op is Op.DIVIDE or not all(argument in known for argument in arguments):
+        if step.op in _NOT_HOISTED or not all(argument in known for argument in arguments):
             return
         sources = [known[argument] for argument in arguments]
         position = max((source.position for source in sources), default=1)
@@ -173,15 +181,20 @@ class Lanes:
         builder = self.builder
         active, *state = self._variables([step.active, *step.initial], values)
         steps = Counter(builder, 0)
+        trips, limit = (step.limit, 0) if isinstance(step.limit, Trips) else (None, step.limit)
 
         def unfinished() -> str:
-            return builder.let(f"and i1 {self.any(active.read())}, {steps.get() < step.limit}")
+            some = self.any(active.read())
+            return some if trips else builder.let(f"and i1 {some}, {steps.get() < limit}")
 
         with builder.as_long_as(unfinished):
             values.update(zip(step.results, [variable.read() for variable in state]))
             self._run_steps(step.body, values)
             following = [step.still_active, *step.following]
-            self._assign_where(active.read(), [active, *state], following, values)
+            mask = "splat (i1 true)" if trips and (trips.in_step or self.width == 1) else None
+            self._assign_where(mask or active.read(), [active, *state], following, values)
+            if trips:
+                interrupts.poll(builder, cost_of(step.body))
             steps.advance(1)
         values.update(zip(step.results, [variable.read() for variable in state]))
 
@@ -216,7 +229,15 @@ class Lanes:
         if op is Op.CONVERT:
             return self.convert(arguments[0], source, dtype)
         if op is Op.LOAD:
-            return self._load(arguments[0], arguments[1], dtype)
+            return memory.load(self, arguments[0], arguments[1], dtype)
+        if op is Op.STORE:
+            memory.store(self, arguments[0], arguments[1], arguments[2], step.arguments[2].dtype)
+        if op is Op.CHECK:
+            interrupts.fail_if(self.builder, self.any(arguments[0]), step.detail)
+        if op in (Op.STORE, Op.CHECK):
+            return "zeroinitializer"
+        if op is Op.AFTER:
+            return arguments[1]
         if op is Op.LOOKUP:
             return self._lookup(step.detail, arguments[0], dtype)
         if op in (Op.MAXIMUM, Op.MINIMUM):
@@ -281,40 +302,11 @@ class Lanes:
         high = self.builder.let(f"lshr {self.vector(wide)} {product}, splat ({wide} {dtype.bits})")
         return self.change("trunc", high, wide, narrow)
 
-    def _load(self, addresses: str, present: str, dtype: DType) -> str:
-        """One plain load if the lanes are all present and side by side; a gather if any is."""
-        builder, words, scalar = self.builder, self.type(INT64), f"i{dtype.bits}"
-        kind, result = self.vector(scalar), Variable(builder, self.vector(scalar))
-        first = Word(builder, self.lane("i64", addresses, 0))
-        even = builder.let(
-            f"add {words} {self.splat('i64', first)}, {self.ramp(INT64, dtype.itemsize)}"
-        )
-        apart = builder.let(f"icmp ne {words} {addresses}, {even}")
-        absent = builder.let(f"xor {self.type(BOOL)} {present}, splat (i1 true)")
-        is_ragged = self.any(self.plain(Op.OR, BOOL, apart, absent))
-        with builder.when(builder.let(f"xor i1 {is_ragged}, true")):
-            result.set(first.load(kind))
-        with builder.when(builder.let(f"and i1 {is_ragged}, {self.any(present)}")):
-            result.set(
-                self._gather(scalar, self.change("inttoptr", addresses, "i64", "ptr"), present)
-            )
-        return self.change("bitcast", result.read(), scalar, scalar_type(dtype))
-
-    def _gather(self, scalar: str, pointers: str, present: str) -> str:
-        return self.builder.call(
-            f"llvm.masked.gather.v{self.width}{scalar}.v{self.width}p0",
-            self.vector(scalar),
-            (self.vector("ptr"), pointers),
-            ("i32", "1"),
-            (self.type(BOOL), present),
-            (self.vector(scalar), "zeroinitializer"),
-        )
-
     def _lookup(self, entries: Sequence[int], index: str, dtype: DType) -> str:
         builder, scalar = self.builder, f"i{dtype.bits}"
         index = self.plain(Op.AND, INT32, index, self.constant(len(entries) - 1, INT32))
         listed = ", ".join(f"{scalar} {entry}" for entry in entries)
         table = builder.table(f"[{len(entries)} x {scalar}] [{listed}]")
         addresses = builder.let(f"getelementptr {scalar}, ptr {table}, {self.type(INT32)} {index}")
-        found = self._gather(scalar, addresses, "splat (i1 true)")
+        found = memory.gather(self, scalar, addresses, "splat (i1 true)")
         return self.change("bitcast", found, scalar, scalar_type(dtype))

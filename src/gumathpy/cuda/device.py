@@ -10,13 +10,13 @@ from typing import Any, NoReturn, TypeVar
 
 from numpy.typing import NDArray
 
-from ..dtypes import COMPLEX32, DType
+from ..dtypes import COMPLEX32, UINT8, DType
 from ..errors import DeviceError
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..plan.buffers import View
 from ..plan.butterflies import Pass
-from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable
+from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable, Scratch
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
 from ..plan.library import Library
@@ -38,6 +38,7 @@ from .products import OrderedProducts
 from .resizable import resizable
 from .rowwise import LONGEST_ACROSS, MOST_ROW_BYTES, rowwise
 from .runner import Runner, address
+from .slices import SCRATCH_FORMS, slices
 from .sweeps import substitution, sweep
 
 Result = TypeVar("Result")
@@ -148,6 +149,18 @@ class Gpu:
         immediate = [form.device == IMMEDIATE for form in forms]
         run = self._here(self._runner.bind_resizable)(launch, immediate, sizing)
         return Resizable(self._here(run), most)
+
+    def slices(
+        self, program: Program, forms: Sequence[Form], layout: Layout, scratch: Scratch
+    ) -> Kernel:
+        kernel = self._bind(slices(program, forms, layout, scratch), [*forms, *SCRATCH_FORMS])
+        allocate = self.allocator(UINT8, (layout.size * scratch.bytes,), (1,))
+        step = (layout.size * scratch.cell).to_bytes(8, "little")
+
+        def launch(*operands: Any) -> None:
+            kernel.launch(*operands, allocate() if scratch.cells else 0, step)
+
+        return kernel._replace(launch=launch)
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         return self._bind(handwritten(kernel, forms, layout), forms)

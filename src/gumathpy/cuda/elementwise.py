@@ -34,15 +34,16 @@ def elementwise(
     program: Program, forms: Sequence[Form], layout: Layout, hardware: Hardware
 ) -> Launch:
     """See `Device.elementwise`."""
-    if launch := tiled(program, forms, layout):
+    is_plain = not (program.is_partial or program.has_long_loops)
+    if launch := is_plain and tiled(program, forms, layout):
         return launch
     *outer, inner = layout.axes
-    lanes = _lanes(program, forms, layout)
+    lanes = _lanes(program, forms, layout) if not program.has_long_loops else 1
     accesses = accesses_for(forms, outer, inner.strides, lanes, layout.offsets)
     axes = [*outer, Axis(inner.extent // lanes, tuple(lanes * step for step in inner.strides))]
     items, leftover = math.prod(axis.extent for axis in axes), inner.extent % lanes
 
-    tabulated = accesses == ["vector", "vector"] and _suits_table(program, layout, hardware)
+    tabulated = is_plain and accesses == ["vector"] * 2 and _suits_table(program, layout, hardware)
     threads = TABLE_THREADS if tabulated else THREADS
     unroll = TABLE_UNROLL if tabulated else _unroll(program, forms, layout, lanes)
     settings = Settings.of(
@@ -109,6 +110,8 @@ def _lanes(program: Program, forms: Sequence[Form], layout: Layout) -> int:
 
 
 def _unroll(program: Program, forms: Sequence[Form], layout: Layout, lanes: int) -> int:
+    if program.has_long_loops:
+        return 1
     moved = lanes * sum(_moving_sizes(forms, layout))
     wanted = -(-BYTES_IN_FLIGHT // max(moved, 4))
     most = MOST_INSTRUCTIONS

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..expr import Program
-from .lower import lower
+from .lower import FAILURE, lower
 from .operands import Settings
 
 THREADS = 256
@@ -39,6 +39,10 @@ class Code:
     by_pointer: bool = field(default=False, kw_only=True)
     """Whether `call` is too large to pass, and is first copied to memory by `stash.cuh`."""
 
+    @property
+    def may_fail(self) -> bool:
+        return any(program.failures for _, program in self.functions)
+
     def source(self) -> str:
         call, constants = f"{self.parameter}<K>", MOST_CONSTANTS // max(len(self.functions), 1)
         parameter, body = f"const __grid_constant__ {call} call", self.body
@@ -46,6 +50,7 @@ class Code:
             parameter, body = f"const {call}* __restrict__ at", f"auto& call = *at; {body}"
         pieces = [
             f'#include "{self.header}"\n',
+            *[f'extern "C" {{ __device__ u64 {FAILURE}; }}\n'] * self.may_fail,
             *(lower(program, name, constants) for name, program in self.functions),
             str(self.settings),
             'extern "C" __global__ void __launch_bounds__(K::threads)\n'

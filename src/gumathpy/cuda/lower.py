@@ -1,6 +1,7 @@
 """Lowers a program to a C++ struct with one function, `apply<Exact>(in, out)`.
 
-With `Exact` false it skips every rare branch, and returns whether one was needed.
+With `Exact` false it skips every rare branch, and returns whether one was needed. A program
+that is partial skips none: the wrong values could make it fail. Failures go to `FAILURE`.
 """
 
 from __future__ import annotations
@@ -8,8 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..dtypes import BOOL, FLOAT64, DType
-from ..expr.graph import Op
+from ..expr.graph import Op, Trips
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
+
+FAILURE = "failure"
+"""A module's global word: 0, or the number of a failure that the host has yet to raise."""
 
 _EXPRESSIONS = {
     Op.ADD: "add({0}, {1})",
@@ -37,8 +41,12 @@ _EXPRESSIONS = {
     Op.COUNT_ONES: "count_ones({0})",
     Op.LEADING_ZEROS: "leading_zeros({0})",
     Op.SELECT: "{0} ? {1} : {2}",
+    Op.STORE: "store({0}, {1}, {2})",
+    Op.AFTER: "{1}",
+    Op.CHECK: "false",
     Op.BITCAST: "bitcast<{type}>({0})",
 }
+_UNROLLED, _SHORT_BODY = 4, 200
 
 
 def value_type(dtype: DType) -> str:
@@ -77,6 +85,7 @@ def lower(program: Program, name: str, most_constants: int = 512) -> str:
     tables = _Globals(name, most_constants)
     lines = [
         "bool unusual = false;",
+        f"constexpr bool exact = Exact || {int(program.is_partial)};",
         *(
             _defined(register, field)
             for register, field in zip(program.parameters, _fields("in", program.inputs))
@@ -127,6 +136,9 @@ def _steps(steps: Sequence[Step], tables: _Globals) -> list[str]:
     lines = []
     for step in steps:
         if isinstance(step, Operation):
+            if step.op is Op.CHECK:
+                report = f"atomicMax(&{FAILURE}, {step.detail:#x}ull); return false;"
+                lines.append(f"if ({_named(step.arguments[0])}) {{ {report} }}")
             lines.append(_defined(step.result, _expression(step, tables)))
             continue
         first = step.usual if isinstance(step, Branch) else step.initial
@@ -138,7 +150,7 @@ def _steps(steps: Sequence[Step], tables: _Globals) -> list[str]:
 
 def _branch(step: Branch, body: list[str]) -> list[str]:
     return [
-        f"if constexpr (!Exact) unusual |= {_named(step.condition)};",
+        f"if constexpr (!exact) unusual |= {_named(step.condition)};",
         f"else if ({_named(step.condition)}) {{",
         *_indented([*body, *_assigned(step.results, step.unusual)]),
         "}",
@@ -150,6 +162,13 @@ def _loop(step: Loop, body: list[str]) -> list[str]:
     body += [f"auto next{i} = {_named(value)};" for i, value in enumerate(step.following)]
     body.append(f"active = {_named(step.still_active)};")
     body += [f"{_named(result)} = next{i};" for i, result in enumerate(step.results)]
+    if isinstance(trips := step.limit, Trips):
+        # With a count of its own, the compiler can start the loads of the next few steps.
+        test = f"n < {trips.most}" if trips.in_step else "active"
+        unroll = _UNROLLED if trips.in_step and len(body) <= _SHORT_BODY else 1
+        heading = [f"#pragma unroll {unroll}", f"for (i64 n = 0; {test}; ++n) {{"]
+        inner = ["bool active = true;", *heading, *_indented(body), "}"]
+        return [f"if ({_named(step.active)}) {{", *_indented(inner), "}"]
     return [
         "#pragma unroll 1",
         f"for (int n = 0, active = {_named(step.active)}; active && n < {step.limit}; ++n) {{",

@@ -11,11 +11,14 @@ from functools import partial
 from typing import Any
 
 from ..errors import DeviceError
+from ..expr.effects import fail
 from ..forks import fork_lock
 from ..plan.buffers import View
 from ..plan.device import Operand
 from . import compiler, driver
+from .exchange import is_capturing
 from .launch import Code, Hardware, Launch
+from .lower import FAILURE
 
 _MOST_PARAMETER_BYTES = 32764
 _OLDER_PARAMETER_BYTES = 4096
@@ -58,6 +61,7 @@ class Runner:
         self._parameter = _Parameter()
         self._by_code: dict[tuple[Code, str], int] = {}
         self._modules: dict[bytes, Any] = {}
+        self._failure_lock = threading.Lock()
         is_new = driver.version() >= 12010 and compiler.nvrtc_version() >= (12, 1)
         self._most_bytes = _MOST_PARAMETER_BYTES if is_new else _OLDER_PARAMETER_BYTES
 
@@ -86,7 +90,28 @@ class Runner:
             except failure as error:
                 raise DeviceError(f"a GPU kernel did not launch: {error}") from None
 
-        return run
+        return self._checking(run, launch) if launch.code.may_fail else run
+
+    def _checking(self, run: Callable[..., None], launch: Launch) -> Callable[..., None]:
+        """`run`, which then waits for the kernel, and raises what that has reported."""
+        cuda = driver.cupy().cuda
+        binary = compiler.cubin(launch.code.source(), self._hardware.architecture)
+        word, runtime = self._modules[binary].get_global_var(FAILURE), cuda.runtime
+
+        def checked(*operands: Any) -> None:
+            number, stream = ctypes.c_uint64(), cuda.get_current_stream()
+            if is_capturing(stream):
+                raise DeviceError("a function that may raise cannot be captured in a CUDA graph")
+            with self._failure_lock:
+                run(*operands)
+                target = ctypes.addressof(number)
+                runtime.memcpyAsync(target, word, 8, runtime.memcpyDefault, stream.ptr)
+                runtime.memsetAsync(word, 0, 8, stream.ptr)
+                stream.synchronize()
+            if number.value:
+                fail(number.value)
+
+        return checked
 
     def bind_resizable(
         self, launch: Launch, immediate: Sequence[bool], sizing: Callable[..., tuple[int, Any]]

@@ -2,6 +2,7 @@
 
 from .casts import cast, cast_real
 from .control import loop, rare, select
+from .effects import only_where
 from .program import Program, dtype_of, trace
 from .value import (
     Complex,
@@ -44,6 +45,7 @@ __all__ = [
     "lookup",
     "loop",
     "multiply_high",
+    "only_where",
     "quotient",
     "rare",
     "rint",

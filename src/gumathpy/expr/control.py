@@ -20,10 +20,11 @@ def leaves(nest: Any) -> list[Any]:
     return [nest]
 
 
-def _refill(nest: Any, nodes: Iterator[Node]) -> Any:
+def refill(nest: Any, nodes: Iterator[Node]) -> Any:
+    """A nest of the same shape, of the next `nodes`."""
     if not isinstance(nest, tuple):
         return Value(next(nodes))
-    return getattr(nest, "_make", tuple)([_refill(item, nodes) for item in nest])
+    return getattr(nest, "_make", tuple)([refill(item, nodes) for item in nest])
 
 
 def _results(group: Node, like: Iterable[Node]) -> Iterator[Node]:
@@ -49,7 +50,7 @@ def select(condition: Value, if_true: Any, if_false: Any) -> Any:
     """`if_true` where `condition` holds, else `if_false`. Both are always computed."""
     test = _condition(condition)
     nodes = (Node(Op.SELECT, a.dtype, test, a, b) for a, b in zip(*_match(if_true, if_false)))
-    return _refill(if_false, nodes)
+    return refill(if_false, nodes)
 
 
 def rare(condition: Value, unusual: Nest | Real, usual: Nest) -> Nest:
@@ -59,7 +60,7 @@ def rare(condition: Value, unusual: Nest | Real, usual: Nest) -> Nest:
     """
     slow, fast = _match(unusual, usual)
     group = Node(Op.RARE, BOOL, _condition(condition), *slow, *fast)
-    result: Nest = _refill(usual, _results(group, fast))
+    result: Nest = refill(usual, _results(group, fast))
     return result
 
 
@@ -69,7 +70,7 @@ def loop(
     """`while condition(state): state = step(state)`, for at most `limit` steps."""
     initial = [value.node for value in leaves(state)]
     variables = tuple(Node(Op.VARIABLE, node.dtype, detail=object()) for node in initial)
-    stepped = step(_refill(state, iter(variables)))
+    stepped = step(refill(state, iter(variables)))
     following, _ = _match(stepped, state)
     group = Node(
         Op.LOOP,
@@ -80,5 +81,5 @@ def loop(
         *following,
         detail=(limit, variables),
     )
-    result: Nest = _refill(state, _results(group, initial))
+    result: Nest = refill(state, _results(group, initial))
     return result

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from ..dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, DType
 from ..encoding import rounded
+from .effects import fail
 from .graph import Op
 from .program import Branch, Operation, Program, Register, Step
 from .software import software_conversion
@@ -59,7 +61,7 @@ def _run_steps(steps: Sequence[Step], values: dict[Register, Lanes], size: int) 
         else:
             active = values[step.active].copy()
             values.update(zip(step.results, [values[register] for register in step.initial]))
-            for _ in range(step.limit):
+            for _ in range(step.limit) if isinstance(step.limit, int) else count():
                 if not active.any():
                     break
                 inner = _update_where(active, step.body, step.results, step.following, values)
@@ -87,6 +89,10 @@ def _operate(step: Operation, arguments: list[Lanes]) -> Any:
     if step.op in (Op.CONSTANT, Op.LOOKUP):
         table = np.array(step.detail, dtype.unsigned.numpy).view(_held_as(dtype))
         return table[arguments[0] % len(table)] if arguments else table
+    if step.op is Op.CHECK and arguments[0].any():
+        fail(step.detail)
+    if step.op in (Op.CHECK, Op.AFTER):
+        return arguments[-1]
     if step.op is Op.BITCAST:
         return arguments[0].view(_held_as(dtype))
     if step.op is Op.CONVERT:

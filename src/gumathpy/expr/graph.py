@@ -2,12 +2,14 @@
 
 Every primitive is total and exactly specified, so each back end gives the same bits (apart from
 the sign and payload of a NaN), and any lane may be computed on any value without a trap.
+Those of `effects.py`, which only users' functions have, are the exceptions.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 from enum import Enum
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from ..dtypes import DType
@@ -54,13 +56,24 @@ class Op(Enum):
     BITCAST = "the same bits as another type of that width"
     LOOKUP = "entry (a mod the length) of the table of bits `detail`, a power of two long"
     LOAD = "the value at the int64 address a where b holds, else 0; `detail`: whether it is aligned"
+    STORE = "a token, once c is written at the int64 address a where b holds"
+    CHECK = "a token, unless a holds: then the kernel ends with failure number `detail`"
+    AFTER = "b, once a has been computed"
     RARE = "(condition, *unusual, *usual): a SELECT of several values that is seldom true"
     LOOP = (
         "(active, *state, next active, *next state), with `detail` = (limit, variables): "
-        "the state after stepping while active, at most `limit` times"
+        "the state after stepping while active, at most `limit` times unless that is a `Trips`"
     )
     VARIABLE = "one value of an enclosing LOOP's state"
     RESULT = "value number `detail` of a RARE or a LOOP"
+
+
+class Trips(NamedTuple):
+    """What is known of how often a user's loop goes round."""
+
+    most: int | None = None
+    in_step: bool = False
+    """Whether all lanes that enter take `most` steps, and the others' results do not matter."""
 
 
 class Node:

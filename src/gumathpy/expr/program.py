@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from ..dtypes import COMPLEXES, DType
 from ..float_mode import default_mode
 from ..forks import cached_property
+from .context import setting
 from .control import leaves
-from .graph import Node, Op
+from .graph import Node, Op, Trips
 from .value import Complex, Element, Value
 
 
@@ -49,13 +50,14 @@ class Loop(NamedTuple):
     body: tuple[Step, ...]
     still_active: Register
     following: tuple[Register, ...]
-    limit: int
+    limit: int | Trips
 
 
 Step = Operation | Branch | Loop
 
-_FREE = (Op.CONSTANT, Op.BITCAST)
-_SLOW = (Op.DIVIDE, Op.SQRT, Op.LOOKUP, Op.LOAD)
+_FREE = (Op.CONSTANT, Op.BITCAST, Op.AFTER)
+_SLOW = (Op.DIVIDE, Op.SQRT, Op.LOOKUP, Op.LOAD, Op.STORE)
+_USUAL_TRIPS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +75,32 @@ class Program:
     @cached_property
     def cost(self) -> int:
         """Roughly the instructions that one element takes, rare branches aside."""
-        return sum(
-            0 if step.op in _FREE else 8 if step.op in _SLOW else 1
-            for step in _usual_operations(self.steps)
+        return cost_of(self.steps)
+
+    @cached_property
+    def work(self) -> int:
+        """`cost`, with the body of a user's loop counted as often as it is likely to run."""
+        return cost_of(self.steps, repeated=True)
+
+    @cached_property
+    def has_long_loops(self) -> bool:
+        """Whether there is a loop of a user's."""
+        return any(isinstance(s, Loop) and isinstance(s.limit, Trips) for s in _all(self.steps))
+
+    @cached_property
+    def failures(self) -> frozenset[int]:
+        """The numbers of those that it may end with."""
+        operations = (step for step in _all(self.steps) if isinstance(step, Operation))
+        return frozenset(step.detail for step in operations if step.op is Op.CHECK)
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether a value that the user never gave could make it fail, write, or run for ever."""
+        return bool(self.failures) or any(
+            step.op is Op.STORE
+            if isinstance(step, Operation)
+            else isinstance(step, Loop) and step.limit == Trips()
+            for step in _all(self.steps)
         )
 
     @property
@@ -88,6 +113,26 @@ class Program:
         """The size in bytes of the widest value, rare branches aside."""
         registers = [step.result for step in _usual_operations(self.steps)]
         return max(r.dtype.itemsize for r in (*self.parameters, *registers, *self.results))
+
+
+def cost_of(steps: Sequence[Step], *, repeated: bool = False) -> int:
+    total = 0
+    for step in steps:
+        if isinstance(step, Operation):
+            total += 0 if step.op in _FREE else 8 if step.op in _SLOW else 1
+        elif isinstance(step, Loop):
+            trips = 1
+            if repeated and isinstance(step.limit, Trips):
+                trips = step.limit.most or _USUAL_TRIPS
+            total += trips * cost_of(step.body, repeated=repeated)
+    return total
+
+
+def _all(steps: Sequence[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        if not isinstance(step, Operation):
+            yield from _all(step.body)
 
 
 def _usual_operations(steps: Sequence[Step]) -> Iterator[Operation]:
@@ -113,7 +158,8 @@ def trace(body: Callable[..., Sequence[Element]], inputs: Sequence[DType]) -> Pr
     for dtype in inputs:
         parts = [Value(Node(Op.INPUT, part, detail=next(numbers))) for part in dtype.parts]
         arguments.append(Complex(*parts) if dtype.kind == "c" else parts[0])
-    outputs = tuple(body(*arguments))
+    with setting(mask=None, load=None):
+        outputs = tuple(body(*arguments))
     scope = _Scope(ChainMap(), count())
     parameters = scope.declare([value.node for value in leaves(tuple(arguments))])
     results = scope.compute([value.node for value in leaves(outputs)])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..dtypes import BOOL, FLOAT32, INT32, UINT8, DType
 from ..encoding import Real, encode
+from .context import context
 from .graph import Node, Op
 
 
@@ -233,6 +234,9 @@ def lookup(table: Sequence[Real], index: Value, dtype: DType) -> Value:
 
 def load(address: Value, present: Value, dtype: DType, *, aligned: bool = True) -> Element:
     """The element at `address`. Where it is not `present` it is 0, and memory is not touched."""
+    if context.load:
+        found: Element = context.load(address, present, dtype)
+        return found
     if dtype is BOOL:
         return Value(Node(Op.LOAD, UINT8, address.node, present.node, detail=True)) != 0
     places = (

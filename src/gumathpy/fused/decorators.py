@@ -6,24 +6,29 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
 from functools import partial, update_wrapper
-from typing import Any, overload
+from typing import Any, cast, overload
 
 from ..array import asarray
+from ..forks import cached_property
 from ..graph.call import Call
+from ..graph.scopes import graphs, thread
 from ..interop.operands import PYTHON_BOOL
-from ..plan.cores import Fit, Signature
+from ..plan.cores import Fit
 from ..plan.form import IMMEDIATE, Form, shared_form
-from ..plan.operations import Operation
+from ..plan.operations import CallOut, Operation
 from ..typetable import Function, Row, Types
 from ..ufuncs.elementwise import Options, elementwise_call
-from ..ufuncs.gufunc import Gufunc
+from ..ufuncs.gufunc import Gufunc, core_call
 from ..ufuncs.registry import built_in, publish
 from ..ufuncs.ufunc import Ufunc
 from .batching import Batched
 from .functions import MOST_OPERANDS, TracedFunction, TracedRow
+from .parameters import Bound, Cores
 from .scalars import PYTHON_TYPES, WEAK_BOOL, types_of
 
 Body = Callable[..., Any]
+
+_MOST_VARIANTS = 256
 
 
 class _Fused(Ufunc):
@@ -42,6 +47,33 @@ class _Fused(Ufunc):
         except (AttributeError, ImportError, ValueError):
             found = None
         return self.__qualname__ if found is self else (self._remake, ())
+
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        body = self._function.body
+        if body.varies or (keywords and not body.names.isdisjoint(keywords)):
+            variant, operands, keywords = self._variant(operands, keywords)
+            return Ufunc.__call__(variant, *operands, **keywords)
+        return Ufunc.__call__(self, *operands, **keywords)
+
+    def explain(self, *operands: Any, **keywords: Any) -> str:
+        variant, operands, keywords = self._variant(operands, keywords)
+        return Ufunc.explain(variant, *operands, **keywords)
+
+    def _variant(self, operands: Any, keywords: dict[str, Any]) -> tuple[_Fused, Any, Any]:
+        """The function that has a call's optional arguments and dimensions, and what it takes."""
+        own = self._function.body
+        body, operands, keywords = own.for_call(operands, keywords)
+        if body == own:
+            return self, operands, keywords
+        if (variant := self._variants.get(body)) is None:
+            if len(self._variants) >= _MOST_VARIANTS:
+                self._variants.clear()
+            variant = self._variants[body] = _made(body)
+        return variant, operands, keywords
+
+    @cached_property
+    def _variants(self) -> dict[Bound, _Fused]:
+        return {}
 
     def _inline(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
         """A call inside another trace, with one of that function's Python scalars."""
@@ -93,16 +125,68 @@ class FusedUfunc(_Fused):
 
 
 class FusedGufunc(_Fused, Gufunc):
-    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Any) -> Row:
+    def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        is_traced = graphs and thread.graph and thread.graph.is_traced
+        if is_traced and self._function.body.names.issuperset(keywords):
+            variant, given, _ = self._variant(operands, keywords)
+            if results := cast(FusedGufunc, variant)._in_slice(given):
+                return results[0] if len(results) == 1 else results
+        return super().__call__(*operands, **keywords)
+
+    def _in_slice(self, operands: Sequence[Any]) -> tuple[Any, ...] | None:
+        """A call on one slice, inside another trace. A function with a loop becomes part of it."""
+        function, cores = self._function, self._cores
+        shapes = [getattr(x, "shape", ()) for x in operands]
+        if list(map(len, shapes)) != list(map(len, cores.inputs)) or function.body.missing:
+            return None
+        sizes = {name: int(name) for name in cores.names if name.isdigit()}
+        pairs = [pair for core, shape in zip(cores.inputs, shapes) for pair in zip(core, shape)]
+        if any(sizes.setdefault(name, size) != size for name, size in pairs):
+            return None
+        if set(cores.names) - set(sizes) - function.decided:
+            return None
+        row = function.resolve(types_of(operands, weak_bools=True), sizes=sizes)
+        if not _serial(row):
+            return None
+        given = [
+            x if t in PYTHON_TYPES else _as_type(x, t) for x, t in zip(operands, row.input_types)
+        ]
+        forms = [form for _, _, form in row.traced.results]
+        results = function.results(*given, shapes=[form.shape for form in forms])
+        return tuple(_as_type(y, f.dtype).reshape(f.shape) for y, f in zip(results, forms))
+
+    def _new_call(
+        self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
+    ) -> Call:
+        def output_sizes(sizes: dict[str, int]) -> dict[str, int]:
+            if not self._function.decided:
+                return {}
+            results = self._resolve(sources, options, sizes).traced.results
+            pairs = zip(self._cores.outputs, results)
+            return {name: n for core, (_, _, form) in pairs for name, n in zip(core, form.shape)}
+
+        return core_call(self, sources, targets, options, output_sizes)
+
+    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Any) -> TracedRow:
         return self._function.resolve(_types(sources), options.fixed, options.casting, sizes)
 
     def _operation(
         self, row: Row, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
         assert isinstance(row, TracedRow)
-        host = row.traced.host
-        op = Batched(self.__name__, row.traced, fit)
+        host, serial = row.traced.host, _serial(row)
+        op: Operation = (
+            CallOut(f"the {serial.name} in {self.__name__}", partial(serial.bind, fit))
+            if serial
+            else Batched(self.__name__, row.traced, fit)
+        )
         return op, _operand_forms(row, sources), host.operands if host.positions else None
+
+
+def _serial(row: TracedRow) -> Any:
+    """A gufunc's one operation, if it walks each slice by itself."""
+    op = row.traced.nodes[-1][0]
+    return op if hasattr(op, "bind") else None
 
 
 @overload
@@ -123,8 +207,8 @@ def ufunc(
 ) -> Any:
     """Make a `Ufunc`, one fused kernel on either device, from plain NumPy code.
 
-    The body may use operators, ufuncs, `np.where`, `np.clip`, `astype`, `.real`, `.imag` and other
-    gumathpy functions. Each step has the dtype and the bits that it would have unfused.
+    The body may use operators, NumPy's elementwise routines, `math`, and Python's branches and
+    loops. Each step has the dtype and the bits that it would have unfused.
 
     Args:
         name: Also enter it in `gumathpy.functions`, under this name.
@@ -135,66 +219,49 @@ def ufunc(
         return partial(ufunc, name=name, identity=identity, associative=associative)
     if identity is not None and not isinstance(identity, int | float):
         raise TypeError(f"identity= must be a real Python number; got {identity!r}")
-    function = _function(body, name, identity=identity, associative=bool(associative))
-    return _finish(
-        FusedUfunc(function), name, partial(ufunc, body, identity=identity, associative=associative)
-    )
+    made = _made(Bound.of(body, name, None), identity=identity, associative=bool(associative))
+    return _finish(made, name, partial(ufunc, body, identity=identity, associative=associative))
 
 
 def gufunc(signature: str, /, *, name: str | None = None) -> Callable[[Body], Ufunc]:
-    """As `ufunc`, for a body that sees one vector at a time and may reduce it.
+    """As `ufunc`, for a body that sees one core slice of each operand at a time.
 
-    The reductions are `sum prod min max mean var std any all argmin argmax`.
+    It may reduce, index and loop over them. It returns its outputs, or else takes them as its last
+    parameters and writes to them.
 
     Args:
-        signature: Such as "(n),(n)->()". An operand has at most one core dimension.
+        signature: Any of NumPy's, such as "(n),(n)->()" or "(m?,n),(n)->(m?)".
         name: Also enter it in `gumathpy.functions`, under this name.
     """
-    cores = Signature.parse(signature)
-    known = {dimension for core in cores.inputs for dimension in core}
-    if not known or max(map(len, cores.cores)) > 1 or not known.issuperset(cores.names):
-        raise ValueError(
-            f"gufunc cannot trace {cores}: it needs a core dimension, at most one to an operand, "
-            "and none that only an output has. Use gumathpy.ufunc or gumathpy.register"
-        )
-    return partial(_gufunc, cores, name)
+    return partial(_gufunc, Cores.parse(signature), name)
 
 
-def _gufunc(cores: Signature, name: str | None, body: Body) -> Ufunc:
-    function = _function(body, name, cores=cores)
-    if function.nin != len(cores.inputs):
-        raise TypeError(
-            f"{function.name} takes {function.nin} argument(s), but the signature is {cores}"
-        )
-    function.nout = len(cores.outputs)
-    return _finish(FusedGufunc(function, cores), name, partial(_remake_gufunc, str(cores), body))
+def _gufunc(cores: Cores, name: str | None, body: Body) -> Ufunc:
+    made = _made(Bound.of(body, name, cores))
+    made.signature = cores.text
+    return _finish(made, name, partial(_remake_gufunc, cores.text, body))
 
 
 def _remake_gufunc(signature: str, body: Body) -> Ufunc:
     return gufunc(signature)(body)
 
 
-def _function(body: Body, name: str | None, **attributes: Any) -> TracedFunction:
-    if not callable(body):
-        raise TypeError(f"the decorator takes a function; got {type(body).__name__}")
-    name = name or getattr(body, "__name__", type(body).__name__)
-    parameters = inspect.signature(body).parameters.values()
-    inputs = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    for parameter in parameters:
-        if (parameter in inputs) == (parameter.default is not parameter.empty):
-            raise TypeError(
-                f"{name}: the parameter {parameter} cannot be an operand. Operands are named, "
-                "positional and have no default; a constant may be a keyword-only default"
-            )
-    if not 0 < len(inputs) < MOST_OPERANDS:
+def _made(body: Bound, **attributes: Any) -> _Fused:
+    if not 0 < len(body.operands) < MOST_OPERANDS:
         raise ValueError(
-            f"{name} must take 1 to {MOST_OPERANDS - 1} operands; it takes {len(inputs)}"
+            f"{body.name} must take 1 to {MOST_OPERANDS - 1} operands; "
+            f"it takes {len(body.operands)}"
         )
-    return TracedFunction(name, inspect.getdoc(body) or "", len(inputs), 0, body=body, **attributes)
+    cores, doc = body.signature, inspect.getdoc(body.function) or ""
+    nin, nout = len(body.operands), len(cores.outputs) if cores else 0
+    function = TracedFunction(body.name, doc, nin, nout, body=body, cores=cores, **attributes)
+    return FusedGufunc(function, cores) if cores else FusedUfunc(function)
 
 
 def _finish(made: _Fused, name: str | None, remake: Callable[[], Ufunc]) -> Ufunc:
-    update_wrapper(made, made._function.body, ("__module__", "__qualname__", "__doc__"), ())
+    update_wrapper(
+        made, made._function.body.function, ("__module__", "__qualname__", "__doc__"), ()
+    )
     made._remake = remake
     if name is not None:
         publish(name, made)

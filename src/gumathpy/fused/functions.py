@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, product, repeat
@@ -11,15 +11,17 @@ from typing import Any
 
 from ..array import asarray
 from ..dtypes import ALL, BOOL, FLOAT64, INT64, Casting, DType
-from ..expr import Complex, Element, Value
-from ..expr.graph import Node, Op
+from ..expr import Element
 from ..forks import cached_property
 from ..plan.cores import Signature
 from ..plan.nodes import EMPTY, GIVEN
 from ..plan.operations import Map
+from ..plan.shapes import Shape
 from ..plan.terms import OPERAND, Body, Term
 from ..typetable import Accuracy, Function, Row, Types
+from .parameters import Bound
 from .scalars import PYTHON_TYPES
+from .serial.nodes import from_bits, words_of
 from .tracing import Traced, traced
 
 MOST_OPERANDS = 64
@@ -27,6 +29,8 @@ MOST_OPERANDS = 64
 _MOST_ROWS = 256
 _ANY_SIZE = 3
 """For a core dimension, when only dtypes are asked about."""
+_REFUSALS = (TypeError, OverflowError, IndexError)
+"""What a body raises for dtypes that it does not take."""
 _STEPWISE = Accuracy(float("nan"), "each step")
 
 
@@ -68,19 +72,14 @@ def body_of(graph: Traced) -> Body:
 
 @lru_cache(maxsize=4096)
 def _literal(raw: bytes, dtype: DType) -> Map:
-    size = dtype.part.itemsize
-    words = [int.from_bytes(raw[i : i + size], "little") for i in range(0, len(raw), size)]
-    parts = [Value(Node(Op.CONSTANT, dtype.part, detail=bits)) for bits in words]
-    return Map(
-        "literal", lambda: [Complex(*parts) if dtype.kind == "c" else parts[0]], (), (dtype,)
-    )
+    return Map("literal", lambda: [from_bits(words_of(raw, dtype), dtype)], (), (dtype,))
 
 
 @dataclass(eq=False)
 class TracedFunction(Function):
     """`nout` is 0 until the first trace, unless there is a signature."""
 
-    body: Callable[..., Any] = field(kw_only=True)
+    body: Bound = field(kw_only=True)
     cores: Signature | None = field(default=None, kw_only=True)
     _traced: dict[Any, TracedRow] = field(default_factory=dict, init=False)
 
@@ -97,7 +96,7 @@ class TracedFunction(Function):
         inputs = tuple(pin or dtype for pin, dtype in zip(pins, types))
         if first := next(filter(None, wanted), None):
             with contextlib.suppress(TypeError):
-                natural = self._row(inputs, (), sizes or {})
+                natural = self._row(inputs, (), sizes)
                 if all(pin in (None, dtype) for pin, dtype in zip(wanted, natural.output_types)):
                     first = None
         if first:
@@ -108,7 +107,7 @@ class TracedFunction(Function):
         for position, (source, target) in enumerate(zip(types, inputs)):
             if source is not target:
                 self.check_cast(position, BOOL if source.kind == "b" else source, target, casting)
-        return self._row(inputs, wanted if first else (), sizes or {})
+        return self._row(inputs, wanted if first else (), sizes)
 
     def output_count(self) -> int:
         """Found by tracing the body with the first dtypes that it takes."""
@@ -116,7 +115,7 @@ class TracedFunction(Function):
         for types in () if self.nout else _trials(self.nin):
             try:
                 return len(self.resolve(types).output_types)
-            except (TypeError, OverflowError) as error:
+            except _REFUSALS as error:
                 refusals.append(error)
         if refusals:
             raise refusals[0]
@@ -126,13 +125,21 @@ class TracedFunction(Function):
         """A row for each dtype that the body takes for all its inputs."""
         rows: list[Row] = []
         for dtype in ALL:
-            with contextlib.suppress(TypeError, OverflowError):
+            with contextlib.suppress(*_REFUSALS):
                 rows.append(self.resolve((dtype,) * self.nin))
         return rows
 
-    def results(self, *arguments: Any) -> tuple[Any, ...]:
-        """What the body returns."""
-        returned = self.body(*arguments)
+    @cached_property
+    def decided(self) -> set[str]:
+        """The core dimensions whose sizes the body decides."""
+        if not self.cores or self.body.writes_outputs:
+            return set()
+        given = {name for core in self.cores.inputs for name in core}
+        return {name for name in self.cores.names if name not in given and not name.isdigit()}
+
+    def results(self, *arguments: Any, shapes: Sequence[Shape] = ()) -> tuple[Any, ...]:
+        """What the body returns, or writes to outputs of `shapes`."""
+        returned = self.body(arguments, shapes)
         results = returned if isinstance(returned, tuple) else (returned,)
         if not results or any(x is None or isinstance(x, list) for x in results):
             raise TypeError(f"{self.name} must return a value, or a tuple of values")
@@ -144,10 +151,12 @@ class TracedFunction(Function):
         return results
 
     def _row(
-        self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int]
+        self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int] | None
     ) -> TracedRow:
-        if self.cores and not sizes:
-            sizes = {name: _ANY_SIZE + i for i, name in enumerate(self.cores.names)}
+        names = self.cores.names if self.cores else ()
+        if sizes is None:
+            sizes = {x: int(x) if x.isdigit() else _ANY_SIZE + i for i, x in enumerate(names)}
+        sizes = {name: size for name, size in sizes.items() if name not in self.decided}
         key = inputs, casts, tuple(sorted(sizes.items()))
         if (row := self._traced.get(key)) is None:
             row = self._trace(inputs, casts, sizes)
@@ -160,21 +169,23 @@ class TracedFunction(Function):
         self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int]
     ) -> TracedRow:
         def pinned(*arguments: Any) -> list[Any]:
-            results = list(map(asarray, self.results(*arguments)))
+            results = list(map(asarray, self.results(*arguments, shapes=shapes[self.nin :])))
             for position, core in enumerate(cores[self.nin :]):
                 if not core and results[position].shape == (1,):  # as `keepdims=` leaves it
                     results[position] = results[position].reshape(())
             return [x.astype(pin) if pin else x for x, pin in zip(results, casts or repeat(None))]
 
         cores = self.cores.cores if self.cores else ()
-        shapes = [tuple(sizes[name] for name in core) for core in cores]
+        shapes = [tuple(sizes.get(name, 0) for name in core) for core in cores]
         graph = traced(self.name, pinned, inputs, shapes[: self.nin] or None)
-        names = {size: name for name, size in sizes.items()}
+        names, known = {size: name for name, size in sizes.items()}, dict(sizes)
         for position, (_, _, form) in enumerate(graph.results):
-            if form.shape != (shapes[self.nin + position] if shapes else ()):
+            core = cores[self.nin + position] if cores else ()
+            expected = tuple(known.setdefault(name, n) for name, n in zip(core, form.shape))
+            if form.shape != expected or len(core) != len(expected):
                 found = ",".join(names.get(size, str(size)) for size in form.shape)
                 wanted = (
-                    f"the signature {self.cores} says ({','.join(cores[self.nin + position])})"
+                    f"the signature {self.cores} says ({','.join(core)})"
                     if cores
                     else "a ufunc gives one element"
                 )

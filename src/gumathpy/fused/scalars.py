@@ -82,6 +82,7 @@ class Scalar:
     """Operators between these stay with Python, and stay weak."""
 
     __hash__ = None  # type: ignore[assignment]
+    is_on_host = True
 
     def __init__(self, trace: Any, number: int, python_type: type) -> None:
         self._trace, self._number, self.python_type = trace, number, python_type
@@ -142,8 +143,13 @@ class Scalar:
             if not isinstance(x, Scalar):
                 continue
             if function.compares and x.python_type is int and dtype.is_integer:
-                return _compared(ours, row, inputs, position)
-            if check := function.check_scalar:
+                if all(getattr(y, "is_on_host", True) for y in inputs):
+                    return _compared(ours, row, inputs, position)
+                del keywords["signature"]
+                return ours(
+                    *(y._as_array() if isinstance(y, Scalar) else y for y in inputs), **keywords
+                )
+            if (check := function.check_scalar) and x.is_on_host and not x._trace.is_conditional:
                 x = x.computed(partial(_checked, partial(check, row, position)))
             operands[position] = x._as_array(dtype)
         return ours(*operands, **keywords)
@@ -229,6 +235,10 @@ def _operator(name: str, ufunc: str, *, reflected: bool = False) -> Callable[...
 
     def method(self: Scalar, *others: Any) -> Any:
         if all(isinstance(x, Scalar) or type(x) in PYTHON_TYPES.values() for x in others):
+            # The host would compute, and might raise, even where the kernel does not get here.
+            on_host = all(getattr(x, "is_on_host", True) for x in (self, *others))
+            if self._trace.is_conditional or not on_host:
+                return self._trace.arithmetic(compute, *(self, *others)[::step])
             return self.computed(lambda *values: compute(*values[::step]), *others)
         return (_power if name == "pow" else built_in[ufunc])(*(self, *others)[::step])
 

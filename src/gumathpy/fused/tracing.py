@@ -3,40 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from numpy.exceptions import AxisError
 
 from ..array import Array, asarray
-from ..array.host import BRANCH, NUMBER
-from ..backends import HOST
 from ..dtypes import DType
-from ..graph.deferring import Repeat
-from ..graph.pending import Graph
+from ..forks import fork_lock
 from ..graph.scopes import recording_into
-from ..graph.wrapper import Wrapper, new_form
-from ..plan.buffers import Buffer
-from ..plan.form import Form
-from ..plan.nodes import EMPTY, GIVEN, SCALAR, SOURCE, UPDATE, Node, Read
-from ..plan.operations import AlongAxes, Map, Operation, Reduce, Scan, Subgraph
+from ..locations import caller
+from ..plan.nodes import SCALAR, Node, Read
+from ..plan.operations import Operation
 from ..plan.shapes import Shape
-from .errors import untraceable
-from .scalars import PYTHON_TYPES, HostProgram, Parameter, Scalar
-
-MOST_OPERATIONS = 100_000
-
-_ADVICE = {
-    BRANCH: (
-        "a branch on a value (if, while, and, or, min, max)",
-        "write np.where(condition, a, b), & and |, or np.minimum and np.maximum",
-    ),
-    NUMBER: (
-        "the use of a value as a Python number (math.sin, float, int, range)",
-        "write NumPy's function, such as np.sin(x), or x.astype(dtype)",
-    ),
-}
-_OUTSIDE = "call it outside the fused function"
-_NEEDS_AN_AXIS = f"use gumathpy.gufunc, or {_OUTSIDE}"
+from .errors import Unreachable, untraceable
+from .scalars import HostProgram, Parameter
+from .trace import NEEDS_AN_AXIS, Trace
 
 
 class Traced(NamedTuple):
@@ -53,93 +34,54 @@ class Traced(NamedTuple):
     host: HostProgram
 
 
-class Trace(Graph):
-    is_plain, is_traced = False, True
-
-    def __init__(self, name: str, *, is_elementwise: bool) -> None:
-        super().__init__()
-        self.name, self.is_elementwise = name, is_elementwise
-        self.host = HostProgram(name)
-        self._operations = 0
-
-    def argument(self, position: int, dtype: DType, shape: Shape) -> Array | Scalar:
-        if kind := PYTHON_TYPES.get(dtype):
-            return Scalar(self, self.host.argument(position), kind)
-        form = new_form(HOST.name, dtype, shape).held_by(Array)
-        return self.array(self.add(SOURCE, (), form), form)  # type: ignore[return-value]
-
-    def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
-        self.count()
-        if isinstance(op, AlongAxes | Subgraph) and self.is_elementwise:
-            raise untraceable(
-                f"{op.name} of a single element",
-                'it needs a core dimension, as in @gumathpy.gufunc("(n)->()")',
-            )
-        if not isinstance(op, Map | Reduce | Scan | Subgraph):
-            raise untraceable(op.name, _OUTSIDE)
-
-    def count(self) -> None:
-        self._operations += 1
-        if self._operations > MOST_OPERATIONS:
-            raise ValueError(
-                f"{self.name} has more than {MOST_OPERATIONS:,} operations, the most that can be "
-                "traced; split it into several functions"
-            )
-
-    def add(self, op: Operation, reads: tuple[Read, ...], form: Form, output: int = 0) -> int:
-        if self.is_elementwise and op not in (*GIVEN, EMPTY):
-            alike = (not v.counts and v.dtype is self.nodes[i][2].dtype for i, _, v in reads)
-            if op is UPDATE or form.size != 1 or not all(alike):
-                raise untraceable("an operation that is not elementwise", _NEEDS_AN_AXIS)
-        return super().add(op, reads, form, output)
-
-    def is_constant(self, buffer: Buffer) -> bool:
-        return buffer.graph is None
-
-    def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
-        if buffer.graph is self:
-            conversion = (
-                "a conversion such as np.asarray(x), np.float32(x) or np.max([x, y])",
-                f"use x as it is, x.astype(dtype) or a ufunc such as np.maximum; or {_OUTSIDE}",
-            )
-            raise untraceable(*_ADVICE.get(purpose, conversion))
-
-    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> None:
-        if any(x._buffer.graph is self for x in arrays):
-            raise untraceable(repeat.name, _OUTSIDE)
-
-    def end_scope(self) -> None:
-        pass
-
-    def flush(self) -> NoReturn:
-        raise untraceable(
-            "the use of a value by another thread or function", "pass it as an argument"
-        )
-
-    def _source(self, buffer: Buffer) -> NoReturn:
-        if buffer.graph is not None:
-            raise untraceable("a value kept from another trace", "pass it as an argument")
-        raise untraceable("a captured array", "pass it to the function as an argument")
-
-
 def traced(
     name: str,
     body: Callable[..., Sequence[Any]],
     types: Sequence[DType],
     shapes: Sequence[Shape] | None,
 ) -> Traced:
-    """Record `body`, which gives `Array`s. With no `shapes`, it is elementwise."""
-    trace = Trace(name, is_elementwise=shapes is None)
+    """Record `body`, which gives `Array`s. With no `shapes`, it is elementwise.
+
+    If it has a loop, a check or an index that is a value, it is one operation, called "loop".
+    """
+    trace, refusal = Trace(name, is_elementwise=shapes is None), None
+    try:
+        graph = _recorded(trace, body, types, shapes)
+        if not (trace.updated_in_place and trace.scalar_steps):
+            return graph
+    except TypeError as error:
+        if not trace.updated_in_place:
+            raise
+        refusal = error
+    # In code that treats values as numbers, even a `+=` before the first branch makes a new one.
+    trace = Trace(name, is_elementwise=shapes is None, is_scalar_code=True)
+    graph = _recorded(trace, body, types, shapes)
+    if refusal and trace.scalar_steps == 1:
+        raise refusal
+    return graph
+
+
+def _recorded(
+    trace: Trace,
+    body: Callable[..., Sequence[Any]],
+    types: Sequence[DType],
+    shapes: Sequence[Shape] | None,
+) -> Traced:
     with recording_into(trace):
         cores = shapes or [()] * len(types)
         given = [trace.argument(i, *each) for i, each in enumerate(zip(types, cores))]
         arguments = [x._buffer.value if isinstance(x, Array) else None for x in given]
         try:
             returned = body(*given)
+        except Unreachable as unreachable:
+            raise unreachable.args[0] from None
         except AxisError as error:
             if shapes is not None:
                 raise
-            raise untraceable("an axis of one element", _NEEDS_AN_AXIS, error) from None
+            raise untraceable("an axis of one element", NEEDS_AN_AXIS, caller(error)) from None
+        if shapes is None and trace.captured and any(x.shape for x in returned):
+            problem = "a captured array in a result, which is one element"
+            raise untraceable(problem, "index it, or pass it as an argument", trace.captured)
         # A copy gives each result a node of its own layout, and puts constants in the graph.
         results = [x if _is_whole(trace, x) else x.copy() for x in map(asarray, returned)]
         reads = [trace.read(x, x._form) if x.size else (0, 0, x._form) for x in results]
@@ -148,11 +90,31 @@ def traced(
     parameters = {number: x for number, x in scalars.items() if isinstance(x, Parameter)}
     trace.host.parameters = list(parameters.values())
     literals = {number: x for number, x in scalars.items() if number not in parameters}
-    return Traced(trace.nodes, arguments, reads, literals, list(parameters), trace.host)
+    graph = Traced(trace.nodes, arguments, reads, literals, list(parameters), trace.host)
+    return _as_one_operation(graph, trace) if trace.is_serial else graph
+
+
+def _as_one_operation(graph: Traced, trace: Trace) -> Traced:
+    with fork_lock:
+        from .serial.programs import Serial  # most functions do without it
+
+    if trace.reinterprets:
+        raise untraceable("a view in a dtype of another size beside a loop", "take it outside")
+    inputs = [*graph.arguments, *graph.parameters]
+    serial = Serial.of(graph.nodes, inputs, graph.literals, graph.results, trace.effects)
+    op: Operation = serial.as_map() if trace.is_elementwise else serial
+    numbers = {old: new for new, old in enumerate(i for i in inputs if i is not None)}
+    nodes = [graph.nodes[old] for old in numbers]
+    reads = tuple((new, 0, nodes[new][2]) for new in numbers.values())
+    results = [(len(nodes) + k, 0, form) for k, (_, _, form) in enumerate(graph.results)]
+    nodes += [(op, reads, form, k) for k, (_, _, form) in enumerate(results)]
+    arguments = [None if old is None else numbers[old] for old in graph.arguments]
+    return Traced(nodes, arguments, results, {}, [numbers[i] for i in graph.parameters], graph.host)
 
 
 def _is_whole(trace: Trace, x: Array) -> bool:
-    if x._buffer.graph is not trace:
+    if x._buffer.graph is not trace or x._offset:
         return False
     layout, form = trace.nodes[x._buffer.value][2], x._form
-    return (layout.dtype, layout.shape, layout.strides) == (form.dtype, form.shape, form.strides)
+    is_same = (layout.dtype, layout.shape, layout.strides) == (form.dtype, form.shape, form.strides)
+    return is_same and (not trace.is_serial or form.is_contiguous("C"))

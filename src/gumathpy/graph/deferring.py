@@ -164,8 +164,8 @@ def at_once(
         return function(*arguments)
     graph, arrays = thread.graph, arrays_among(leaves(arguments))
     repeat = Repeat(name, function, arguments, writes) if arrays or writes else None
-    if graph and repeat:
-        graph.before(repeat, arrays, checks)
+    if graph and repeat and graph.before(repeat, arrays, checks):
+        return None
     for x in arrays:
         settle(x._buffer, writes=any(x is out for out in writes))
     with recording_into(None):

@@ -92,11 +92,12 @@ class Graph:
     def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
         """Told when something outside the graph is about to use a buffer's values."""
 
-    def before(self, repeat: Any, arrays: Sequence[Wrapper], checks: bool) -> None:
-        """Told before `at_once` calls a function on `arrays`."""
+    def before(self, repeat: Any, arrays: Sequence[Wrapper], checks: bool) -> bool:
+        """Told before `at_once` calls a function on `arrays`. True if it sees to that itself."""
         for x in arrays:
             if self.conflicts(x._buffer, any(x is out for out in repeat.writes)):
                 self.flush()
+        return False
 
     def resolved(self, arguments: tuple[Any, ...]) -> Any:
         """Its arguments, as it must get them."""

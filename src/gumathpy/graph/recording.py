@@ -225,7 +225,7 @@ class Recorder(Graph):
         self.inputs = [x.value if isinstance(x, Late) else x for x in given]
         return super()._run(plan, written, made)
 
-    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> None:
+    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
         # If a check fails, the writes before it must have been done.
         if not checks or any(each() in self._slots for each in self._written if each()):
             self.flush()
@@ -234,6 +234,7 @@ class Recorder(Graph):
             self.refuse("it writes to an array of another library that is no argument")
         for x in arrays:
             self.slot(x._buffer)
+        return False
         for x in arrays_among(repeat.writes):
             self._will_change(x._buffer)
 

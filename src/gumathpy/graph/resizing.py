@@ -74,6 +74,9 @@ class Resized:
         is_vector_total = isinstance(call.op, Reduce) and all(len(f.shape) == 1 for f in arrays)
         if not isinstance(call.op, Map) and not (is_vector_total and not forms[-1].shape):
             return False
+        program = call.op.program if isinstance(call.op, Map) else call.op.worker.combine  # type: ignore[attr-defined]
+        if program.is_partial or program.has_long_loops:  # a few elements may take long
+            return False
         is_ours = holds_ours(forms[-1]) and all(form.structure for form in arrays)
         return is_ours and any(extent > 1 for form in arrays for extent in form.shape)
 

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from ..dtypes import BOOL, INT64, UINT64, DType
-from ..expr import Element, Value, cast, constant, select
+from ..expr import Element, Value, cast, constant, only_where, select
 from ..expr.reducer import LeftFold, Reducer, Shortcut, State
 from ..typetable import Function, Row
 from .logic import isnan
@@ -119,10 +119,12 @@ def left_fold(
 
     def step(state: Element, first: Value, x: Element, *others: Any) -> Element:
         if not initial:
-            result: Element = chosen(first, cast(x, dtype), row.compute(state, x)[0])
+            with only_where(~first):
+                result: Element = chosen(first, cast(x, dtype), row.compute(state, x)[0])
             return result
         state = chosen(first, cast(others[-1], dtype), state)
-        result = row.compute(state, x)[0]
+        with only_where(others[0] if masked else constant(True, BOOL)):
+            result = row.compute(state, x)[0]
         return chosen(others[0], result, state) if masked else result
 
     inputs = [source, *[BOOL] * masked, *([initial] if initial else [])]

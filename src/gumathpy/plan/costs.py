@@ -86,7 +86,7 @@ class Costs:
             return Estimate()
         shape = reads[0][2].shape if isinstance(op, Reduce) else form.shape
         is_short = bool(shape) and 1 < shape[-1] <= SHORT_AXIS
-        work, repeats = instructions(node), False
+        work, repeats = op.program.work if isinstance(op, Map) else instructions(node), False
         leaves: frozenset[tuple[int, int, int]] = frozenset()
         row: tuple[int, ...] = ()
         for value, _, view in dict.fromkeys(reads):

@@ -68,6 +68,17 @@ class Step(NamedTuple):
     overlap; and whether they have one form, so that a distance of 0 is harmless."""
 
 
+class Scratch(NamedTuple):
+    """The memory that one slice needs for itself: so many cells, of `cell` bytes."""
+
+    cells: int
+    cell: int
+
+    @property
+    def bytes(self) -> int:
+        return self.cells * self.cell
+
+
 class Blas(Protocol):
     """A device's library of matrix products."""
 
@@ -147,6 +158,12 @@ class Device(Protocol):
 
         `loops` hold, for each extent and stride, its place in a geometry such as `example`.
         """
+
+    def slices(
+        self, program: Program, forms: Sequence[Form], layout: Layout, scratch: Scratch
+    ) -> Kernel:
+        """Runs `program`, which loads and stores for itself, once for each trip. It takes the
+        operands of `forms`, the address of its first cell of scratch, and the step to the next."""
 
     def handwritten(self, kernel: Any, forms: Sequence[Form], layout: Slices) -> Kernel:
         """Runs a user's `kernel`, in this device's language, on each core slice. `forms`: the

@@ -16,7 +16,7 @@ from .costs import Costs
 from .device import Device
 from .form import Form
 from .groups import Definition, Group, Output
-from .inlining import Inliner, Overwrite, Refusal, is_across
+from .inlining import Inliner, Overwrite, Refusal, is_across, is_partial
 from .nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Node, Root, outputs_of
 from .operations import Map, Reduce, Scan
 from .overlap import overlaps
@@ -151,6 +151,7 @@ class Grouping:
         group.definitions[use] = definition
         group.instructions += costs.instructions(node)
         group.is_piecewise |= bool(definition.box)
+        group.is_partial |= is_partial(node)
         if definition.row:
             group.loops += self._inliner.new_loops(group, node, definition)
             group.row, group.across = definition.row, is_across(node)
@@ -238,7 +239,7 @@ class Grouping:
             return None
         if still and not group.row:
             row = self._costs.estimates[use.value].row
-            if group.is_piecewise or group.extents(still) != row:
+            if group.is_piecewise or group.is_partial or group.extents(still) != row:
                 return None
             if not self._inliner.holds(group, row, False):
                 return None

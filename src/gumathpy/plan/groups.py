@@ -56,6 +56,7 @@ class Group:
     instructions: int = 0
     is_full: bool = False
     is_piecewise: bool = False
+    is_partial: bool = False
     phase: object = None
     """The operations that lead up to its last node."""
 

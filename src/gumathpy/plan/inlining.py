@@ -46,6 +46,8 @@ class Inliner:
             raise Refusal("it is indexed by an array")
         if layout.device != group.device:
             raise Refusal("it is on another device")
+        if is_partial(node) and (use.box or group.row):
+            raise Refusal("it may raise or never end, so it must see no padding")
         indices = indices_in(layout, use, group.loops)
         if indices is None:
             inputs = [rescaled(read, layout, use) for read in reads]
@@ -122,7 +124,7 @@ class Inliner:
         assert isinstance(op, Reduce | Scan)
         first, axes, waiting = reads[0][2], _long_axes(node), group.wanted.get(use, 0)
         extents, across = tuple(first.shape[axis] for axis in axes), is_across(node)
-        if use.box or group.is_piecewise:
+        if use.box or group.is_piecewise or group.is_partial:
             raise Refusal(_PARTLY)
         if isinstance(op, Scan):
             row = _scanned_loop(group, indices, axes, extents)
@@ -151,6 +153,10 @@ class Inliner:
         extras = [(0, ()) if axis in op.axes else index for axis, index in enumerate(indices)]
         inputs = (composed(read, indices if i < count else extras) for i, read in enumerate(reads))
         return Definition(tuple(inputs), row=row)
+
+
+def is_partial(node: Node) -> bool:
+    return isinstance(node[0], Map) and node[0].program.is_partial
 
 
 def is_across(node: Node) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..backends import device_for
 from ..dtypes import BOOL, WEAK_DEFAULTS, Casting, DType, can_cast
-from ..expr import Element, Value, cast, constant, select
+from ..expr import Element, Value, cast, constant, only_where, select
 from ..graph.call import Call
 from ..graph.transfers import Conversion
 from ..interop.operands import new_form, wrap_result
@@ -144,11 +144,15 @@ def _map(name: str, row: Row, sources: Types, targets: Types, kept: tuple[int, .
     count = len(row.input_types)
 
     def body(*elements: Element) -> list[Element]:
-        results = [cast(y, dtype) for y, dtype in zip(row.compute(*elements[:count]), targets)]
+        def computed() -> list[Element]:
+            return [cast(y, dtype) for y, dtype in zip(row.compute(*elements[:count]), targets)]
+
         if len(elements) == count:
-            return results
+            return computed()
         mask, old = elements[count], dict(zip(kept, elements[count + 1 :]))
         assert isinstance(mask, Value)
+        with only_where(mask):
+            results = computed()
         others = [old.get(i, cast(constant(0, BOOL), dtype)) for i, dtype in enumerate(targets)]
         return list(select(mask, tuple(results), tuple(others)))
 

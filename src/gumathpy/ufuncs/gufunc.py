@@ -99,12 +99,16 @@ class Gufunc(Ufunc):
 
 
 def core_call(
-    owner: Gufunc, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
+    owner: Gufunc,
+    sources: Sequence[Form],
+    targets: Sequence[Form | None],
+    options: Options,
+    output_sizes: Callable[[dict[str, int]], Mapping[str, int]] | None = None,
 ) -> Call:
     """As `elementwise_call`, for a function with core dimensions."""
     name, cores, nin = owner.__name__, owner._cores, len(sources)
     placement = options.placement or Placement.read(name, cores, None, None, False)
-    fit = Fit.of(name, cores, placement, [*sources, *targets], owner._output_sizes)
+    fit = Fit.of(name, cores, placement, [*sources, *targets], output_sizes or owner._output_sizes)
     row = owner._resolve(sources, options, fit.sizes)
     check_outputs(name, row, targets, options.casting)
     given = [form for form in targets if form]
