@@ -58,6 +58,8 @@ class Reducer:
     indexed: bool = False
     merge: Program | None = None
     """`combine` for states in either order. Given only if no arrangement changes the result."""
+    origin: Any = None
+    """What it was made from, for transformations of the graph."""
 
     @classmethod
     def of(
@@ -151,6 +153,8 @@ class LeftFold:
     """State, whether this is the first step, an element of each input -> state."""
     finish: Program
     """State -> outputs."""
+    origin: Any = None
+    """What it was made from, for transformations of the graph."""
 
     @classmethod
     def of(

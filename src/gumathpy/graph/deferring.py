@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from ..backends import HOST
@@ -34,6 +35,8 @@ A = TypeVar("A", bound=Wrapper)
 
 def defer(call: Call, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
     """See `Call.run_into`."""
+    if tape := thread.tape:
+        return cast(list[Any], tape.call(call, inputs, outputs))
     graph: Graph | None = thread.graph
     if not any(form.size for form in call.targets):
         return call.without_elements(outputs)
@@ -129,6 +132,8 @@ def _read(graph: Graph, x: Any, form: Form, device: Device, by_values: bool) -> 
 def moved(x: A, device: Device) -> A:
     """A copy of `x` on another device, with its axes in the same order in memory."""
     form = x._form
+    if graphs and (tape := thread.tape):
+        return cast(A, tape.step(moved, moved, (x, device), {}))
     if graphs and (graph := thread.graph) and form.size:
         graph.prepare(op := moving(device.name), [x], [])
         with graph.lock:
@@ -162,6 +167,9 @@ def at_once(
     """
     if not graphs:
         return function(*arguments)
+    if tape := thread.tape:
+        again = partial(at_once, name, function, writes=writes, checks=checks)
+        return tape.step(name, again, arguments, {}, writes)
     graph, arrays = thread.graph, arrays_among(leaves(arguments))
     repeat = Repeat(name, function, arguments, writes) if arrays or writes else None
     if graph and repeat and graph.before(repeat, arrays, checks):

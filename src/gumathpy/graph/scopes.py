@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,8 @@ pending anywhere, and a call need ask no more."""
 
 class _Thread(threading.local):
     graph: Any = None
+    tape: Any = None
+    """What is told of each call while a gradient is taken: see `gradients.tape`."""
 
 
 thread = _Thread()
@@ -36,6 +38,13 @@ def recording_into(graph: Any) -> Iterator[None]:
             graphs.remove(graph)
 
 
+def as_step(key: Any, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """Call `function`. A gradient passes it by the rule for `key`, and not through its calls."""
+    if graphs and (tape := thread.tape):
+        return tape.step(key, function, arguments, keywords)
+    return function(*arguments, **keywords)
+
+
 def settle(buffer: Buffer, *, writes: bool, besides: Any = None) -> None:
     """Run every graph that writes to `buffer`'s memory; or, if the caller `writes`, reads it."""
     for graph in tuple(graphs):
@@ -44,7 +53,7 @@ def settle(buffer: Buffer, *, writes: bool, besides: Any = None) -> None:
 
 
 def _keep_own_graph() -> None:
-    graphs[:] = [graph for graph in graphs if graph is thread.graph]
+    graphs[:] = [graph for graph in graphs if graph in (thread.graph, thread.tape)]
 
 
 if hasattr(os, "register_at_fork"):

@@ -61,6 +61,8 @@ class Wrapper(View):
         """The NumPy or CuPy array, for a caller that is finished with it before the next call."""
         buffer, form = self._buffer, self._form
         if graphs:
+            if tape := thread.tape:
+                tape.look_at(buffer, purpose, writes)
             if graph := thread.graph:
                 graph.look_at(buffer, purpose, writes)
             settle(buffer, writes=writes)

@@ -71,3 +71,20 @@ def function(
         return body
 
     return declare
+
+
+def derivative(slope: Callable[..., Any] | float | tuple[float, ...]) -> Callable[[Body], Body]:
+    """Declare the derivative of a body, for real floats. It goes directly above the `def`.
+
+    Args:
+        slope: A number, or a function of `f` and the operands. Those are arrays, never of 16 bits.
+            `f` has the functions of gumathpy, `gumathpy.special` and NumPy, and `times`, a product
+            that is 0 if either factor is. Several outputs give a sequence, and within that so do
+            several inputs. An array of bools stands for 1 and 0.
+    """
+
+    def declare(body: Body) -> Body:
+        body.derivative = slope  # type: ignore[attr-defined]
+        return body
+
+    return declare

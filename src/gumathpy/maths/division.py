@@ -11,7 +11,7 @@ import math
 
 from ..dtypes import FLOATS, INTEGERS, UINT32, UINT64
 from ..expr import Value, count_ones, floor, fma, loop, quotient, rare, select, trunc
-from .declare import function
+from .declare import derivative, function
 from .extrema import maximum, minimum
 from .floats import copy_sign, flip_sign, is_finite
 from .representation import normalised
@@ -89,6 +89,7 @@ def _integer_divmod(x: Value, y: Value) -> tuple[Value, Value]:
 
 
 @function(_REALS)
+@derivative((0, 0))
 def floor_divide(x: Value, y: Value) -> Value:
     """x // y: the floor of the exact quotient, rounded once.
 
@@ -100,6 +101,7 @@ def floor_divide(x: Value, y: Value) -> Value:
 
 
 @function(_REALS, aliases=("mod",))
+@derivative(lambda f, x, y: (1, -(x // y)))
 def remainder(x: Value, y: Value) -> Value:
     """x % y, as in Python: what `floor_divide` leaves, with the sign of y.
 
@@ -111,6 +113,7 @@ def remainder(x: Value, y: Value) -> Value:
 
 
 @function([((t, t), (t, t)) for t in _REALS], name="divmod")
+@derivative(lambda f, x, y: ((0, 0), (1, -(x // y))))
 def quotient_and_remainder(x: Value, y: Value) -> tuple[Value, Value]:
     """(x // y, x % y): `floor_divide` and `remainder` in one pass."""
     if x.dtype.is_integer:
@@ -120,6 +123,7 @@ def quotient_and_remainder(x: Value, y: Value) -> tuple[Value, Value]:
 
 
 @function(_REALS)
+@derivative(lambda f, x, y: (1, f.rint((f.fmod(x, y) - x) / y)))
 def fmod(x: Value, y: Value) -> Value:
     """C's remainder, x - trunc(x / y) * y: exact, and with the sign of x.
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+
 from ..dtypes import FLOATS
 from ..expr import Value, fma, select
+from . import slopes
 from .coefficients.error_function import (
     ERF_LIMIT,
     ERF_TAIL,
@@ -15,7 +18,7 @@ from .coefficients.error_function import (
     ROOT_TAIL,
     SQRT_PI,
 )
-from .declare import function
+from .declare import derivative, function
 from .floats import flip_sign, power_of_two
 from .paired import Pair, exact_product, ordered_fma
 from .polynomials import PerType, exact, long_polynomial, numbers, polynomial, split
@@ -29,6 +32,7 @@ def _size_up_to(x: Value, limits: PerType) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-4, 4), (-1, 1), (-6.5, 6.5)])
+@derivative(lambda f, x: 2 / math.sqrt(math.pi) * slopes.gaussian(f, x))
 def erf(x: Value) -> Value:
     """The error function: 2 / sqrt(pi) times the integral of e**(-t**2) from 0 to x."""
     threshold, root = exact(ERF_THRESHOLD), exact(ROOT)
@@ -44,6 +48,7 @@ def erf(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=2, ranges=[(-4, 4), (-1, 1), (0, 10.5), (0, 28)])
+@derivative(lambda f, x: -2 / math.sqrt(math.pi) * slopes.gaussian(f, x))
 def erfc(x: Value) -> Value:
     """The complementary error function, 1 - erf(x), accurate where it is tiny."""
     # erfc(a) = e**(-a**2) / D for a >= 0. D runs from 1 to nearly sqrt(pi) a, so the line

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..dtypes import FLOATS, DType
 from ..expr import Value, fma, rare, select
 from .coefficients.exponential import EXP2_TAIL, EXP_TAIL, EXPM1_TAIL, LN_2
-from .declare import function
+from .declare import derivative, function
 from .floats import (
     add_to_exponent,
     clear_last_bits,
@@ -85,6 +85,7 @@ _RANGES = [(-10, 10), (-104, 89), (-746, 710)]
 
 
 @function(FLOATS, ulp=1, ranges=_RANGES)
+@derivative(lambda f, x: f.exp(x))
 def exp(x: Value) -> Value:
     """The exponential, e**x."""
     p, k = reduce_exp(x)
@@ -95,6 +96,7 @@ def exp(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10), (-151, 129), (-1076, 1025)])
+@derivative(lambda f, x: f.exp2(x) * math.log(2))
 def exp2(x: Value) -> Value:
     """2**x."""
     p, k = reduce_exp2(x)
@@ -102,6 +104,7 @@ def exp2(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[*_RANGES, (-1, 1)])
+@derivative(lambda f, x: f.exp(x))
 def expm1(x: Value) -> Value:
     """e**x - 1, accurate for small x too."""
     # e**x - 1 = (2**k - 1) + 2**k * (e**(r + c) - 1). These can partly cancel, so both are pairs,
@@ -119,6 +122,7 @@ def expm1(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=2, ranges=_RANGES)
+@derivative(lambda f, x: f.sigmoid(x) * f.sigmoid(-x))
 def sigmoid(x: Value) -> Value:
     """The logistic function, 1 / (1 + e**-x), accurate in both tails."""
     # A rough y is corrected by its remainder, 1 - y - y e**-x, so the denominator is never rounded.

@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from ..dtypes import ALL, BOOL
 from ..expr import Complex, Value, greater_of, lesser_of, select
+from . import slopes
 from .comparison import equal, less
-from .declare import function
+from .declare import derivative, function
 from .logic import isnan
 
 Number = TypeVar("Number", Value, Complex)
@@ -28,6 +29,7 @@ def _below(x: Complex, y: Complex) -> Value:
 
 
 @_greater
+@derivative(lambda f, x, y: [slopes.share(f, x, ~loses, x == y) for loses in (x < y, y < x)])
 def maximum(x: Number, y: Number) -> Number:
     """The greater of x and y, or NaN if either is. -0 is below +0."""
     if isinstance(x, Complex):
@@ -38,6 +40,7 @@ def maximum(x: Number, y: Number) -> Number:
 
 
 @_lesser
+@derivative(lambda f, x, y: [slopes.share(f, x, ~loses, x == y) for loses in (x > y, y > x)])
 def minimum(x: Number, y: Number) -> Number:
     """The lesser of x and y, or NaN if either is. -0 is below +0."""
     if isinstance(x, Complex):
@@ -48,6 +51,9 @@ def minimum(x: Number, y: Number) -> Number:
 
 
 @_greater
+@derivative(
+    lambda f, x, y: [slopes.share(f, x, (a > b) | (b != b), x == y) for a, b in ((x, y), (y, x))]
+)
 def fmax(x: Number, y: Number) -> Number:
     """The greater of x and y. If only one is NaN, the other. -0 is below +0."""
     if isinstance(x, Complex):
@@ -58,6 +64,9 @@ def fmax(x: Number, y: Number) -> Number:
 
 
 @_lesser
+@derivative(
+    lambda f, x, y: [slopes.share(f, x, (a < b) | (b != b), x == y) for a, b in ((x, y), (y, x))]
+)
 def fmin(x: Number, y: Number) -> Number:
     """The lesser of x and y. If only one is NaN, the other. -0 is below +0."""
     if isinstance(x, Complex):
@@ -68,6 +77,13 @@ def fmin(x: Number, y: Number) -> Number:
 
 
 @function(ALL)
+@derivative(
+    lambda f, x, low, high: (
+        (low <= x) & (x <= high),
+        (x < low) & (low <= high),
+        f.maximum(x, low) > high,
+    )
+)
 def clip(x: Number, low: Number, high: Number) -> Number:
     """minimum(maximum(x, low), high). `high` wins over a greater `low`, and a NaN over both."""
     return minimum(maximum(x, low), high)

@@ -19,7 +19,7 @@ from .coefficients.gamma import (
     STIRLING_CONSTANT,
     STIRLING_TAIL,
 )
-from .declare import function
+from .declare import derivative, function
 from .floats import add_to_exponent, is_finite, is_nan, is_positive_normal
 from .paired import Pair, ordered_fma, ordered_sum
 from .polynomials import exact, long_polynomial, split
@@ -81,6 +81,7 @@ def lgamma_of_positive(a: Value) -> Pair:
     ranges=[(0, 20), (0, 3), (-20, 0)],
     aliases=("gammaln",),
 )
+@derivative(lambda f, x: f.digamma(x))
 def lgamma(x: Value) -> Value:
     """ln |Gamma(x)|. It is +inf at the poles: 0 and the negative whole numbers."""
     a = abs(x)
@@ -119,6 +120,7 @@ def vanishing_limit(dtype: DType) -> int:
 
 
 @function(FLOATS, ulp=2, ranges=[(0, 20), (-5, 5), (-45, 36), (-190, 172)], aliases=("gamma",))
+@derivative(lambda f, x: f.tgamma(x) * f.digamma(x))
 def tgamma(x: Value) -> Value:
     """The gamma function: (x - 1)! for a positive whole x.
 

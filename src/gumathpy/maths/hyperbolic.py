@@ -8,7 +8,7 @@ from ..dtypes import FLOATS
 from ..expr import Value, fma, rare, select, sqrt
 from .coefficients.exponential import LN_2
 from .coefficients.hyperbolic import COSH_TAIL, COTH_TAIL, SINH_TAIL
-from .declare import function
+from .declare import derivative, function
 from .exponential import in_binades, is_moderate, reduce_exp, scale_to_extremes
 from .floats import (
     clear_last_bits,
@@ -50,18 +50,21 @@ def _sinh_or_cosh(size: Value, *, odd: bool) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=_RANGES)
+@derivative(lambda f, x: f.cosh(x))
 def sinh(x: Value) -> Value:
     """The hyperbolic sine."""
     return copy_sign(_sinh_or_cosh(abs(x), odd=True), x)
 
 
 @function(FLOATS, ulp=1, ranges=_RANGES)
+@derivative(lambda f, x: f.sinh(x))
 def cosh(x: Value) -> Value:
     """The hyperbolic cosine."""
     return _sinh_or_cosh(abs(x), odd=False)
 
 
 @function(FLOATS, ulp=1, ranges=[(-5, 5), (-1, 1), (-20, 20)])
+@derivative(lambda f, x: f.square(1 / f.cosh(x)))
 def tanh(x: Value) -> Value:
     """The hyperbolic tangent."""
     # |x| = k ln(2) / 2 + r, with |r| <= ln(2) / 4. Then tanh(k ln(2) / 2) = a / b, where a and b
@@ -100,6 +103,7 @@ def _log_of_double(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10), (-1, 1)], aliases=("asinh",))
+@derivative(lambda f, x: 1 / f.hypot(x, 1))
 def arcsinh(x: Value) -> Value:
     """The inverse hyperbolic sine."""
     # log(|x| + sqrt(x**2 + 1)), with the sum as a pair. The root's low part is a Newton step, whose
@@ -116,6 +120,7 @@ def arcsinh(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(1, 100), (1, 1.5)], aliases=("acosh",))
+@derivative(lambda f, x: 1 / (f.sqrt(x - 1) * f.sqrt(x + 1)))
 def arccosh(x: Value) -> Value:
     """The inverse hyperbolic cosine."""
     # log(x + sqrt(x**2 - 1)), with the sum as a pair. The root's low part is a Newton step.
@@ -130,6 +135,7 @@ def arccosh(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-1, 1)], aliases=("atanh",))
+@derivative(lambda f, x: 1 / ((1 - x) * (1 + x)))
 def arctanh(x: Value) -> Value:
     """The inverse hyperbolic tangent."""
     # log(1 + q) / 2, with q = 2 |x| / (1 - |x|) as a rough quotient and its correction.

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ..dtypes import FLOATS
 from ..expr import Operand, Value, fma, rare, select, sqrt
+from . import slopes
 from .coefficients.inverse_trigonometric import ARCSIN_TAIL, ARCTAN_TAIL
 from .coefficients.trigonometric import PI
-from .declare import function
+from .declare import derivative, function
 from .floats import copy_sign, guess_reciprocal, is_infinite, rough_reciprocal, sign_bit
 from .paired import Pair
 from .polynomials import exact, polynomial, split
@@ -41,6 +42,7 @@ def _add_arcsine(octants: Value, x: Value, factor: Operand) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-1, 1), (0.45, 0.55)], aliases=("asin",))
+@derivative(lambda f, x: 1 / f.sqrt((1 - x) * (1 + x)))
 def arcsin(x: Value) -> Value:
     """The inverse sine, in [-pi / 2, pi / 2]."""
     # arcsin |x| = pi / 2 - 2 arcsin(sqrt((1 - |x|) / 2)).
@@ -49,6 +51,7 @@ def arcsin(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-1, 1), (0.45, 0.55)], aliases=("acos",))
+@derivative(lambda f, x: -1 / f.sqrt((1 - x) * (1 + x)))
 def arccos(x: Value) -> Value:
     """The inverse cosine, in [0, pi]."""
     # arccos x = pi / 2 + arcsin(-x), arccos |x| = 2 arcsin(sqrt((1 - |x|) / 2)), and
@@ -81,6 +84,7 @@ def _first_quadrant(y: Value, x: Value, octants: Value | None = None) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10), (0.4, 0.6)], aliases=("atan",))
+@derivative(lambda f, x: 1 / (1 + x * x))
 def arctan(x: Value) -> Value:
     """The inverse tangent, in [-pi / 2, pi / 2]."""
     level = x.dtype.epsilon**-2  # the result has stopped growing well before this
@@ -88,6 +92,7 @@ def arctan(x: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10)], aliases=("atan2",))
+@derivative(slopes.of_arctan2)
 def arctan2(y: Value, x: Value) -> Value:
     """The angle of the point (x, y), in [-pi, pi]. The sign of a zero chooses its side."""
     # Scaled up, so that a residual underflows only where the angle does.

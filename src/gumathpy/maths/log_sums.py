@@ -8,7 +8,8 @@ from typing import Any
 
 from ..dtypes import FLOATS
 from ..expr import Value, fma, rare, select
-from .declare import function
+from . import slopes
+from .declare import derivative, function
 from .exponential import is_moderate, reduce_exp, reduce_exp2, scale_to_extremes
 from .floats import power_of_two
 from .logarithm import Reduced, binary_log, natural_log
@@ -50,12 +51,14 @@ def _log_of_sum(
 
 
 @function(FLOATS, **_DECLARATION)
+@derivative(slopes.of_logaddexp)
 def logaddexp(x: Value, y: Value) -> Value:
     """log(e**x + e**y), without overflow or underflow on the way."""
     return _log_of_sum(x, y, math.e, reduce_exp, natural_log)
 
 
 @function(FLOATS, **_DECLARATION)
+@derivative(lambda f, x, y: slopes.of_logaddexp(f, x, y, math.log(2)))
 def logaddexp2(x: Value, y: Value) -> Value:
     """log2(2**x + 2**y), without overflow or underflow on the way."""
     return _log_of_sum(x, y, 2, reduce_exp2, binary_log)

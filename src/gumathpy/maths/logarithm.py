@@ -16,7 +16,7 @@ from ..encoding import encode
 from ..expr import Value, fma, rare, select
 from .coefficients.exponential import LN_2
 from .coefficients.logarithm import LN_10, LOG_TAIL
-from .declare import function
+from .declare import derivative, function
 from .floats import is_positive_normal
 from .paired import Pair, exact_product, ordered_fma, ordered_sum
 from .polynomials import exact, long_polynomial, split
@@ -141,24 +141,28 @@ _POSITIVE = [(0, 100), (0.5, 2)]
 
 
 @function(FLOATS, ulp=1, ranges=_POSITIVE)
+@derivative(lambda f, x: 1 / x)
 def log(x: Value) -> Value:
     """The natural logarithm."""
     return _logarithm(x, natural_log)
 
 
 @function(FLOATS, ulp=1, ranges=_POSITIVE)
+@derivative(lambda f, x: math.log2(math.e) / x)
 def log2(x: Value) -> Value:
     """The logarithm to base 2."""
     return _logarithm(x, binary_log)
 
 
 @function(FLOATS, ulp=1, ranges=_POSITIVE)
+@derivative(lambda f, x: math.log10(math.e) / x)
 def log10(x: Value) -> Value:
     """The logarithm to base 10."""
     return _logarithm(x, _decimal_log)
 
 
 @function(FLOATS, ulp=1, ranges=[(-1, 10), (-0.5, 1)])
+@derivative(lambda f, x: 1 / (1 + x))
 def log1p(x: Value) -> Value:
     """log(1 + x), accurate for small x too."""
     usual = natural_log(reduce_log1p(x)).total

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..dtypes import ALL, BOOL, WEAK_DEFAULTS, common_type
 from ..expr import Complex, Element, Value, cast_real, constant, select
 from ..typetable import Types
-from .declare import function
+from .declare import derivative, function
 from .floats import is_finite, is_infinite, is_nan
 
 
@@ -74,6 +74,7 @@ def _condition_and_choices(types: Types) -> Types:
 
 
 @function([((BOOL, t, t), (t,)) for t in ALL], widens=False, promote=_condition_and_choices)
+@derivative(lambda f, condition, x, y: (0, condition.astype(bool), f.logical_not(condition)))
 def where(condition: Value, x: Element, y: Element) -> Element:
     """x where the condition is not zero, and y elsewhere, bit for bit."""
     return select(condition, (x,), (y,))[0]

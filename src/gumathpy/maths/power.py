@@ -8,7 +8,8 @@ from typing import Any
 from ..dtypes import FLOAT64, FLOATS, INTEGERS
 from ..expr import Value, fma, loop, rare, rint, select
 from ..typetable import Row
-from .declare import function
+from . import slopes
+from .declare import derivative, function
 from .exponential import is_moderate, scale_to_extremes
 from .floats import add_to_exponent, is_finite, is_nan, is_positive_normal, sign_bit
 from .precise import exp_pair, log_pair, log_pair_of_any, multiply_pair
@@ -26,6 +27,7 @@ def _refuse_negative_exponent(row: Row, position: int, value: Any) -> None:
 
 
 @function(FLOATS, ulp=1, ranges=_RANGES, aliases=("pow",), check_scalar=_refuse_negative_exponent)
+@derivative(slopes.of_power)
 def power(x: Value, y: Value) -> Value:
     """x**y, with C's special values. `power(x, 2)` is exactly x * x.
 
@@ -89,6 +91,7 @@ def _integer_power(x: Value, y: Value) -> Value:
 
 
 @function([FLOAT64], ulp=1, ranges=_RANGES)
+@derivative(slopes.of_power)
 def float_power(x: Value, y: Value) -> Value:
     """x**y, computed in float64 or complex128 whatever the types of x and y."""
     return power(x, y)

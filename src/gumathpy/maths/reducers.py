@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -95,7 +96,8 @@ def reducer(
     keep = partial(further, greatest=function.keeps == "greater")
     is_extremum = function.keeps and dtype.kind == "f" and not masked
     shortcut = Shortcut(keep, keep, zeros_differ=True) if is_extremum else None
-    return Reducer.of(inputs, leaf, combine, finish, extras, merge=merge, shortcut=shortcut)
+    made = Reducer.of(inputs, leaf, combine, finish, extras, merge=merge, shortcut=shortcut)
+    return replace(made, origin=(function, wide, skips_nan))
 
 
 @_remembered
@@ -128,7 +130,8 @@ def left_fold(
         return chosen(others[0], result, state) if masked else result
 
     inputs = [source, *[BOOL] * masked, *([initial] if initial else [])]
-    return LeftFold.of(dtype, inputs, step, lambda state: cast(state, target))
+    made = LeftFold.of(dtype, inputs, step, lambda state: cast(state, target))
+    return replace(made, origin=row)
 
 
 @_remembered

@@ -7,18 +7,20 @@ import math
 from ..dtypes import BOOL, FLOAT16, FLOATS, INT32, INT64, WEAK_DEFAULTS, WEAK_INT
 from ..expr import Value, rare, select
 from ..typetable import Types
-from .declare import function
+from .declare import derivative, function
 from .extrema import clip
 from .floats import copy_sign, is_finite, is_nan, power_of_two, sign_bit, sign_mask
 
 
 @function(FLOATS, widens=False)
+@derivative(lambda f, x: f.sign(x))
 def fabs(x: Value) -> Value:
     """|x|, as a float."""
     return (x.bits & ~sign_mask(x.dtype)).view(x.dtype)
 
 
 @function(FLOATS, widens=False)
+@derivative(lambda f, x, y: (f.sign(x) * f.copysign(1, y), 0))
 def copysign(x: Value, y: Value) -> Value:
     """|x| with the sign of y. The sign of a computed NaN depends on the device."""
     return copy_sign(x, y)
@@ -31,6 +33,7 @@ def signbit(x: Value) -> Value:
 
 
 @function(FLOATS)
+@derivative(lambda f, x, at_zero: (0, x == 0))
 def heaviside(x: Value, at_zero: Value) -> Value:
     """The step function: 0 for x < 0, `at_zero` for x = 0, and 1 for x > 0."""
     return select(x == 0, at_zero, select(x > 0, 1, select(x < 0, 0, x)))
@@ -52,12 +55,14 @@ def normalised(x: Value) -> tuple[Value, Value]:
 
 
 @function([((t,), (t, INT32)) for t in FLOATS])
+@derivative(lambda f, x: (f.ldexp(f.ones_like(x), -f.frexp(x)[1]), 0))
 def frexp(x: Value) -> tuple[Value, Value]:
     """(m, e) with x = m * 2**e and 1/2 <= |m| < 1. Zeros, infinities and NaN give (x, 0)."""
     return select(_has_exponent(x), normalised(x), (x, x.signed_bits.like(0)))
 
 
 @function(FLOATS)
+@derivative(0)
 def logb(x: Value) -> Value:
     """The exponent, floor(log2(|x|)), as a float. It is exact for subnormals, and 0 gives -inf."""
     _, exponent = normalised(x)
@@ -78,6 +83,7 @@ def _promote_apart(types: Types) -> Types:
     ranges=[(-10, 10), (-300, 300)],
     promote=_promote_apart,
 )
+@derivative(lambda f, x, n: (f.ldexp(f.ones_like(x), n), 0))
 def ldexp(x: Value, n: Value) -> Value:
     """x * 2**n, rounded once."""
     dtype = x.dtype
@@ -94,6 +100,7 @@ def ldexp(x: Value, n: Value) -> Value:
 
 
 @function(FLOATS, widens=False)
+@derivative((1, 0))
 def nextafter(x: Value, y: Value) -> Value:
     """The float next to x in the direction of y; y, if they are equal."""
     a, b = x.to(x.dtype.working), y.to(y.dtype.working)
@@ -105,6 +112,7 @@ def nextafter(x: Value, y: Value) -> Value:
 
 
 @function(FLOATS, widens=False)
+@derivative(0)
 def spacing(x: Value) -> Value:
     """The step from x to the next float away from zero; positive for either zero.
 

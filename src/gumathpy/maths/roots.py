@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from ..dtypes import FLOAT64, FLOATS
 from ..expr import Value, fma, rare, select, sqrt
+from . import slopes
 from .coefficients.roots import INVERSE_CBRT_STEP
-from .declare import function
+from .declare import derivative, function
 from .floats import copy_sign, guess_reciprocal, is_finite, is_infinite
 from .paired import exact_product
 from .polynomials import polynomial
@@ -17,6 +18,7 @@ _THIRD = Fraction(1, 3)
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10)], identity=0, associative=True)
+@derivative(slopes.of_hypot)
 def hypot(x: Value, y: Value) -> Value:
     """sqrt(x**2 + y**2), which overflows or underflows only if the result does.
 
@@ -46,6 +48,7 @@ def _hypotenuse(long: Value, short: Value) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10)])
+@derivative(lambda f, x: 1 / (3 * f.square(f.cbrt(x))))
 def cbrt(x: Value) -> Value:
     """The real cube root."""
     size, shift = abs(x), x.dtype.precision

@@ -5,31 +5,35 @@ from __future__ import annotations
 from .. import expr
 from ..dtypes import BOOL, COMPLEXES, FLOATS, INTEGERS
 from ..expr import Complex, Element, Value, select
-from .declare import function
+from .declare import derivative, function
 from .floats import copy_sign, is_infinite
 
 _directed = function((BOOL, *INTEGERS, *FLOATS))
 
 
 @_directed
+@derivative(0)
 def floor(x: Value) -> Value:
     """The whole number at or below x."""
     return expr.floor(x) if x.dtype.kind == "f" else x
 
 
 @_directed
+@derivative(0)
 def ceil(x: Value) -> Value:
     """The whole number at or above x."""
     return -expr.floor(-x) if x.dtype.kind == "f" else x
 
 
 @_directed
+@derivative(0)
 def trunc(x: Value) -> Value:
     """x without its fraction."""
     return expr.trunc(x) if x.dtype.kind == "f" else x
 
 
 @function((*FLOATS, *COMPLEXES), aliases=("nearbyint",))
+@derivative(0)
 def rint(x: Element) -> Element:
     """The nearest whole number, in each part. Halves go to the even one."""
     if isinstance(x, Complex):
@@ -38,6 +42,7 @@ def rint(x: Element) -> Element:
 
 
 @function(FLOATS, name="round")
+@derivative(0)
 def round_half_away(x: Value) -> Value:
     """The nearest whole number. Halves go away from zero, as in C: 2.5 gives 3.
 
@@ -50,6 +55,7 @@ def round_half_away(x: Value) -> Value:
 
 
 @function([((t,), (t, t)) for t in FLOATS])
+@derivative((1, 0))
 def modf(x: Value) -> tuple[Value, Value]:
     """The fraction and the whole part of x, each with the sign of x."""
     whole = expr.trunc(x)

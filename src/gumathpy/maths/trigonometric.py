@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
+
 from ..dtypes import FLOATS
 from ..expr import Value, fma, select
 from .coefficients.trigonometric import COS_TAIL, PI, SIN_TAIL, TAN_TAIL
-from .declare import function
+from .declare import derivative, function
 from .floats import flip_sign, rough_reciprocal
 from .paired import Pair, ordered_fma
 from .polynomials import exact, polynomial
@@ -35,18 +37,21 @@ def sin_and_cos_of_reduced(angle: Reduced) -> tuple[Value, Value]:
 
 
 @function(FLOATS, ulp=1, ranges=_ANGLES)
+@derivative(lambda f, x: f.cos(x))
 def sin(x: Value) -> Value:
     """The sine of an angle in radians."""
     return sin_and_cos(x)[0]
 
 
 @function(FLOATS, ulp=1, ranges=_ANGLES)
+@derivative(lambda f, x: -f.sin(x))
 def cos(x: Value) -> Value:
     """The cosine of an angle in radians."""
     return sin_and_cos(x)[1]
 
 
 @function(FLOATS, ulp=1, ranges=_ANGLES)
+@derivative(lambda f, x: 1 + f.square(f.tan(x)))
 def tan(x: Value) -> Value:
     """The tangent of an angle in radians."""
     # tan r = (r - r**3 P) / (1 - c r**2), with c = (2 / pi)**2. Dividing the poles out leaves a
@@ -79,12 +84,14 @@ def _quotient(a: Pair, b: Pair) -> Value:
 
 
 @function(FLOATS, ulp=1, ranges=[(-360, 360)], aliases=("radians",))
+@derivative(math.pi / 180)
 def deg2rad(x: Value) -> Value:
     """An angle in degrees, converted to radians."""
     return x * (exact(PI) / 180)  # the factor's rounding adds at most 0.16 ULP
 
 
 @function(FLOATS, ulp=1, ranges=[(-10, 10)], aliases=("degrees",))
+@derivative(180 / math.pi)
 def rad2deg(x: Value) -> Value:
     """An angle in radians, converted to degrees."""
     return x * (180 / exact(PI))  # the factor's rounding adds at most 0.32 ULP

@@ -18,6 +18,7 @@ from ..array.registry import ROUTINES, implements
 from ..backends import get_device
 from ..dtypes import BFLOAT16, COMPLEX32, DType, as_dtype, common_type
 from ..graph.deferring import at_once
+from ..graph.scopes import as_step
 from ..interop.operands import is_cupy
 from ..plan.library import Library
 from ..reproducibility import check_may_hand_over, is_reproducible
@@ -55,6 +56,10 @@ def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
 
     Other arguments are passed as they are. The arrays that come back are wrapped.
     """
+    return as_step(function, partial(_as_jit_can, function), *arguments, **keywords)
+
+
+def _as_jit_can(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     if function.__name__ not in _SHAPED_BY_SHAPES:
         return _handed_over(function, arguments, keywords)
     return at_once(f"np.{function.__name__}", _handed_over, function, arguments, keywords)
@@ -158,7 +163,7 @@ def in_scope(function: Function) -> Callable[[Function], Function]:
 
         @implements(function)
         def either(*arguments: Any, **keywords: Any) -> Any:
-            return (ours if is_reproducible() else usual)(*arguments, **keywords)
+            return as_step(function, ours if is_reproducible() else usual, *arguments, **keywords)
 
         return ours
 

@@ -22,12 +22,14 @@ from ..coefficients.bessel import (
     Y1,
 )
 from ..coefficients.trigonometric import PI
+from ..declare import derivative
 from ..floats import flip_sign, is_positive_normal
 from ..logarithm import log, natural_log, reduce_log
 from ..paired import exact_sum, ordered_sum
 from ..polynomials import exact, split
 from ..quadrants import Reduced, reduce_angle
 from ..trigonometric import sin_and_cos_of_reduced
+from . import slopes
 from .blocks import inverse_root, piecewise, scaled_sum
 from .declare import special
 
@@ -68,12 +70,14 @@ def _j1_near(x: Value) -> Value:
 
 
 @special(ulp_of=_NEAR_A_ZERO, ranges=_RANGES)
+@derivative(lambda f, x: -f.j1(x))
 def j0(x: Value) -> Value:
     """The Bessel function of the first kind, of order 0."""
     return select(abs(x) < NEAR_END, _j0_near(x), _far(0, abs(x))[0])
 
 
 @special(ulp_of=_NEAR_A_ZERO, ranges=_RANGES)
+@derivative(lambda f, x: slopes.of_order_1(f, x, f.j0(x), f.j1(x), -1))
 def j1(x: Value) -> Value:
     """The Bessel function of the first kind, of order 1."""
     a = abs(x)
@@ -81,6 +85,7 @@ def j1(x: Value) -> Value:
 
 
 @special(ulp_of=_NEAR_A_ZERO, ranges=_RANGES)
+@derivative(lambda f, x: -f.y1(x))
 def y0(x: Value) -> Value:
     """The Bessel function of the second kind, of order 0. It is NaN for x < 0."""
     factor_high, factor_low = split(_TWO_OVER_PI, x.dtype)
@@ -90,6 +95,7 @@ def y0(x: Value) -> Value:
 
 
 @special(ulp_of=_NEAR_A_ZERO, ranges=_RANGES)
+@derivative(lambda f, x: f.y0(x) - f.y1(x) / x)
 def y1(x: Value) -> Value:
     """The Bessel function of the second kind, of order 1. It is NaN for x < 0."""
     pole = -_TWO_OVER_PI / x

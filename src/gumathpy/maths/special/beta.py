@@ -6,12 +6,14 @@ import math
 
 from ...expr import Value, floor, fma, rare, rint, select
 from ..coefficients.gamma import STIRLING_TAIL
+from ..declare import derivative
 from ..floats import is_finite, is_nan
 from ..gamma import lgamma_of_positive, sine_over_pi
 from ..logarithm import log, log1p
 from ..paired import Pair, exact_sum, ordered_sum
 from ..polynomials import long_polynomial
 from ..precise import add_pairs, log_pair, log_pair_of_any, multiply_pair, multiply_pairs
+from . import slopes
 from .blocks import Exponential, as_pair, negated, quotient_pair, when
 from .declare import TWELVE_DIGITS, special_in_float64
 from .gamma import is_odd, is_pole
@@ -104,6 +106,7 @@ _RANGES = [(0, 10), (0, 1000), (-10, 10), (-1000, 1000)]
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ranges=_RANGES)
+@derivative(lambda f, a, b: [f.beta(a, b) * slope for slope in slopes.of_betaln(f, a, b)])
 def beta(a: Value, b: Value) -> Value:
     """The beta function, Gamma(a) Gamma(b) / Gamma(a + b)."""
     log_b, sign = _log_beta(a, b)
@@ -111,6 +114,7 @@ def beta(a: Value, b: Value) -> Value:
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ulp_of="max(1, |result|)", ranges=_RANGES)
+@derivative(slopes.of_betaln)
 def betaln(a: Value, b: Value) -> Value:
     """ln |beta(a, b)|, which does not cancel where one argument is far the greater."""
     # B(1, b) = 1 / b, which makes the uniform distribution's exactly 0.

@@ -11,10 +11,12 @@ import math
 from ...expr import Value, fma, rare, select
 from ..coefficients.elliptic import E_FACTOR, E_FAR, E_NEAR, K_FAR, K_NEAR
 from ..coefficients.trigonometric import PI
+from ..declare import derivative
 from ..logarithm import log, natural_log, reduce_log
 from ..paired import Pair, exact_sum
 from ..polynomials import exact, split
 from ..precise import multiply_pairs
+from . import slopes
 from .blocks import inverse_root, piecewise
 from .declare import special
 
@@ -53,6 +55,7 @@ def _inverse_root_of_complement(m: Value) -> Pair:
 
 
 @special(ranges=_RANGES)
+@derivative(lambda f, m: slopes.of_elliptic(f, m, kind=1))
 def ellipk(m: Value) -> Value:
     """The integral of (1 - m sin(t)**2)**(-1/2) from 0 to pi / 2. It is NaN for m > 1."""
     value, factor = _first_kind(*_transformed(m)), _inverse_root_of_complement(m)
@@ -62,6 +65,7 @@ def ellipk(m: Value) -> Value:
 
 
 @special(ranges=_RANGES)
+@derivative(lambda f, m: slopes.of_elliptic(f, m, kind=2))
 def ellipe(m: Value) -> Value:
     """The integral of (1 - m sin(t)**2)**(1/2) from 0 to pi / 2. It is NaN for m > 1."""
     value = _second_kind(*_transformed(m))

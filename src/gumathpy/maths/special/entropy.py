@@ -6,9 +6,11 @@ import math
 
 from ...expr import Value, fma, rare, select
 from ..coefficients.entropy import ATANH
+from ..declare import derivative
 from ..floats import is_nan, is_positive_normal
 from ..logarithm import log, log1p, natural_log, reduce_log
 from ..paired import exact_sum, ordered_sum
+from . import slopes
 from .blocks import piecewise
 from .declare import special
 
@@ -16,6 +18,7 @@ _POSITIVE = [(0, 1), (0, 100)]
 
 
 @special(ranges=_POSITIVE)
+@derivative(lambda f, x, y: (f.log(y), f.times(x, 1 / y)))
 def xlogy(x: Value, y: Value) -> Value:
     """x ln y, which is 0 where x is 0 and y is not NaN."""
     vanishes = (x == 0) & ~is_nan(y)
@@ -23,6 +26,7 @@ def xlogy(x: Value, y: Value) -> Value:
 
 
 @special(ranges=[*_POSITIVE, (-1, 1)])
+@derivative(lambda f, x, y: (f.log1p(y), f.times(x, 1 / (1 + y))))
 def xlog1py(x: Value, y: Value) -> Value:
     """x log1p(y), which is 0 where x is 0 and y is not NaN."""
     vanishes = (x == 0) & ~is_nan(y)
@@ -30,6 +34,7 @@ def xlog1py(x: Value, y: Value) -> Value:
 
 
 @special(ranges=_POSITIVE)
+@derivative(lambda f, x: -1 - f.log(x))
 def entr(x: Value) -> Value:
     """-x ln x, which is 0 at 0 and -inf below it."""
     return select(x > 0, -x * log(select(x > 0, x, 1)), select(x < 0, -math.inf, abs(x)))
@@ -40,6 +45,7 @@ def _outside(x: Value, y: Value) -> Value:
 
 
 @special(ranges=_POSITIVE)
+@derivative(lambda f, x, y: (slopes.log_ratio(f, x, y) + 1, -f.times(x, 1 / y)))
 def rel_entr(x: Value, y: Value) -> Value:
     """x ln(x / y), which is 0 where x is 0 and y >= 0, and inf where x < 0 or y <= 0 otherwise."""
     # What rounding takes from q = x / y adds its remainder, x - q y, to the result.
@@ -71,6 +77,9 @@ def divergence(x: Value, y: Value) -> Value:
 
 
 @special(ranges=_POSITIVE)
+@derivative(
+    lambda f, x, y: (slopes.log_ratio(f, x, y), f.where((x == 0) & (y == 0), 1, (y - x) / y))
+)
 def kl_div(x: Value, y: Value) -> Value:
     """rel_entr(x, y) - x + y, accurate where x is near y. It is y where x is 0 and y >= 0."""
     unusual = select((x > 0) & (y > 0), fma(x, log(x) - log(y), y - x), _outside(x, y))

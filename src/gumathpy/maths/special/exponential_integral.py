@@ -6,6 +6,7 @@ import math
 
 from ...expr import Value, fma, rare, select
 from ..coefficients.exponential_integral import E1_FAR, E1_NEAR, EI_FAR, EI_NEAR, EI_NEAR_END, ROOT
+from ..declare import derivative
 from ..exponential import vanishing_point
 from ..floats import is_positive_normal
 from ..logarithm import log, natural_log, reduce_log
@@ -16,6 +17,7 @@ from .declare import special
 
 
 @special(ranges=[(0, 10), (0, 2), (0, 105), (0, 745)])
+@derivative(lambda f, x: -f.exp(-x) / x)
 def exp1(x: Value) -> Value:
     """The exponential integral E1: of e**-t / t from x to infinity. It is NaN for x < 0."""
     near = piecewise(at_most(x, 1), E1_NEAR) - log(x)
@@ -41,6 +43,7 @@ def _expi_of_positive(x: Value) -> Value:
 
 
 @special(ranges=[(-10, 10), (0, 3), (0, 95), (-745, 720)])
+@derivative(lambda f, x: f.exp(x / 2) / x * f.exp(x / 2))
 def expi(x: Value) -> Value:
     """The exponential integral Ei: the principal value of that of e**t / t from -infinity to x."""
     ends = select(x == math.inf, x, log(x) - piecewise(x.like(0), E1_NEAR))

@@ -6,12 +6,14 @@ import math
 
 from ...expr import Value, floor, fma, rare, rint, select
 from ..coefficients.digamma import COTANGENT, FAR, NEAR, ROOT
+from ..declare import derivative
 from ..floats import copy_sign, is_nan, is_positive_normal
 from ..gamma import lgamma, lgamma_two_above, sine_over_pi, vanishing_limit
 from ..logarithm import natural_log, reduce_log
 from ..paired import Pair, exact_sum, ordered_sum
 from ..polynomials import exact, split
 from ..precise import exp_pair, multiply_pair, multiply_pairs, scale_widely
+from . import slopes
 from .blocks import Exponential, at_most, negated, piecewise
 from .declare import rename, special
 
@@ -31,12 +33,14 @@ def is_odd(n: Value) -> Value:
 @special(
     ulp=2, ulp_of="the result; for x < 0, of max(1, |result|)", ranges=[(0, 20), (0, 3), (-20, 0)]
 )
+@derivative(lambda f, x: f.digamma(x))
 def gammaln(x: Value) -> Value:
     """ln |Gamma(x)|. It is +inf at the poles: 0 and the negative whole numbers."""
     return select(x == -math.inf, x, lgamma(x))
 
 
 @special(ulp=0.5, ranges=[(-20, 20)])
+@derivative(0)
 def gammasgn(x: Value) -> Value:
     """The sign of Gamma(x), 1 or -1. It is NaN at the negative whole numbers."""
     sign = select(x < 0, select(is_odd(floor(x)), x.like(-1), 1), copy_sign(1, x))
@@ -44,6 +48,7 @@ def gammasgn(x: Value) -> Value:
 
 
 @special(ranges=[(0, 20), (-5, 5), (-45, 45), (-190, 190)])
+@derivative(slopes.of_rgamma)
 def rgamma(x: Value) -> Value:
     """1 / Gamma(x), which is 0 at the poles and does not overflow on the way."""
     # 1 / Gamma(a) = a (a + 1) / Gamma(a + 2), and 1 / Gamma(-a) = -Gamma(a + 2) S(a) / (a + 1),
@@ -82,6 +87,7 @@ def _digamma_of_positive(x: Value) -> Value:
     ranges=[(0, 20), (0, 3), (-20, 0)],
     aliases=("psi",),
 )
+@derivative(lambda f, x: f.polygamma(1, x))
 def digamma(x: Value) -> Value:
     """The derivative of ln Gamma(x). It is NaN at the negative whole numbers."""
     # digamma(x) = digamma(1 - x) - pi cot(pi f), where f is x less the nearest whole number.

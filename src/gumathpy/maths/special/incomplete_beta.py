@@ -13,11 +13,13 @@ from typing import NamedTuple
 
 from ...expr import Value, fma, loop, select, sqrt
 from ..coefficients.incomplete import LOG_EXCESS, RECIPROCAL_GAMMA
+from ..declare import derivative
 from ..exponential import expm1
 from ..floats import is_finite
 from ..logarithm import log1p
 from ..paired import Pair, exact_product, exact_sum, ordered_sum
 from ..precise import add_pairs, log_pair, log_pair_of_any, multiply_pair
+from . import slopes
 from .beta import log_beta_of_positive
 from .blocks import (
     Exponential,
@@ -146,6 +148,7 @@ def _small_parameter(of: Oriented, active: Value, complement: Value) -> Value:
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ranges=[(0, 1)])
+@derivative(slopes.of_betainc)
 def betainc(a: Value, b: Value, x: Value) -> Value:
     """The integral of t**(a - 1) (1 - t)**(b - 1) from 0 to x, over beta(a, b).
 

@@ -10,10 +10,12 @@ import math
 
 from ...expr import Value, fma, loop, select, sqrt
 from ..coefficients.incomplete import RECIPROCAL_GAMMA, TEMME, TEMME_REACH, TEMME_START
+from ..declare import derivative
 from ..exponential import expm1
 from ..floats import is_finite
 from ..paired import Pair, exact_sum
 from ..precise import add_pairs, log_pair_of_any, multiply_pair
+from . import slopes
 from .beta import lgamma_pair
 from .blocks import Exponential, as_pair, continued_fraction, matters, negated, piecewise, when
 from .declare import TWELVE_DIGITS, special_in_float64
@@ -109,12 +111,14 @@ _RANGES = [(0, 10), (0, 2), (0, 100), (0, 1000)]
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ranges=_RANGES)
+@derivative(slopes.of_gammainc)
 def gammainc(a: Value, x: Value) -> Value:
     """The integral of t**(a - 1) e**-t from 0 to x, over Gamma(a). It needs a >= 0 and x >= 0."""
     return _incomplete_gamma(a, x, upper=False)
 
 
 @special_in_float64(ulp=TWELVE_DIGITS, ranges=_RANGES)
+@derivative(lambda f, a, x: [-slope for slope in slopes.of_gammainc(f, a, x)])
 def gammaincc(a: Value, x: Value) -> Value:
     """1 - gammainc(a, x), accurate where it is tiny."""
     return _incomplete_gamma(a, x, upper=True)

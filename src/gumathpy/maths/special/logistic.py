@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 
 from ...expr import Value, fma, rare, select
+from ..declare import derivative
 from ..exponential import expm1, is_moderate
 from ..floats import is_finite, is_positive_normal
 from ..log_sums import logaddexp
 from ..logarithm import log, natural_log, reduce_log1p
 from ..paired import Pair
 from ..precise import add_pairs, log_pair, log_pair_of_any, multiply_pair
+from . import slopes
 from .blocks import Exponential, as_pair, at_most, negated
 from .declare import rename, special
 
@@ -18,12 +20,14 @@ rename("sigmoid", "expit")
 
 
 @special(ranges=[(-10, 10), (-110, 110), (-750, 750)])
+@derivative(lambda f, x: f.sigmoid(-x))
 def log_expit(x: Value) -> Value:
     """ln expit(x), accurate in both tails."""
     return -logaddexp(x.like(0), -x)
 
 
 @special(ranges=[(0, 1)])
+@derivative(lambda f, p: 1 / (p * (1 - p)))
 def logit(p: Value) -> Value:
     """ln(p / (1 - p)), the inverse of expit. It is NaN outside [0, 1]."""
     # With m the lesser of p and 1 - p, which is exact, the size is log1p((1 - 2 m) / m).
@@ -34,6 +38,7 @@ def logit(p: Value) -> Value:
 
 
 @special(ranges=[(-10, 10), (-1, 1), (-100, 100), (-720, 720)])
+@derivative(slopes.of_exprel)
 def exprel(x: Value) -> Value:
     """(e**x - 1) / x, which is 1 at 0."""
     extreme = select(x < 0, -1 / x, Exponential.of(x).over(as_pair(at_most(x, 2048))))
@@ -49,6 +54,7 @@ def _boxcox_from(log_x: Pair, lmbda: Value) -> Value:
 
 
 @special(ranges=[(0, 10), (-3, 3), (0, 200)])
+@derivative(slopes.of_boxcox)
 def boxcox(x: Value, lmbda: Value) -> Value:
     """The Box-Cox transform, (x**lmbda - 1) / lmbda, which is ln x where lmbda is 0."""
     log_x = log_pair_of_any(x)

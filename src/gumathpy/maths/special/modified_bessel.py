@@ -23,10 +23,12 @@ from ..coefficients.modified_bessel import (
     K_LIMIT,
     K_NEAR_END,
 )
+from ..declare import derivative
 from ..exponential import reduce_exp
 from ..floats import flip_sign, is_positive_normal, power_of_two
 from ..logarithm import log, natural_log, reduce_log
 from ..polynomials import exact
+from . import slopes
 from .blocks import Exponential, Pieces, at_most, inverse_root, piecewise, scaled_sum
 from .declare import special
 
@@ -67,24 +69,28 @@ def _scaled_i(a: Value, near: Value, tail: Pieces) -> Value:
 
 
 @special(ranges=_I_RANGES)
+@derivative(lambda f, x: f.i1(x))
 def i0(x: Value) -> Value:
     """The modified Bessel function of the first kind, of order 0."""
     return _plain_i(abs(x), _i0_near(x), I0_FAR)
 
 
 @special(ranges=_I_RANGES)
+@derivative(lambda f, x: slopes.of_scaled_i(f, x, order=0))
 def i0e(x: Value) -> Value:
     """e**-|x| i0(x)."""
     return _scaled_i(abs(x), _i0_near(x), I0_FAR)
 
 
 @special(ranges=_I_RANGES)
+@derivative(lambda f, x: slopes.of_order_1(f, x, f.i0(x), f.i1(x), 1))
 def i1(x: Value) -> Value:
     """The modified Bessel function of the first kind, of order 1."""
     return flip_sign(_plain_i(abs(x), _i1_near(abs(x)), I1_FAR), x)
 
 
 @special(ranges=_I_RANGES)
+@derivative(lambda f, x: slopes.of_scaled_i(f, x, order=1))
 def i1e(x: Value) -> Value:
     """e**-|x| i1(x)."""
     return flip_sign(_scaled_i(abs(x), _i1_near(abs(x)), I1_FAR), x)
@@ -121,24 +127,28 @@ def _scaled_k(x: Value, near: Value, tail: Pieces, ends: Value) -> Value:
 
 
 @special(ranges=_K_RANGES)
+@derivative(lambda f, x: -f.k1(x))
 def k0(x: Value) -> Value:
     """The modified Bessel function of the second kind, of order 0. It is NaN for x < 0."""
     return _plain_k(x, _k0_near(x), K0_FAR, _k0_at_the_ends(x))
 
 
 @special(ranges=_K_RANGES)
+@derivative(lambda f, x: slopes.of_scaled_k(f, x, order=0))
 def k0e(x: Value) -> Value:
     """e**x k0(x)."""
     return _scaled_k(x, _k0_near(x), K0_FAR, _k0_at_the_ends(x))
 
 
 @special(ranges=_K_RANGES)
+@derivative(lambda f, x: -f.k0(x) - f.k1(x) / x)
 def k1(x: Value) -> Value:
     """The modified Bessel function of the second kind, of order 1. It is NaN for x < 0."""
     return _plain_k(x, _k1_near(x), K1_FAR, _k1_at_the_ends(x))
 
 
 @special(ranges=_K_RANGES)
+@derivative(lambda f, x: slopes.of_scaled_k(f, x, order=1))
 def k1e(x: Value) -> Value:
     """e**x k1(x)."""
     return _scaled_k(x, _k1_near(x), K1_FAR, _k1_at_the_ends(x))

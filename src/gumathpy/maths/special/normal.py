@@ -17,12 +17,14 @@ from ..coefficients.normal import (
     KNEE,
     SQRT_HALF_PI,
 )
+from ..declare import derivative
 from ..exponential import vanishing_point
 from ..floats import copy_sign, power_of_two
 from ..logarithm import natural_log, reduce_log1p
 from ..paired import Pair, exact_product, ordered_fma
 from ..polynomials import exact, split
 from ..precise import divide_pairs, exp_pair
+from . import slopes
 from .blocks import Exponential, at_most, piecewise
 from .declare import rename, special
 
@@ -46,6 +48,7 @@ def erfcx_of_positive(a: Value) -> Value:
 
 
 @special(ranges=[(-3, 10), (-27, 27), (0, 1000)])
+@derivative(slopes.of_erfcx)
 def erfcx(x: Value) -> Value:
     """The scaled complementary error function, e**(x**2) erfc(x)."""
     direct = erfcx_of_positive(at_most(abs(x), 0.25 / x.dtype.epsilon))
@@ -68,6 +71,7 @@ def _tail_end(x: Value) -> int:
 
 
 @special(ranges=[(-5, 5), (-15, 6), (-39, 9)])
+@derivative(slopes.normal_density)
 def ndtr(x: Value) -> Value:
     """The standard normal distribution function: the area under its density up to x."""
     a = at_most(abs(x), _tail_end(x))
@@ -76,6 +80,7 @@ def ndtr(x: Value) -> Value:
 
 
 @special(ranges=[(-5, 5), (-15, 15), (-100, 39)])
+@derivative(slopes.of_log_ndtr)
 def log_ndtr(x: Value) -> Value:
     """ln ndtr(x), accurate in both tails."""
     # For x < 0 it is -x**2 / 2 - ln(2 denominator), and otherwise log1p(-tail): one logarithm.
@@ -86,6 +91,7 @@ def log_ndtr(x: Value) -> Value:
 
 
 @special(ranges=[(-10, 10), (-3, 3)])
+@derivative(slopes.of_dawsn)
 def dawsn(x: Value) -> Value:
     """Dawson's integral: e**(-x**2) times the integral of e**(t**2) from 0 to x."""
     a, r = abs(x), 1 / abs(x)

@@ -9,12 +9,14 @@ from functools import cache
 from ...expr import Value, floor, fma, loop, rare, select
 from ..coefficients.digamma import TRIGAMMA
 from ..coefficients.zeta import FAR, LN_TWO_PI, NEAR
+from ..declare import derivative
 from ..exponential import reduce_exp2
 from ..floats import add_to_exponent, is_infinite, is_nan
 from ..gamma import lgamma_of_positive, lgamma_two_above, sine_over_pi
 from ..paired import Pair, exact_sum, ordered_fma, ordered_sum
 from ..polynomials import exact
 from ..precise import add_pairs, multiply_pair, multiply_pairs
+from . import slopes
 from .blocks import Exponential, as_pair, at_most, log_of_pair, matters, pair_of, piecewise, when
 from .declare import special, special_in_float64
 from .gamma import digamma, is_odd, is_pole
@@ -46,6 +48,7 @@ def _zeta_of_negative(a: Value) -> Value:
 
 
 @special(ranges=[(1, 10), (-2, 3), (-70, 60), (-270, 0)])
+@derivative(slopes.of_riemann_zeta)
 def riemann_zeta(x: Value) -> Value:
     """The sum of k**-x from k = 1, continued to every x but its pole at 1."""
     high, low = exact_sum(x, -1)
@@ -121,6 +124,7 @@ _REFLECTED = "the result; for {} < 0, of the largest term of the sum"
 
 
 @special_in_float64(ulp=_BOUND, ulp_of=_REFLECTED.format("q"), ranges=[(1, 10), (0, 100)])
+@derivative(slopes.of_hurwitz_zeta)
 def hurwitz_zeta(x: Value, q: Value) -> Value:
     """The sum of (q + k)**-x from k = 0, for x > 1. A negative q needs a whole x."""
     total = _zeta_of_any(at_most(x, _HUGE), q, as_pair(x.like(0)), x > 1)
@@ -135,6 +139,7 @@ def _trigamma(x: Value) -> Value:
 
 
 @special_in_float64(ulp=_BOUND, ulp_of=_REFLECTED.format("x"), ranges=[(0, 10)])
+@derivative(lambda f, n, x: (0, f.polygamma(n + 1, x)))
 def polygamma(n: Value, x: Value) -> Value:
     """The derivative number n of digamma(x). It is NaN unless n is whole and not negative."""
     # It is (-1)**(n + 1) n! zeta(n + 1, x).
