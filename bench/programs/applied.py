@@ -1,6 +1,5 @@
 """Programs from several fields, written for NumPy alone: masks, index arrays, writes and all."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -140,10 +139,10 @@ def lamb(weights: Any, gradient: Any, mean: Any, square: Any) -> Any:
     return weights
 
 
-def cases(n: int, side: int) -> Iterator[tuple[Any, list[Any]]]:
+def cases(n: int, side: int) -> Any:
     """As `classic.cases`."""
     cube = round((n // 2) ** (1 / 3))
-    for program, dtype, shapes in [
+    return [
         (shallow_water, "float64", [(side, side)] * 3),
         (heat_3d, "float64", [(cube,) * 3]),
         (gas, "float64", [(n // 4,)] * 2),
@@ -153,6 +152,4 @@ def cases(n: int, side: int) -> Iterator[tuple[Any, list[Any]]]:
         (particles, "float64", [(n // 8,), (n // 8,), (256, 256)]),
         (transformer, "float32", [(n >> 20, 512, 64), (64, 192), (64, 256), (256, 64)]),
         (lamb, "float32", [(n,)] * 4),
-    ]:
-        rngs = map(np.random.default_rng, range(len(shapes)))
-        yield program, [rng.random(shape, dtype) + 0.1 for rng, shape in zip(rngs, shapes)]
+    ]

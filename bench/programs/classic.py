@@ -91,8 +91,8 @@ def lorenz(xp: Any, x: Any, y: Any, z: Any) -> Any:
 
 
 def cases(n: int, side: int) -> Any:
-    """Each program and its operands. A GPU takes (2**26, 8192), and a CPU (2**23, 2048)."""
-    for program, dtype, shapes in [
+    """Each program, and its operands' dtype and shapes."""
+    return [
         (option, "float32", [(n,)] * 3),
         (option, "float64", [(n,)] * 3),
         (jacobi, "float64", [(side, side)]),
@@ -105,8 +105,8 @@ def cases(n: int, side: int) -> Any:
         (mandelbrot, "float32", [(side // 2, side // 2)] * 2),
         (paths, "float32", [(n // 256, 252)]),
         (lorenz, "float64", [(1000,)] * 3),
-    ]:
-        yield (
-            program,
-            [np.random.default_rng(i).random(shape, dtype) + 0.1 for i, shape in enumerate(shapes)],
-        )
+    ]
+
+
+def operands(dtype: str, shapes: Any) -> list[Any]:
+    return [np.random.default_rng(i).random(shape, dtype) + 0.1 for i, shape in enumerate(shapes)]

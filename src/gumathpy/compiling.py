@@ -9,8 +9,12 @@ import _thread
 import mmap
 import os
 import threading
-from collections.abc import Callable, Hashable
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from .float_mode import default_mode
@@ -20,6 +24,7 @@ Result = TypeVar("Result")
 
 _STACK_BYTES = 64 << 20
 _SPARE_MAPPINGS = 16
+_MOST_COMPILES = 8
 
 
 _turns: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
@@ -38,6 +43,32 @@ def on_own_thread(work: Callable[[], Result], key: Hashable = None) -> Result:
         turn = _turns.setdefault(key, threading.RLock())
     with turn:
         return _run(work)
+
+
+def side_by_side(works: Sequence[Callable[[], Result]]) -> list[Result]:
+    """What each of `works` gives. They run on several threads, in the caller's context."""
+    waiting, results = deque(enumerate(works)), dict[int, Result]()
+
+    def take_turns(running: Any) -> None:
+        with (
+            suppress(Exception),
+            default_mode(),
+        ):  # what fails is done again below, and raises there
+            while waiting:
+                number, work = waiting.popleft()
+                results[number] = work()
+        running.release()
+
+    is_alone = fork_lock._is_owned()  # type: ignore[attr-defined]
+    count = 0 if is_alone else min(os.cpu_count() or 1, _MOST_COMPILES, len(works))
+    locks = [_thread.allocate_lock() for _ in range(count)]
+    for running in locks:
+        running.acquire()
+        if not _started(partial(copy_context().run, take_turns, running)):
+            running.release()
+    for running in locks:
+        running.acquire()
+    return [results[number] if number in results else work() for number, work in enumerate(works)]
 
 
 def _run(work: Callable[[], Result]) -> Result:

@@ -172,14 +172,15 @@ def test_a_reduction_of_a_broadcast_array_is_planned(axis, nvrtc):
         ((9999, 5), 1, ["rows in registers"]),
         ((99, 8192), 1, ["rows in registers"]),
         ((10, 9999), 0, ["rows in registers"]),
-        ((2, 1 << 16), 1, [*["reduce_rows"] * 4, "vector, repeated, repeated, vector"]),
+        ((2, 50257), 1, ["rows in registers"]),
+        ((2, 1 << 18), 1, [*["reduce_rows"] * 4, "vector, repeated, repeated, vector"]),
     ],
 )
 def test_each_shape_of_gufunc_gets_its_loops_and_compiles(shape, axis, loops, nvrtc, monkeypatch):
     monkeypatch.setitem(_opened, "cuda:0", gpu := Compiling())
     options = gm.softmax._read_options({"axis": axis})
     gm.softmax._new_call([form("bfloat16", shape)], [None], options).kernel()
-    assert gpu.loops == loops
+    assert sorted(gpu.loops) == loops  # they compile side by side
 
 
 @pytest.mark.parametrize(("columns", "width"), [(8, 16), (3, 4)])

@@ -58,7 +58,7 @@ def test_every_shape_of_work_follows_the_tree(shape, axis, device):
 @pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64", "complex128"])
 def test_rows_up_to_and_past_the_longest_that_registers_hold(dtype, device):
     centre = gm.gufunc("(n)->(n)")(lambda x: x - x.sum(dtype=x.dtype))
-    for length in (1000, 2048, 4096, 8190, 16384, 16400):
+    for length in (1000, 2048, 4096, 8190, 16384, 16400, 32768, 50257, 131_071, 131_073):
         x = np.random.default_rng(0).integers(-1, 2, (5, length)).astype(dtype)
         floats.assert_same(get(centre(put(x, device))), x - x.sum(1, dtype, keepdims=True))
 

@@ -252,3 +252,8 @@ def test_a_recording_made_outside_reproducible_is_not_replayed_inside():
     with gm.reproducible():
         function(X)
     assert len(runs) == 2
+
+
+def test_numpys_generator_is_not_frozen_when_numpy_is_an_argument(device):
+    noisy, x = gm.jit(lambda xp, x: x + xp.random.rand()), gm.zeros(3, device=device)
+    assert len({float(noisy(np, x)[0]) for _ in range(3)}) == 3

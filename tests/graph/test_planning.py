@@ -10,7 +10,7 @@ from tests import floats
 from tests.devices import get, put
 
 MOST_KERNELS = {"jacobi": 10, "reaction": 4, "paths": 2}
-CASES = list(classic.cases(1 << 16, 192))
+CASES = [(f, classic.operands(*spec)) for f, *spec in classic.cases(1 << 16, 192)]
 
 
 def explained(function, *arguments):

@@ -88,7 +88,9 @@ def test_a_check_of_values_is_repeated_by_a_replay(function, good, bad, error, d
         replayed(np.array(bad, device=device))
 
 
-@pytest.mark.parametrize(("program", "operands"), list(classic.cases(2**15, 32)))
+@pytest.mark.parametrize(
+    ("program", "operands"), [(f, classic.operands(*spec)) for f, *spec in classic.cases(2**15, 32)]
+)
 def test_a_benchmark_program_runs_with_only_its_import_changed(program, operands, device):
     expected = program(numpy, *(x.copy() for x in operands))
     with gm.default_device(device):

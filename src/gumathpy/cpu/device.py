@@ -42,6 +42,7 @@ class Cpu:
     balance = Balance(byte=5, launch=50_000)
     keeps_order = True
     works_in_blocks = True
+    compiles_side_by_side = False
 
     @property
     def listed_span(self) -> int:

@@ -36,7 +36,7 @@ from .library import CuPyLibrary
 from .picked import picked
 from .products import OrderedProducts
 from .resizable import resizable
-from .rowwise import LONGEST_ACROSS, MOST_ROW_BYTES, rowwise
+from .rowwise import LONGEST_ACROSS, longest_row, rowwise
 from .runner import Runner, address
 from .slices import SCRATCH_FORMS, slices
 from .sweeps import substitution, sweep
@@ -61,6 +61,7 @@ class Gpu:
     balance = Balance(byte=6, launch=50_000_000)
     keeps_order = False
     works_in_blocks = False
+    compiles_side_by_side = True
     listed_span = reduction.LISTED_SPAN
 
     def __init__(self, index: int) -> None:
@@ -205,7 +206,7 @@ class Gpu:
         return self._bind(reduction.scan(reducer, forms, layout, pieces), forms)
 
     def holds(self, length: int, across: bool) -> bool:
-        return length <= (LONGEST_ACROSS if across else MOST_ROW_BYTES // 4)
+        return length <= (LONGEST_ACROSS if across else longest_row(self.hardware))
 
     def rowwise(
         self,
@@ -214,7 +215,7 @@ class Gpu:
         forms: Sequence[Form],
         layout: ReductionLayout,
     ) -> Kernel | None:
-        launch = rowwise(staged(), along, forms, layout)
+        launch = rowwise(staged(), along, forms, layout, self.hardware)
         return self._bind(launch, forms) if launch else None
 
     def in_blocks(

@@ -23,6 +23,10 @@ class Hardware:
     shared_memory: int
     """The most bytes that one block may ask for."""
 
+    @property
+    def largest_cluster(self) -> int:
+        return 8 if self.architecture >= 90 else 1
+
 
 @dataclass(frozen=True)
 class Code:
@@ -38,6 +42,8 @@ class Code:
     """The body of a kernel that is run once, on 65,536 threads, when the module is loaded."""
     by_pointer: bool = field(default=False, kw_only=True)
     """Whether `call` is too large to pass, and is first copied to memory by `stash.cuh`."""
+    cluster: int = field(default=1, kw_only=True)
+    """How many neighbouring blocks run together, and reach each other's shared memory."""
 
     @property
     def may_fail(self) -> bool:
@@ -48,12 +54,13 @@ class Code:
         parameter, body = f"const __grid_constant__ {call} call", self.body
         if self.by_pointer:
             parameter, body = f"const {call}* __restrict__ at", f"auto& call = *at; {body}"
+        cluster = f" __cluster_dims__({self.cluster})" * (self.cluster > 1)
         pieces = [
             f'#include "{self.header}"\n',
             *[f'extern "C" {{ __device__ u64 {FAILURE}; }}\n'] * self.may_fail,
             *(lower(program, name, constants) for name, program in self.functions),
             str(self.settings),
-            'extern "C" __global__ void __launch_bounds__(K::threads)\n'
+            f'extern "C" __global__ void __launch_bounds__(K::threads){cluster}\n'
             f"kernel({parameter}) {{ {body} }}\n",
         ]
         if self.by_pointer:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..expr.reducer import Staged
 from ..plan.form import ALIGNMENT, Form
 from ..plan.reduction import ReductionLayout, power_of_two_above
-from .launch import Code, Launch
+from .launch import Code, Hardware, Launch
 from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .reduction import joining_type
@@ -18,10 +18,12 @@ SHORT_ROW_BYTES = 32
 """What a thread holds of an operand, where a warp holds a whole row. Elements count 4 at least."""
 USUAL_ITEMS, MOST_ITEMS, MOST_HELD = 4, 8, 64
 """Of a longer row a thread holds more items before its block grows, up to `MOST_HELD` elements."""
-MOST_ROW_BYTES = 65536
+MOST_BLOCK_BYTES = 65536
 """Elements count 4 at least. More would not fit a multiprocessor's registers.
 
-Such a row takes 512 threads."""
+Such a block has 512 threads. A longer row is spread over a cluster of blocks."""
+MOST_EXCHANGED_BYTES = 16384
+"""Of shared memory, through which a block reorders the stores of rows that are not aligned."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
 WARP = 32
@@ -31,8 +33,16 @@ MOST_HELD_INPUTS = 6
 """With more, or with three and nothing to do after the reduction, a reduction's loop is quicker."""
 
 
+def longest_row(hardware: Hardware, itemsize: int = 4) -> int:
+    return MOST_BLOCK_BYTES * hardware.largest_cluster // max(itemsize, 4)
+
+
 def rowwise(
-    staged: Staged, along_row: Sequence[bool], forms: Sequence[Form], layout: ReductionLayout
+    staged: Staged,
+    along_row: Sequence[bool],
+    forms: Sequence[Form],
+    layout: ReductionLayout,
+    hardware: Hardware,
 ) -> Launch | None:
     """See `Device.rowwise`."""
     (row,), inputs = layout.reduced, len(forms) - len(staged.steps[-1].outputs)
@@ -50,8 +60,10 @@ def rowwise(
     if sum(len(combine.outputs) for combine in staged.combines) > MOST_TOTALS:
         return None
     padded = power_of_two_above(row.extent)
-    if padded * max(widest, 4) > MOST_ROW_BYTES:
-        return None
+    if is_spread := padded * max(widest, 4) > MOST_BLOCK_BYTES:
+        is_used_again = len(staged.steps) > 2 or row_outputs
+        if padded > longest_row(hardware, widest) or any(staged.scans) or not is_used_again:
+            return None
     beside, along = (
         abs(axes[-1].strides[row_inputs[0]]) for axes in (layout.outer, layout.reduced)
     )
@@ -63,7 +75,10 @@ def rowwise(
         lanes = min(ALIGNMENT // widest, padded)
         if row.extent % (2 * lanes) == 0 and padded <= 2 * lanes * WARP:
             lanes *= 2  # half as many lanes to join
-    group = padded // lanes
+    span = padded  # what one block holds
+    if is_spread:
+        span = max(padded // hardware.largest_cluster, THREADS * USUAL_ITEMS * lanes)
+    cluster, group = -(-row.extent // span), span // lanes
     if group > WARP:
         wanted = max(USUAL_ITEMS, group // THREADS)
         unroll = min(wanted, MOST_ITEMS, MOST_HELD // lanes, group // WARP)
@@ -72,6 +87,8 @@ def rowwise(
     threads = max(THREADS, group // unroll)
 
     whole = row.extent % lanes == 0
+    results = [dtype.itemsize for dtype in staged.steps[-1].outputs]
+    exchanged = threads * lanes * len(results) * max(results) * bool(row_outputs)
     vectors = accesses_for(forms, layout.outer, row.strides, lanes if whole else 1)
     singles = accesses_for(forms, layout.outer, row.strides, 1)
     known = [forms[i].dtype for i in scalar_inputs]
@@ -89,7 +106,9 @@ def rowwise(
         lanes=lanes,
         unroll=unroll,
         group=group,
+        cluster=cluster,
         whole=whole,
+        exchanges=not whole and group >= WARP and 0 < exchanged <= MOST_EXCHANGED_BYTES,
         ragged=row.extent != padded,
         Known=f"Tuple<{', '.join(map(stored_type, known))}>",
         AllStages=f"Stages<{', '.join(stages)}>",
@@ -105,9 +124,9 @@ def rowwise(
         *((f"Step{i}", step) for i, step in enumerate(staged.steps)),
         *((f"Join{i}", join) for i, join in enumerate(staged.combines)),
     )
-    code = Code("rowwise.cuh", functions, settings, "Rowwise", "call.run();")
+    code = Code("rowwise.cuh", functions, settings, "Rowwise", "call.run();", cluster=cluster)
     words = [*row.strides, layout.count, row.extent, *axes_words(layout.outer)]
-    blocks = -(-layout.count // (threads * unroll // group))
+    blocks = -(-layout.count // (threads * unroll // group)) * cluster
     return Launch(
         code, f"rows in registers; {unroll} x {lanes} elements a thread", blocks, threads, words
     )

@@ -15,7 +15,7 @@ from ..interop.operands import is_cupy, is_lender
 from ..nests import leaves, mapped
 from ..plan.buffers import Buffer
 
-_OURS_OR_NUMBERS = frozenset((Array, float, int, bool, str, type(None)))
+_OURS_OR_NUMBERS = frozenset((Array, float, int, bool, str, type(None), type(np)))
 
 
 class Arguments:

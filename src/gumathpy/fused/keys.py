@@ -48,6 +48,7 @@ class Key:
         """NumPy's arrays that the function gets as they are, and may compute with on the host."""
         self.containers: list[Any] = []
         self._seen: dict[int, int] = {}
+        self._is_given_numpy = False
         self._ignored, self._contents = ignored, contents or {}
 
     def equals(self, other: Key) -> bool:
@@ -60,7 +61,15 @@ class Key:
             parts.append(x.hex())
         elif kind in _BY_VALUE:
             parts.append((kind, x))
-        elif kind is types.ModuleType or isinstance(x, _CONSTANTS):
+        elif isinstance(x, Wrapper) and id(x) not in self._seen:
+            self._seen[id(x)] = len(self._seen)
+            self.arrays.append(x)
+            parts.append(x._form if x._form.shape else (x._form, x._is_scalar))
+        elif kind is types.ModuleType:
+            parts.append(x)
+            self._add_members(x, ())
+            self._is_given_numpy |= x.__name__ in ("numpy", "cupy")
+        elif isinstance(x, _CONSTANTS):
             if _is_generator(x):
                 raise Unkeyable("it may draw from another library's random generator")
             parts.append(x)
@@ -80,10 +89,7 @@ class Key:
             self.add(item)
 
     def _add_object(self, x: Any, kind: type) -> None:
-        if isinstance(x, Wrapper):
-            self.arrays.append(x)
-            self.parts.append(x._form if x._form.shape else (x._form, x._is_scalar))
-        elif kind is types.FunctionType:
+        if kind is types.FunctionType:
             self._add_function(x)
         elif isinstance(x, list | dict | set):
             self._add_container(x)
@@ -133,11 +139,15 @@ class Key:
             with suppress(ValueError):  # it may not have been assigned yet
                 named.append((name, cell.cell_contents))
         for name, value in named:
-            self.add(value)
             if type(value) is types.ModuleType:
+                self.parts.append(value)
                 self._add_members(value, names.attributes.get(name, ()))
-        self.add(function.__defaults__)
-        self.add(tuple((function.__kwdefaults__ or {}).values()))
+            else:
+                self.add(value)
+        if function.__defaults__ or function.__kwdefaults__:
+            self.add((function.__defaults__, *(function.__kwdefaults__ or {}).values()))
+        if self._is_given_numpy and "random" in names.attributes:
+            raise Unkeyable("it may draw from the random generators of a module that it is given")
 
     def _add_members(self, module: types.ModuleType, attributes: Iterable[str]) -> None:
         name = module.__name__

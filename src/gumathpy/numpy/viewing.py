@@ -32,7 +32,8 @@ def _view(function: Function, first: str, *, readonly: bool = False) -> None:
         if keywords or not all(type(x) is int for x in rest):
             rest, keywords = setting((rest, keywords))
         elif array.ndim:
-            return restrided(array, *steps[geometry_by, array._form, *rest], readonly=readonly)
+            shape, strides, offset = steps[geometry_by, array._form, *rest]
+            return restrided(array, shape, strides, offset, readonly=readonly)
         if function is np.flip and not array.ndim:  # NumPy would give a scalar
             return viewed(array, lambda x: x[...])
         return viewed(array, lambda x: function(x, *rest, **keywords), readonly=readonly)

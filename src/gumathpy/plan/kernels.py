@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from . import costs
@@ -25,8 +26,8 @@ class Launch(NamedTuple):
 
 def launches(
     device: Device, group: Group, nodes: Sequence[Node], misalignment: Callable[[int], int]
-) -> Iterator[Launch]:
-    """`misalignment` gives that of the memory in which a node lies."""
+) -> Iterator[Callable[[], Launch]]:
+    """What compiles each. `misalignment` gives that of the memory in which a node lies."""
 
     def form_of(use: Use, shape: tuple[int, ...], strides: tuple[int, ...]) -> Form:
         if use.value in (NOWHERE, LITERAL) or use.counts:
@@ -42,10 +43,10 @@ def launches(
         views = [*reads, *((i, 0, nodes[i][2]) for i in outputs_of(nodes, group.call_out))]
         uses = [Use(value, offset, (), view.dtype) for value, offset, view in views]
         forms = [form_of(use, view.shape, view.strides) for use, (_, _, view) in zip(uses, views)]
-        yield Launch(op.kernel(device, forms), uses)
+        yield partial(Launch, op.kernel(device, forms), uses)
         return
 
-    def launch(writer: Writer, box: Box) -> Launch:
+    def launch(writer: Writer, box: Box) -> Callable[[], Launch]:
         bounds = ranges(box, group.loops)
         shape = tuple(stop - start for start, stop in bounds)
         uses, forms = [], []
@@ -56,8 +57,9 @@ def launches(
             strides = tuple(steps.get(loop, 0) for loop in range(len(shape)))
             forms.append(form_of(uses[-1], shape, strides))
         if group.row:
-            return Launch(row_kernel(device, writer.body, forms, group.row), uses)
-        return Launch(map_kernel(device, program_of(writer.body), forms), uses)
+            return lambda: Launch(row_kernel(device, writer.body, forms, group.row), uses)
+        program = program_of(writer.body)
+        return lambda: Launch(map_kernel(device, program, forms), uses)
 
     general = Writer(group, nodes)
     inside = _aligned(group, interior(group)) if group.is_piecewise and not group.row else ()

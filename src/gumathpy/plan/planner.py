@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from ..compiling import side_by_side
 from . import cache
 from .affine import Use
 from .bodies import LITERAL
@@ -47,10 +48,7 @@ class Plan:
         self._slots: dict[Any, int] = {number: slot for slot, number in enumerate(given)}
         self.input_devices = [nodes[number][2].device for number in given]
         self._constants: list[Any] = []
-        self.kernels: list[tuple[Group | None, list[Launch]]] = [
-            (group, list(launches(device_of(group.device), group, self.nodes, self._misalignment)))
-            for group in grouping.groups
-        ]
+        self.kernels = self._compiled(grouping.groups)
         self.kernels.append((None, [self._copy(*root) for root in storage.copies]))
         self._steps = self._schedule()
         new = [value for value, home in roots if home == NOWHERE]
@@ -70,6 +68,19 @@ class Plan:
             for slot in freed:
                 del memories[slot]
         return [memories[slot] for slot in self._results]
+
+    def _compiled(self, groups: Sequence[Group]) -> list[tuple[Group | None, list[Launch]]]:
+        devices = [self._device_of(group.device) for group in groups]
+        wanted = [
+            list(launches(device, group, self.nodes, self._misalignment))
+            for device, group in zip(devices, groups)
+        ]
+        makers = [make for each in wanted for make in each]
+        if len(makers) > 1 and all(device.compiles_side_by_side for device in devices):
+            made = iter(side_by_side(makers))
+        else:
+            made = iter([make() for make in makers])
+        return [(group, [next(made) for _ in each]) for group, each in zip(groups, wanted)]
 
     def _misalignment(self, value: int) -> int:
         memory = self._storage.memory_of(value)

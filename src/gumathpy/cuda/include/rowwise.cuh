@@ -1,7 +1,8 @@
-// A kernel whose row fits a block's registers: it is read once, whatever the number of reductions.
+// A kernel whose row fits in registers: it is read once, whatever the number of reductions.
 //
-// A thread holds K::unroll items of K::lanes elements, and K::group items hold a row. Steps, on each
-// element, alternate with reductions, whose totals every thread of the row receives.
+// A thread holds K::unroll items of K::lanes elements, and K::group items hold a row, or the part of
+// it that falls to one of K::cluster blocks. Steps, on each element, alternate with reductions, whose
+// totals every thread of the row receives.
 
 #include "joining.cuh"
 
@@ -14,6 +15,10 @@ template <class K> struct Rowwise {
     using Where = Place<typename K::Offset, K::count>;
     static constexpr int warps = K::group / (warp_size * K::unroll);  // to a row, if it fills one
     static constexpr int together = K::whole ? K::lanes : 1;
+
+    static constexpr int span = K::group * K::lanes;
+
+    static int start_of_block() { return K::cluster > 1 ? blockIdx.x % K::cluster * span : 0; }
 
     Slot slots[K::count];
     i64 steps[K::count];
@@ -47,9 +52,20 @@ template <class K> struct Rowwise {
                 if (lane == 0) warp_totals[warp] = total;
                 __syncthreads();
                 total = warp_totals[(warp & -warps) + lane % warps];
-                total = Join::template join_lanes<warps, K::ragged>(total, each * K::unroll, int(length) - lane * each * K::unroll);
+                total = Join::template join_lanes<warps, K::ragged>(total, each * K::unroll, int(length) - start_of_block() - lane * each * K::unroll);
             }
             total = state_of_lane(total, 0);
+            if constexpr (K::cluster > 1) {
+                __shared__ State block_totals[8];
+                if (threadIdx.x < K::cluster) {
+                    State* theirs;
+                    asm("mapa.u64 %0, %1, %2;" : "=l"(theirs) : "l"(&block_totals[blockIdx.x % K::cluster]), "r"(threadIdx.x));
+                    *theirs = total;
+                }
+                asm volatile("barrier.cluster.arrive;\n barrier.cluster.wait;" ::: "memory");
+                total = block_totals[least(lane, K::cluster - 1)];
+                total = state_of_lane(Join::template join_lanes<8, K::ragged>(total, span, int(length) - lane * span), 0);
+            }
 #pragma unroll
             for (int u = 0; u < K::unroll; ++u) states[u] = total;
         }
@@ -113,6 +129,21 @@ template <class K> struct Rowwise {
         }
     }
 
+    // Deal a warp's elements out in turn, so that each store of one a thread fills its sectors.
+    template <class Out> static void exchange(Out (&elements)[K::lanes]) {
+        struct alignas(sizeof(Out) * K::lanes % 16 ? alignof(Out) : 16) Run { Out each[K::lanes]; };
+        __shared__ Run runs[K::threads];
+        Run own;
+#pragma unroll
+        for (int i = 0; i < K::lanes; ++i) own.each[i] = elements[i];
+        __syncwarp();
+        runs[threadIdx.x] = own;
+        __syncwarp();
+        const Out* ours = reinterpret_cast<const Out*>(runs + (threadIdx.x & -warp_size));
+#pragma unroll
+        for (int i = 0; i < K::lanes; ++i) elements[i] = ours[i * warp_size + threadIdx.x % warp_size];
+    }
+
     // Run the remaining stages. The first `Filled` fields of `known` are known.
     template <int Filled, class Step, class Join, class... Rest, class Carried>
     void run_from(Stages<Stage<Step, Join, false>, Rest...>, const Carried (&carried)[K::unroll][K::lanes], Item (&items)[K::unroll]) const {
@@ -154,10 +185,13 @@ template <class K> struct Rowwise {
         for (int u = 0; u < K::unroll; ++u) {
             const Item& item = items[u];
             if (item.exists && item.first == 0) K::ScalarOutputs::template store<1>(out[u], slots, item.where, steps);
+            const int lane = threadIdx.x % warp_size;
+            if constexpr (K::exchanges) exchange(out[u]);
 #pragma unroll
             for (int i = 0; i < K::lanes; i += together) {
-                if (item.exists && (!K::ragged || item.first + i < int(length))) {
-                    K::RowOutputs::template store<together>(out[u] + i, slots, item.where.moved(item.first + i, steps), steps);
+                const int place = item.first + (K::exchanges ? i * warp_size - lane * (K::lanes - 1) : i);
+                if (item.exists && (!K::ragged || place < int(length))) {
+                    K::RowOutputs::template store<together>(out[u] + i, slots, item.where.moved(place, steps), steps);
                 }
             }
         }
@@ -167,16 +201,18 @@ template <class K> struct Rowwise {
         Item items[K::unroll] = {};
         typename K::RowInputs::Elements elements[K::unroll][K::lanes];
         const u32 warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
+        // No block may write to another's shared memory before that one has started.
+        if constexpr (K::cluster > 1) asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 #pragma unroll
         for (int u = 0; u < K::unroll; ++u) {
             const u32 number = (warp * K::unroll + u) * warp_size + lane;
             const u32 row = K::group <= warp_size ? number / K::group : warp / (warps ? warps : 1);
-            const Index task = Index(blockIdx.x) * (K::threads * K::unroll / K::group) + row;
+            const Index task = Index(blockIdx.x / K::cluster) * (K::threads * K::unroll / K::group) + row;
             Item& item = items[u];
             // Past the end the last row, or the last elements, are read again and never stored.
             item.exists = task < Index(tasks);
             item.where = outer.locate(Where{}, least(task, Index(tasks) - 1));
-            item.first = number % K::group * K::lanes;
+            item.first = start_of_block() + number % K::group * K::lanes;
             K::ScalarInputs::template load<1>(&item.known, slots, item.where, steps);
 #pragma unroll
             for (int i = 0; i < K::lanes; i += together) {
@@ -184,6 +220,7 @@ template <class K> struct Rowwise {
                 K::RowInputs::template load<together>(elements[u] + i, slots, item.where.moved(place, steps), steps);
             }
         }
+        if constexpr (K::cluster > 1) asm volatile("barrier.cluster.wait;" ::: "memory");
         run_from<field_count<typename K::ScalarInputs::Elements>>(typename K::AllStages{}, elements, items);
     }
 };
