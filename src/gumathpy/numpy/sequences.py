@@ -13,6 +13,7 @@ from ..array import asarray
 from ..array.registry import implements
 from ..creation import arange, linspace, ones
 from ..dtypes import FLOAT64, as_dtype, common_type
+from ..forks import fork_lock
 from ..fused import ufunc
 from .describing import result_type
 from .operands import as_operand, as_type, move_axes, place_of, require, weak_or_array
@@ -99,7 +100,8 @@ def _window(shape: Callable[..., Any], M: Any, *settings: Any, device: str, **na
 
 def _kaiser(x: Any, beta: Any) -> Any:
     """i0(y) / i0(beta), by the scaled function, which does not overflow."""
-    from .. import special
+    with fork_lock:
+        from .. import special
 
     beta = abs(as_type(beta, FLOAT64))
     y = beta * np.sqrt((1 - x) * (1 + x))
