@@ -22,6 +22,10 @@ def layernorm(x: Any) -> Any:
     return (c * (1 / np.sqrt((c * c).mean(1, keepdims=True) + 1e-5))).astype(x.dtype)
 
 
+def copied(x: Any) -> None:
+    np.empty_like(x).unwrap().data.copy_from_device_async(x.unwrap().data, x.nbytes)
+
+
 def seconds(function: Any, x: Any) -> float:
     def ten_times() -> None:
         for _ in range(10):
@@ -35,7 +39,7 @@ def main() -> None:
     for dtype, length in product(("float32", "bfloat16"), (32768, 50257, 131072)):
         rows = _BYTES // (length * np.dtype(dtype).itemsize)
         x = gm.random.default_rng(0, device="cuda").normal(size=(rows, length)).astype(dtype)
-        copy, shares = seconds(lambda y: y.unwrap().view("uint16").copy(), x), []
+        copy, shares = seconds(copied, x), []
         for function in (gm.softmax, layernorm):
             if function(x)[-2:].tobytes() != function(x[-2:].to_device("cpu")).tobytes():
                 raise AssertionError(f"{function.__name__} differs from the CPU's")

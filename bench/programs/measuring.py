@@ -94,6 +94,7 @@ def _measure(name: str, seat: int, options: Any, ready: Any, turn: Any, rows: An
         row |= {library: _milliseconds(each) for library, each in contenders.items()}
         rows[name] = row
         _free_memory(options.device)
+    ready.wait()  # a process that ends disturbs the next one's timing
 
 
 def _free_memory(device: str) -> None:

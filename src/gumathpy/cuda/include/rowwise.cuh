@@ -64,7 +64,7 @@ template <class K> struct Rowwise {
                 }
                 asm volatile("barrier.cluster.arrive;\n barrier.cluster.wait;" ::: "memory");
                 total = block_totals[least(lane, K::cluster - 1)];
-                total = state_of_lane(Join::template join_lanes<8, K::ragged>(total, span, int(length) - lane * span), 0);
+                total = state_of_lane(Join::template join_lanes<8, true>(total, span, int(length) - lane * span), 0);
             }
 #pragma unroll
             for (int u = 0; u < K::unroll; ++u) states[u] = total;
