@@ -38,11 +38,9 @@ _SAME_BITS = {
 _LISTED = {
     EXACT: """sort argsort sort_complex partition argpartition lexsort unique
         unique_all unique_counts unique_inverse unique_values isin union1d intersect1d setdiff1d
-        setxor1d median nanmedian quantile nanquantile percentile nanpercentile bincount
-        histogram histogram2d histogramdd histogram_bin_edges packbits unpackbits nonzero argwhere
-        flatnonzero compress extract delete place trim_zeros ix_ mask_indices tril_indices
-        triu_indices tril_indices_from triu_indices_from repeat polydiv poly resize diag diagflat
-        put putmask fill_diagonal""",
+        setxor1d median nanmedian quantile nanquantile percentile nanpercentile histogram
+        histogramdd packbits unpackbits place repeat polydiv poly resize diag diagflat put putmask
+        fill_diagonal""",
     PRODUCTS: """matmul matvec vecmat dot inner einsum tensordot convolve correlate cov corrcoef
         polymul linalg.matmul linalg.tensordot linalg.multi_dot linalg.matrix_power linalg.solve
         linalg.inv linalg.det linalg.slogdet linalg.cholesky linalg.qr linalg.tensorinv
@@ -71,8 +69,8 @@ through `gumathpy.numpy` or through `numpy`. `python -m tools.routines` writes t
 {rows}
 
 A matrix's 2-norm and nuclear norm, and `poly` of a matrix, need LAPACK's iterative methods.
-NumPy or CuPy also does `where` with one argument, `searchsorted` of complex numbers, `pad` with a
-function, and the sorts in `pad`'s median and a periodic `interp`.
+NumPy or CuPy also does `searchsorted` of complex numbers and `pad` with a function; and NumPy the
+sorts in `pad`'s median and a periodic `interp`. On a GPU, real numbers are sorted by our kernels.
 `random` is [gumathpy's stream](random.md), and `testing` fetches its operands. The dtypes, the
 constants and the modules {modules} are NumPy's own.
 

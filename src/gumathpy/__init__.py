@@ -20,6 +20,7 @@ from .import_hooks import when_imported as _when_imported
 from .products import matmul, matvec, vecmat
 from .reproducibility import reproducible
 from .ufuncs.registry import apply, functions
+from .ufuncs.sorting import top_k
 from .ufuncs.ufunc import Ufunc
 
 if _TYPE_CHECKING:
@@ -64,6 +65,7 @@ __all__ = [
     "set_num_threads",
     "softmax",
     "special",
+    "top_k",
     "ufunc",
     "vecdot",
     "vecmat",

@@ -6,9 +6,10 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from typing import Any
 
 from .cpu.device import CPU
 from .errors import DeviceError
@@ -109,6 +110,12 @@ def _forget_gpus() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_gpus)
+
+
+def current_gpu(name: str) -> AbstractContextManager[Any]:
+    """Makes a GPU the current one, for an exchange with another library; and gives CuPy."""
+    gpu: Any = get_device(name)
+    return gpu.as_current()  # type: ignore[no-any-return]
 
 
 def device_for(name: str, inputs: Iterable[Form], outputs: Iterable[Form] = ()) -> Device:

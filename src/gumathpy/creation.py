@@ -17,6 +17,7 @@ from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, req
 from .expr import Element, Value, cast
 from .fused import ufunc
 from .graph.call import Call
+from .graph.ranges import within
 from .interop.borrowing import lends
 from .interop.operands import new_form
 from .plan.cache import plans, remember
@@ -165,6 +166,10 @@ def arange(
             key, Call(_ramp(wide, own), get_device(target.device), [index, end, end], [target])
         )
     result: Array = call.run(0, ends[0].tobytes(), ends[1].tobytes())
+    if whole and own.is_integer and size:
+        low, high = sorted((start, start + (size - 1) * step))
+        if own.min <= low and high <= own.max:
+            within(result, max(high + 1, -low))
     return result
 
 

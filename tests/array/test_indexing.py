@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.cpu.device import CPU
 from tests import floats, samples
 from tests.devices import get, put
 
@@ -27,6 +28,13 @@ KEYS = {
     "true": True,
     "false": (0, np.array(False)),
 }
+
+
+@pytest.fixture(autouse=True, params=["few", "many"])
+def either_path(request, monkeypatch):
+    """A CPU leaves a few indices to NumPy. As "many", they take the path of a long array."""
+    if request.param == "many":
+        monkeypatch.setattr(CPU, "indexes_itself", False)
 
 
 def moved(key, device):

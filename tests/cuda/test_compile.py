@@ -14,8 +14,8 @@ from gumathpy.maths import reducers, statistics
 from gumathpy.plan import passes
 from gumathpy.plan.device import Kernel
 from gumathpy.plan.form import IMMEDIATE, Form
-from gumathpy.plan.layout import Axis, elementwise_layout
-from gumathpy.plan.reduction import Pieces, Steps, reduction_layout
+from gumathpy.plan.layout import elementwise_layout
+from gumathpy.plan.reduction import Pieces, reduction_layout
 from gumathpy.plan.shapes import dense_strides
 from gumathpy.typetable import TABLE
 
@@ -183,18 +183,10 @@ def test_each_shape_of_gufunc_gets_its_loops_and_compiles(shape, axis, loops, nv
     assert sorted(gpu.loops) == loops  # they compile side by side
 
 
-@pytest.mark.parametrize(("columns", "width"), [(8, 16), (3, 4)])
-def test_a_gather_moves_the_widest_aligned_items(columns, width, nvrtc):
-    gpu, forms = Compiling(), [form("float32", (9, columns))] * 2
-    axes = [Axis(9, (0, 4 * columns, 1)), Axis(columns, (4, 4, 0))]
-    gpu.copy_picked(forms, axes, 4 * columns, gathers=True)
-    assert gpu.loops == [f"{width} bytes a thread"]
-
-
 def test_folds_and_listed_pieces_compile(nvrtc):
     gpu, (forms, layout) = Compiling(), along((50, 40), 0, "float16")
     pieces = Pieces(3, 32, (0, 80), listed=True)
-    gpu.reduce(SUM, forms, layout, pieces)
-    for steps in (Steps(), Steps(scans=True), Steps(scattered=True)):
-        gpu.fold(reducers.left_fold(ADD, FLOAT16, FLOAT16), forms, layout, pieces, steps)
-    assert gpu.loops == ["reduce_columns", "fold", "fold", "fold"]
+    gpu.indexer().segments(SUM, forms, layout, pieces)
+    for scans in (False, True):
+        gpu.fold(reducers.left_fold(ADD, FLOAT16, FLOAT16), forms, layout, pieces, scans=scans)
+    assert gpu.loops == ["segments", "fold", "fold"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..backends import get_device
+from ..backends import current_gpu, get_device
 from ..cpu.device import CPU
 from ..dtypes import BFLOAT16, COMPLEX32, as_dtype
 from ..interop import dlpack
@@ -58,7 +58,7 @@ class Exchange(Wrapper):
         if form.device == "cpu":
             capsule = memory.__dlpack__(stream=stream, max_version=max_version)
         else:
-            with get_device(form.device).indexing():
+            with current_gpu(form.device):
                 capsule = _lent(memory, stream).__dlpack__(
                     stream=_NO_ORDER, max_version=max_version
                 )

@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from ..dtypes import BOOL
-from ..graph.deferring import at_once
+from ..graph.scopes import graphs
 from ..interop.operands import Wrapper, check_writeable
 from ..plan.cache import plans
-from ..ufuncs.gather import gather, put
-from ..ufuncs.indices import is_advanced
+from ..ufuncs import few, scatter
+from ..ufuncs.gather import gather
+from ..ufuncs.indices import has_unread_integer, is_advanced
 from ..ufuncs.registry import built_in
 from .conversion import assign, cast, converted
 from .literals import holds_arrays, types_in
@@ -24,16 +25,20 @@ class Indexing(Wrapper):
     __slots__ = ()
 
     def __getitem__(self, key: Any) -> Self:
-        if (view := basic_view(self, key)) is not None:
+        if type(key) is not type(self) and (view := basic_view(self, key)) is not None:
             if view._form.shape:
                 return view
             if call := plans.get((_COPY, view._form)):
                 element: Self = call.run(view)
                 return element
             return _COPY(view)  # type: ignore[no-any-return]
-        if is_advanced(key):
-            picked: Self = gather(self, self._stacked(key))
-            return picked
+        if (picked := few.taken(self, key)) is not None:
+            return picked  # type: ignore[no-any-return]
+        is_plain = type(key) is type(self) and not graphs
+        if is_plain and (again := plans.get((gather, self._form, key._form))):
+            return again(self, key)  # type: ignore[no-any-return]
+        if is_advanced(key) or (has_unread_integer(key) and _takes_one(key, self._form.shape)):
+            return gather(self, self._stacked(key))  # type: ignore[no-any-return]
         view = indexed(self, key)
         # NumPy gives a scalar here, which keeps its value when the array changes.
         items = key if isinstance(key, tuple) else (key,)
@@ -43,10 +48,16 @@ class Indexing(Wrapper):
         return cast(view, view._form.dtype) if any(map(_is_array, items)) else view
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if (view := self if key is ... else basic_view(self, key)) is not None:
+        if type(key) is not type(self) and (
+            (view := self if key is ... else basic_view(self, key)) is not None
+        ):
             assign(view, value)
             return
-        if not is_advanced(key):
+        if few.assigned(self, key, value):
+            return
+        if scatter.repeated(None, self, key, value):
+            return
+        if not is_advanced(key) and not has_unread_integer(key):
             assign(indexed(self, key), value)
             return
         check_writeable("assignment", self)
@@ -63,7 +74,7 @@ class Indexing(Wrapper):
         if is_mask and not values._form.shape:
             assign(self, values, where=key)
         else:
-            at_once("assignment by indices", put, self, self._stacked(key), values, writes=[self])
+            scatter.assign(self, self._stacked(key), values)
 
     def _stacked(self, key: Any) -> Any:
         """`key`, with each list of arrays as one array, made where they are."""
@@ -73,6 +84,12 @@ class Indexing(Wrapper):
             return converted(type(self), item, None, None) if is_nested else item
 
         return tuple(map(stacked, key)) if isinstance(key, tuple) else stacked(key)
+
+
+def _takes_one(key: Any, shape: tuple[int, ...]) -> bool:
+    """Whether a key with no advanced index gives a scalar, which is a copy."""
+    items = key if isinstance(key, tuple) else (key,)
+    return len(items) == len(shape) and all(hasattr(item, "__index__") for item in items)
 
 
 def _is_array(item: Any) -> bool:

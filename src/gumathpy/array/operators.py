@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import DType
+from ..graph.ranges import within
 from ..interop.operands import SCALAR_FORMS, Wrapper, is_cupy, is_lender
 from ..plan.cache import plans
 from ..ufuncs.registry import built_in
@@ -169,7 +170,7 @@ class Operators(Wrapper):
     __mul__, __rmul__, __imul__ = _arithmetic("multiply")
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
     __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
-    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
+    _remainder, __rmod__, __imod__ = _arithmetic("remainder")
     _power, __rpow__, _power_in_place = _arithmetic("power")
     __lshift__, __rlshift__, __ilshift__ = _arithmetic("left_shift")
     __rshift__, __rrshift__, __irshift__ = _arithmetic("right_shift")
@@ -191,6 +192,11 @@ class Operators(Wrapper):
     def dot(self, b: Any, out: Any = None) -> Any:
         """`np.dot(self, b, out)`."""
         return np.dot(self, b, out)  # type: ignore[call-overload]
+
+    def __mod__(self, other: Any) -> Any:
+        result = self._remainder(other)
+        is_index = type(other) is int and other > 0 and self._form.dtype.is_integer
+        return within(result, other) if is_index else result
 
     def __pow__(self, other: Any) -> Any:
         if name := power_shortcut(self._form.dtype, other):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import builtins
 from typing import Any
 
 import numpy as np
 
 from ..dtypes import DType, as_dtype
+from ..graph.ranges import within
 from ..interop.operands import Wrapper, form_of
 from ..ufuncs.registry import built_in
 
@@ -20,7 +22,15 @@ def clipped(x: Any, min: Any, max: Any, **keywords: Any) -> Any:
         max = None if type(max) is int and max >= dtype.max else max
     bounds = [bound for bound in (min, max) if bound is not None]
     name = ("copy", "minimum" if min is None else "maximum", "clip")[len(bounds)]
-    return built_in[name](x, *bounds, **keywords)
+    result = built_in[name](x, *bounds, **keywords)
+    low = 0 if min is None and dtype.kind == "u" else min
+    if (
+        dtype.is_integer
+        and type(low) is type(max) is int
+        and all(v is None for v in keywords.values())
+    ):
+        within(result, builtins.max(max + 1, -low, -max))
+    return result
 
 
 def _within(bound: Any, dtype: DType, end: int) -> Any:

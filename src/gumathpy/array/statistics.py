@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, INT32, INT64, DType
+from ..graph.ranges import within
 from ..interop.operands import as_operand
 from ..maths import statistics
 from ..plan.form import IMMEDIATE, Form
@@ -127,7 +128,7 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
         """As NumPy's: the first index wins a tie, and the first NaN beats every number."""
         key = repeat_key(name, a, axis, keepdims) if out is None and not skips_nan else None
         if (result := repeated(key, a)) is not None:
-            return result
+            return within(result, a._form.size if axis is None else (a._form.shape or (1,))[axis])
         _, form = operand = as_operand(a)
         axes = read_axes(axis if axis is None else operator.index(axis), len(form.shape))
         out, target = read_out(name, out)
@@ -146,7 +147,7 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
         )
         result = run(work, [operand, *terms], None if checked else out, None if terms else key)
         if not checked:
-            return result
+            return result if target else within(result, length)
         check_out_shape(name, target, result.shape)
         if built_in["minimum"].reduce(result, axis=None, initial=0) < 0:
             raise ValueError("All-NaN slice encountered")

@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 4
 def reduce_across(lanes: Lanes, reducer: Reducer, loop: Loop, task: Task) -> None:
     """A stack holds rows of totals, like a binary counter."""
     builder = lanes.builder
-    stack = States(builder, reducer.state, TILE * SPAN.bit_length())
+    stack = States(builder, reducer.state, TILE * (64 if loop.listed else SPAN.bit_length()))
     height, done, length = Counter(builder, 0), Counter(builder, 0), task.stop - task.start
     carries = Counter(builder, 0)
     sizes = [_ROWS_AT_ONCE, 1] if is_cheap(reducer) else [1]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +17,9 @@ from ..forks import fork_lock
 from ..plan.buffers import View
 from ..plan.device import Balance, Blas, Kernel, Operand, Resizable, Scratch
 from ..plan.form import Form
+from ..plan.indexing import Indexer
 from ..plan.layout import Axis, Layout
-from ..plan.reduction import Pieces, ReductionLayout, Steps, power_of_two_above
+from ..plan.reduction import Pieces, ReductionLayout, power_of_two_above
 from ..plan.shapes import Shape, Strides
 from ..plan.views import address, host_array, operand_address
 from . import pool
@@ -40,18 +40,9 @@ class Cpu:
     name = "cpu"
     alignment = 1
     balance = Balance(byte=5, launch=50_000)
-    keeps_order = True
     works_in_blocks = True
     compiles_side_by_side = False
-
-    @property
-    def listed_span(self) -> int:
-        with fork_lock:
-            from .reducing import SPAN
-        return SPAN
-
-    def indexing(self) -> AbstractContextManager[Any]:
-        return nullcontext(np)
+    indexes_itself = True
 
     def allocator(
         self, dtype: DType, shape: Shape, strides: Strides, pooled: bool = True
@@ -146,6 +137,11 @@ class Cpu:
             from .products import OrderedProducts
         return OrderedProducts()
 
+    def indexer(self) -> Indexer:
+        with fork_lock:
+            from .indexer import CpuIndexer
+        return CpuIndexer(self)
+
     def library(self) -> Library:
         return NumPyLibrary()
 
@@ -196,11 +192,12 @@ class Cpu:
         forms: Sequence[Form],
         layout: ReductionLayout,
         pieces: Pieces,
-        steps: Steps,
+        *,
+        scans: bool,
     ) -> Kernel:
         with fork_lock:
             from .fold import fold
-        return fold(left_fold, forms, layout, pieces, steps)
+        return fold(left_fold, forms, layout, pieces, scans)
 
 
 CPU = Cpu()

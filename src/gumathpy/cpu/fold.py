@@ -8,7 +8,7 @@ from functools import partial
 from ..expr.reducer import LeftFold
 from ..plan.device import Kernel
 from ..plan.form import Form
-from ..plan.reduction import Pieces, ReductionLayout, Steps
+from ..plan.reduction import Pieces, ReductionLayout
 from . import launcher
 from .ir import Builder, Word
 from .streams import Stream, reading, run_streams, writing
@@ -21,36 +21,31 @@ def fold(
     forms: Sequence[Form],
     layout: ReductionLayout,
     pieces: Pieces,
-    steps: Steps,
+    scans: bool,
 ) -> Kernel:
     """See `Device.fold`."""
     return bind(
         left_fold,
-        partial(_source, left_fold, steps),
+        partial(_source, left_fold, scans),
         forms,
         layout,
         pieces,
         across=goes_across(layout),
         outputs=len(left_fold.outputs),
         nanoseconds=4 * launcher.element_time(left_fold.step),
-        variant=steps,
-        tables=2 * steps.scattered,
-        in_order=steps.scattered,
+        variant=scans,
     )
 
 
-def _source(left_fold: LeftFold, steps: Steps, loop: Loop, target: Target) -> str:
+def _source(left_fold: LeftFold, scans: bool, loop: Loop, target: Target) -> str:
     builder = Builder(*launcher.PARAMETERS)
-    operands, zero = builder.arguments[0], builder.word(0)
+    zero = builder.word(0)
     lanes = loop.lanes(builder, target, left_fold.step.widest, 1)
     lanes = lanes if loop.across else lanes.of_width(1)
     states, watch = States(builder, left_fold.state, TILE), launcher.Watch(builder, left_fold.step)
 
-    def looked_up(table: int, number: Word) -> Word:
-        return operands[len(loop.accesses) + 2 + table][number] if steps.scattered else number
-
     with tasks(builder, loop) as task:
-        task = task._replace(addresses=task.at_piece(looked_up(1, task.piece)))
+        task = task._replace(addresses=task.at_piece(task.piece))
         count = task.tile if loop.across else builder.word(1)
 
         def finish(addresses: Sequence[Word]) -> None:
@@ -65,7 +60,7 @@ def _source(left_fold: LeftFold, steps: Steps, loop: Loop, target: Target) -> st
 
         with builder.counting(task.stop, start=task.start) as number:
             watch.count(count * 4)
-            addresses = at_leaf(builder, loop, task, looked_up(0, number))
+            addresses = at_leaf(builder, loop, task, number)
             inputs = [
                 *states.streams(lanes, zero),
                 Stream([lanes.splat("i1", number.equals(task.start))]),
@@ -78,8 +73,8 @@ def _source(left_fold: LeftFold, steps: Steps, loop: Loop, target: Target) -> st
                 states.streams(lanes, zero),
                 count,
             )
-            if steps.scans:
+            if scans:
                 finish(addresses)
-        if not steps.scans:
+        if not scans:
             finish(task.addresses)
     return builder.finish()

@@ -9,10 +9,11 @@ import numpy as np
 
 from ..dtypes import DType
 from ..plan.form import Form
-from .sorting import stable_argsort
 
 
 class NumPyLibrary:
+    partitions = True
+
     def reads(self, form: Form) -> bool:
         return True
 
@@ -22,7 +23,5 @@ class NumPyLibrary:
     def call(
         self, function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
-        if function is np.argsort and keywords.get("kind") == "stable":
-            return stable_argsort(arguments[0], keywords["axis"])
         with np.errstate(all="ignore"):
             return function(*arguments, **keywords)

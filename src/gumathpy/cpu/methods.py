@@ -64,6 +64,7 @@ class Context(NamedTuple):
     shape: str = "shape"
     strides: str = "strides"
     out: str = "out"
+    reach: str = "reach"
 
 
 def method(context: Context) -> Any:
@@ -281,6 +282,9 @@ class _Source:
             }.items():
                 self._put(slot(buffer, Buffer, name), value)
             out.set(self._array(buffer, 0, form))
+        written = slot(out.get(), View, "_buffer")[0]
+        with builder.when(slot(written, Buffer, "reach")[0] > 0):
+            python("PyObject_SetAttr", written, self._the("reach"), 0)  # deletes it
         (operands + count * 8).store("i64", out.get())
         self._own(python("PyObject_Vectorcall", launch, operands, count + 1, 0))
         with builder.when(make.equals(none)):

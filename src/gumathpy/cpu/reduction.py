@@ -35,7 +35,7 @@ def reduction(
     """See `Device.reduce`."""
     first, steps = forms[0].dtype, [axis.strides[0] for axis in layout.reduced]
     runs = steps == [first.itemsize] and first.kind != "c" and is_cheap(reducer)
-    short = _SHORT_RUN_BYTES // first.itemsize if runs and not pieces.listed else SHORT
+    short = _SHORT_RUN_BYTES // first.itemsize if runs else SHORT
     return bind(
         reducer,
         partial(_source, reducer),

@@ -68,12 +68,10 @@ def bind(
     nanoseconds: float,
     variant: object = None,
     runs: bool = False,
-    tables: int = 0,
-    in_order: bool = False,
 ) -> Kernel:
     """Compile a kernel that reads its layout through `tasks`, and bind it to that layout.
 
-    `nanoseconds` is the time for a leaf. `tables` counts vectors of indices after the bounds.
+    `nanoseconds` is the time for a leaf.
     `runs` says that the first operand's leaves lie side by side, and may be loaded so.
     """
     inner = (layout.outer if across else layout.reduced)[-1]
@@ -99,8 +97,7 @@ def bind(
         words,
         units=math.prod(axis.extent for axis in outer),
         nanoseconds=nanoseconds * layout.count * layout.length,
-        tables=2 * pieces.listed + tables,
-        in_order=in_order,
+        tables=2 * pieces.listed,
     )
     return Kernel(launch, str(loop), lambda: source(loop, host()))
 

@@ -18,9 +18,10 @@ from ..plan.buffers import View
 from ..plan.butterflies import Pass
 from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable, Scratch
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form
+from ..plan.indexing import Indexer
 from ..plan.layout import Axis, Layout
 from ..plan.library import Library
-from ..plan.reduction import Pieces, ReductionLayout, Steps
+from ..plan.reduction import Pieces, ReductionLayout
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
 from ..plan.sweeps import Substitution, Sweep
@@ -31,9 +32,9 @@ from .elementwise import elementwise
 from .exchange import array_at, is_capturing
 from .fold import fold
 from .handwritten import handwritten
+from .indexer import GpuIndexer
 from .launch import Hardware, Launch
 from .library import CuPyLibrary
-from .picked import picked
 from .products import OrderedProducts
 from .resizable import resizable
 from .rowwise import LONGEST_ACROSS, longest_row, rowwise
@@ -59,10 +60,9 @@ def open_gpu(index: int | None) -> Gpu:
 class Gpu:
     alignment = ALIGNMENT
     balance = Balance(byte=6, launch=50_000_000)
-    keeps_order = False
     works_in_blocks = False
     compiles_side_by_side = True
-    listed_span = reduction.LISTED_SPAN
+    indexes_itself = False
 
     def __init__(self, index: int) -> None:
         self.name = f"cuda:{index}"
@@ -80,7 +80,8 @@ class Gpu:
         self._runner = self._here(Runner)(self.hardware)
 
     @contextmanager
-    def indexing(self) -> Iterator[Any]:
+    def as_current(self) -> Iterator[Any]:
+        """Makes this GPU the current one, and gives CuPy."""
         with self._cupy.cuda.Device(self._index):
             yield self._cupy
 
@@ -184,8 +185,11 @@ class Gpu:
     def ordered_blas(self) -> Blas:
         return OrderedProducts(self, self.hardware, lambda launch: self._bind(launch, ()))
 
+    def indexer(self) -> Indexer:
+        return GpuIndexer(self, self.hardware, self._bind)
+
     def library(self) -> Library:
-        return CuPyLibrary(self.indexing)
+        return CuPyLibrary(self.as_current)
 
     def reduction_span(
         self, reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout
@@ -229,14 +233,10 @@ class Gpu:
         forms: Sequence[Form],
         layout: ReductionLayout,
         pieces: Pieces,
-        steps: Steps,
+        *,
+        scans: bool,
     ) -> Kernel:
-        return self._bind(fold(left_fold, forms, layout, pieces, steps), forms)
-
-    def copy_picked(
-        self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool
-    ) -> Kernel:
-        return self._bind(picked(forms, axes, grain, gathers=gathers), forms)
+        return self._bind(fold(left_fold, forms, layout, pieces, scans), forms)
 
     def _refuse(self, size: int) -> NoReturn:
         """Asked for petabytes, the allocator can take minutes to fail."""

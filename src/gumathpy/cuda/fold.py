@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..expr.reducer import LeftFold
 from ..plan.form import Form
 from ..plan.layout import Axis
-from ..plan.reduction import Pieces, ReductionLayout, Steps
+from ..plan.reduction import Pieces, ReductionLayout
 from .launch import Code, Launch
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .reduction import task_axes
@@ -22,16 +22,15 @@ def fold(
     forms: Sequence[Form],
     layout: ReductionLayout,
     pieces: Pieces,
-    steps: Steps,
+    scans: bool,
 ) -> Launch:
     """See `Device.fold`."""
     (leaves,) = layout.reduced
     outer = task_axes(layout, Axis(pieces.total, (0,) * len(forms)))
     tasks = math.prod(axis.extent for axis in outer)
-    # A scatter's numbers are byte offsets, which are as aligned as the operand's own strides.
-    loops = layout.outer if steps.scattered else [*layout.outer, leaves, Axis(2, pieces.strides)]
+    loops = [*layout.outer, leaves, Axis(2, pieces.strides)]
     accesses = accesses_for(forms, loops, (0,) * len(forms), 1)
-    tables = 2 * (pieces.listed + steps.scattered)
+    tables = 2 * pieces.listed
     inputs, first = range(len(left_fold.inputs)), len(left_fold.state) + 1
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, tasks),
@@ -41,8 +40,7 @@ def fold(
         threads=_THREADS,
         unroll=8 if left_fold.step.cost <= 32 and not left_fold.step.has_branches else 1,
         listed=pieces.listed,
-        scattered=steps.scattered,
-        scans=steps.scans,
+        scans=scans,
         Step="::Step",
         Finish="::Finish",
         Inputs=operands_type(forms, accesses, inputs, [first + i for i in inputs]),

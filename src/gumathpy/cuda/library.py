@@ -5,11 +5,9 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from importlib import import_module
 from typing import Any
-
-import numpy as np
 
 from ..dtypes import COMPLEX128, FLOAT64, DType
 from ..plan.form import Form
@@ -18,6 +16,8 @@ Function = Callable[..., Any]
 
 
 class CuPyLibrary:
+    partitions = False
+
     def __init__(self, on_device: Callable[[], AbstractContextManager[Any]]) -> None:
         """`on_device()` makes the GPU the current one, and gives CuPy."""
         self._on_device = on_device
@@ -35,22 +35,12 @@ class CuPyLibrary:
         with self._on_device() as cupy, import_module("cupyx").errstate(linalg="raise"):
             theirs = _namesake(cupy, function)
             keywords.pop("hermitian", None)  # a hint, which only saves time
-            if function in _BY_SORTING:
-                theirs = partial(_partition, _namesake(cupy, _BY_SORTING[function]))
-            elif lacking := [name for name in keywords if not _takes(theirs, name)]:
+            if lacking := [name for name in keywords if not _takes(theirs, name)]:
                 raise _refusal(function, f" with {lacking[0]}=")
             try:
                 return theirs(*arguments, **keywords)
             except NotImplementedError as error:
                 raise _refusal(function, f" with these arguments ({error})") from None
-
-
-_BY_SORTING: dict[Function, Function] = {np.partition: np.sort, np.argpartition: np.argsort}
-
-
-def _partition(sort: Function, a: Any, kth: Any, axis: int) -> Any:
-    """A sorted array is partitioned at every `kth`."""
-    return sort(a, axis=axis, kind="stable")
 
 
 def _namesake(cupy: Any, function: Function) -> Any:

@@ -29,7 +29,6 @@ COLUMN_SPAN = 256
 LINE_BYTES = 128
 """What a block takes of each row, when it goes down columns."""
 ONE_BLOCK = 4096
-LISTED_SPAN = 256
 STATIC_SHARED_BYTES = 48 << 10
 BLOCKS_A_MULTIPROCESSOR = 8
 """A scan with fewer independent blocks than a quarter of this is cut up, and reads twice."""
@@ -97,9 +96,9 @@ def reduction(
     reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
 ) -> Launch:
     """See `Device.reduce`."""
-    if layout.across or pieces.listed:
+    if layout.across:
         lanes, unroll = _column_lanes(reducer, forms, layout), min(COLUMN_UNROLL, pieces.span)
-        most = 1 if pieces.listed else _column_group(reducer, forms[0], layout, lanes)
+        most = _column_group(reducer, forms[0], layout, lanes)
         group = min(most, pieces.span // unroll)
         # One turn needs no stack, which lives in memory and costs a tenth of the speed.
         leaves = pieces.span // group
@@ -198,7 +197,7 @@ def _launch(
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, max(tasks, pieces.total * pieces.span)),
         count=len(forms),
-        slots=len(forms) + 2 * pieces.listed,
+        slots=len(forms),
         input_count=len(inputs),
         outer_rank=len(outer),
         rank=len(layout.reduced),
@@ -208,8 +207,7 @@ def _launch(
         group=group,
         depth=1 if turns == 1 else 8 * math.ceil(turns.bit_length() / 8),
         whole=whole,
-        ragged=pieces.listed or layout.length % held != 0,
-        listed=pieces.listed,
+        ragged=layout.length % held != 0,
         indexed=reducer.indexed,
         resumes=outputs.stop < len(forms),
         Leaf="::Leaf",
@@ -229,6 +227,4 @@ def _launch(
         "scan.cuh" if scans else "reduction.cuh", functions, settings, "Reducing", f"{loop}(call);"
     )
     in_a_block = THREADS * (unroll if along_rows else 1) // group
-    return Launch(
-        code, f"{loop}; {share}", -(-tasks // in_a_block), THREADS, words, tables=2 * pieces.listed
-    )
+    return Launch(code, f"{loop}; {share}", -(-tasks // in_a_block), THREADS, words)

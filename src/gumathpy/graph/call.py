@@ -82,6 +82,7 @@ class Call:
             operands = list(operands)
             for position, pack in self.packers:
                 operands[position] = pack(operands[position])
+        out._buffer.reach = None
         self._launch(*operands, out)
         return True
 
@@ -113,6 +114,8 @@ class Call:
             inputs[position] = move(inputs[position])
         forms, launch = self._forms, self._launch
         for j, out in enumerate(outputs):
+            if isinstance(out, View):
+                out._buffer.reach = None
             for i in self.resident if out is not None else ():
                 if forms[i] is self._forms[i] and self._clobbers(inputs[i], forms[i], out, j):
                     copy, form = private_copy(forms[i], self.device)

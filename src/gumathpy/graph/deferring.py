@@ -65,6 +65,9 @@ def defer(call: Call, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
             form if out is None or not form.size else graph.layout_for(out)
             for out, form in zip(outputs, call.targets)
         ]
+        if isinstance(op, CallOut) and op.updates:
+            graph.update(op, reads, outputs[0])
+            return [None]
         if isinstance(op, Subgraph):
             found = dict(op.expand(graph, reads, layouts))
             values = [
@@ -88,7 +91,11 @@ def _run_now(call: Call, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[
 
 
 def _can_wait(call: Call, inputs: Sequence[Any], outputs: Sequence[Any]) -> bool:
-    if isinstance(call.op, CallOut) and call.op.updates:
+    if (
+        isinstance(call.op, CallOut)
+        and call.op.updates
+        and (len(outputs) > 1 or outputs[0] is None)
+    ):
         return False
     for out, form in zip(outputs, call.targets):
         if out is None:
@@ -166,7 +173,7 @@ def at_once(
     arguments, and may raise, pending work that it does not need goes on waiting.
     """
     if not graphs:
-        return function(*arguments)
+        return _written(function, arguments, writes)
     if tape := thread.tape:
         again = partial(at_once, name, function, writes=writes, checks=checks)
         return tape.step(name, again, arguments, {}, writes)
@@ -177,7 +184,15 @@ def at_once(
     for x in arrays:
         settle(x._buffer, writes=any(x is out for out in writes))
     with recording_into(None):
-        result = function(*(graph.resolved(arguments) if graph else arguments))
+        result = _written(function, graph.resolved(arguments) if graph else arguments, writes)
     if graph and repeat:
         graph.after(repeat, result)
     return result
+
+
+def _written(function: Callable[..., Any], arguments: Sequence[Any], writes: Sequence[Any]) -> Any:
+    try:
+        return function(*arguments)
+    finally:
+        for x in arrays_among(writes):
+            x._buffer.reach = None

@@ -17,9 +17,10 @@ from ..forks import fork_lock
 from ..plan.buffers import Buffer
 from ..plan.form import Form
 from ..plan.nodes import EMPTY, NOWHERE, SCALAR, SOURCE, UPDATE, Node, Read, without_layout
-from ..plan.operations import Operation
+from ..plan.operations import Operation, copying
 from .parts import part_of
 from .scopes import graphs, settle
+from .transfers import compact, spread
 from .wrapper import Wrapper, new_form
 
 if TYPE_CHECKING:
@@ -105,6 +106,13 @@ class Graph:
 
     def after(self, repeat: Any, result: Any) -> None:
         """Told what the function gave."""
+
+    def vouch_for(self, buffer: Buffer) -> None:
+        """Told when the range of a buffer's values becomes known during the scope."""
+
+    def trusts(self, buffer: Buffer) -> bool:
+        """Whether what is known of that range may stand for a check."""
+        return not self.is_traced
 
     def is_constant(self, buffer: Buffer) -> bool:
         """Whether the values that a buffer has now may stand for it."""
@@ -201,6 +209,7 @@ class Graph:
     def layout_for(self, target: Wrapper) -> Form:
         """The layout of a node that is to be written to `target`."""
         buffer, form = target._buffer, target._form
+        buffer.reach = None
         if buffer.graph is not self:
             buffer.value, buffer.graph = self._source(buffer), self
             self._written.append(ref(buffer))
@@ -220,6 +229,22 @@ class Graph:
             self.write(whole, self.add(part.insert, (new, old), self.layout_for(whole)))
         else:
             buffer.value = self.add(UPDATE, (new, (buffer.value, offset, form)), layout)
+
+    def update(self, op: Operation, reads: Sequence[Read], target: Wrapper) -> None:
+        """Add an operation that changes `target` where it lies. `layout_for` has been called."""
+        buffer = target._buffer
+
+        def apart(read: Read) -> Read:
+            value, offset, form = read
+            if value != buffer.value:
+                return read
+            once = compact(form)
+            dense = new_form(form.device, form.dtype, once.shape, once.axis_order)
+            copy = self.add(copying(form.dtype), ((value, offset, once),), dense)
+            return copy, 0, spread(form, dense)
+
+        inputs = (*map(apart, reads), (buffer.value, target._offset, target._form))
+        buffer.value = self.add(op, inputs, self.nodes[buffer.value][2])
 
     def _is_whole(self, buffer: Buffer, offset: int, form: Form) -> bool:
         return not offset and form.is_dense and form.span == self.nodes[buffer.value][2].span

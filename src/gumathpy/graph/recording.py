@@ -107,6 +107,7 @@ class Recorder(Graph):
         self._windows = {buffer for buffer, _, is_whole in arguments if not is_whole}
         self.origins, self.undo = [offset for _, offset, _ in arguments], undo
         self._adopted: WeakSet[Buffer] = WeakSet()
+        self._reaches: WeakKeyDictionary[Buffer, int | None] = WeakKeyDictionary()
         self._locates, self.is_plain = undo is not None, undo is None
         self.initial: list[Buffer | None] = [None] * len(arguments)
         """What each slot starts with, unless it is an argument or a step makes it."""
@@ -164,6 +165,13 @@ class Recorder(Graph):
         if writes or not self.is_constant(buffer):
             self.refuse(purpose)
 
+    def vouch_for(self, buffer: Buffer) -> None:
+        self._reaches[buffer] = buffer.reach
+
+    def trusts(self, buffer: Buffer) -> bool:
+        """What was known before the call need not hold for the arrays of a replay."""
+        return self._reaches.get(buffer) == buffer.reach
+
     def is_constant(self, buffer: Buffer) -> bool:
         is_intact = buffer.graph is None and self._slots.get(buffer) not in self.changed
         return is_intact and buffer in self._adopted
@@ -201,6 +209,7 @@ class Recorder(Graph):
         for buffer in written:
             self._will_change(buffer)
         results = [(self._new_slot(buffer), self.nodes[buffer.value][2]) for buffer in made]
+        changed = [self._slots[buffer] for buffer in written if buffer not in made]
         given, devices = list(self.inputs), plan.input_devices
         sources = [
             (i, x.number, get_device(devices[i]).address)
@@ -213,6 +222,8 @@ class Recorder(Graph):
         def step(frame: Frame) -> None:
             buffers, shifts, values = frame
             inputs = scalars.copy()
+            for slot in changed:
+                buffers[slot].reach = None
             for i, slot, address in sources:
                 inputs[i] = address(buffers[slot].memory) + shifts[slot]
             for i, number in lates:
@@ -248,6 +259,7 @@ class Recorder(Graph):
             return x.copy("K") if hasattr(x, "__array_interface__") and x.ndim else x
 
         function, template = repeat.function, mapped(kept, repeat.arguments)
+        written = [self.slot(x._buffer) for x in arrays_among(repeat.writes)]
         touched = [x.place.slot for x in leaves(template) if isinstance(x, _Leaf)]
         made = arrays_among(leaves(result))
         if len(made) < sum(x is not None for x in leaves(result)):
@@ -267,6 +279,8 @@ class Recorder(Graph):
             except Exception as error:
                 error.add_note(f"in the replay of\n{location}")
                 raise
+            for slot in written:
+                frame.buffers[slot].reach = None
             for slot, x in zip(slots, arrays_among(leaves(results))):
                 frame.buffers[slot] = x._buffer
 

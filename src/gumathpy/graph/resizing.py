@@ -95,6 +95,7 @@ class Resized:
         found = self._prepared(operands, out._form)
         if found is None or not is_apart(operands, self._example.resident, out):
             return None
+        out._buffer.reach = None
         self._bound(found[0])(*found[1], out)
         return True
 

@@ -14,7 +14,6 @@ from ..plan.cache import plans, remember
 from ..plan.device import Device, Kernel, Memory, Operand
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.operations import CallOut, copying
-from ..plan.overlap import overlaps
 from ..plan.shapes import is_dense
 from .wrapper import new_form
 
@@ -122,16 +121,5 @@ def cloned(buffer: Buffer) -> Buffer:
 
 def restore(buffer: Buffer, clone: Buffer) -> None:
     """Give `buffer` the elements of `clone`."""
+    buffer.reach = None
     copy_into(clone.memory, form := compact(buffer.form), buffer.memory, form)
-
-
-def readable(
-    memory: Memory, form: Form, device: Device, *, written: tuple[Memory, Form]
-) -> tuple[Memory, Form]:
-    """An input that a kernel on `device` can read while it writes to the array `written`."""
-    if form.device == device.name and not overlaps(
-        form, written[1], device.address(written[0]) - device.address(memory)
-    ):
-        return memory, form
-    copy, form = private_copy(form, device)
-    return copy(memory), form

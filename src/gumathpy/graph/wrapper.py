@@ -60,6 +60,8 @@ class Wrapper(View):
     def _values(self, purpose: str, *, writes: bool = False) -> Memory:
         """The NumPy or CuPy array, for a caller that is finished with it before the next call."""
         buffer, form = self._buffer, self._form
+        if writes:
+            buffer.reach = None
         if graphs:
             if tape := thread.tape:
                 tape.look_at(buffer, purpose, writes)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..backends import get_device
+from ..backends import current_gpu, get_device
 from ..dtypes import as_dtype
 from ..plan.device import Memory
 from ..plan.shapes import dense_strides
@@ -52,7 +52,7 @@ def borrow(x: Any) -> tuple[Memory, bool]:
         )
     from ..cuda import exchange as cuda
 
-    with get_device(f"cuda:{index}").indexing():
+    with current_gpu(f"cuda:{index}"):
         capsule = dlpack.request(x, stream=cuda.handle_of(cuda.current_stream()))
         buffer = _read(x, capsule)
         return memory_at(buffer, index, cuda.Loan(capsule, index)), buffer.readonly
@@ -80,7 +80,7 @@ def _by_interface(x: Any) -> tuple[Memory, bool]:
     address, readonly = int(interface["data"][0] or 0), bool(interface["data"][1])
     get_device("cuda")  # says what is missing, if there is no GPU to ask
     index = cuda.holder_of(address)
-    with get_device(f"cuda:{index}").indexing():
+    with current_gpu(f"cuda:{index}"):
         if interface.get("stream") is not None:
             cuda.order(cuda.stream_at(interface["stream"]), cuda.current_stream())
         buffer = Buffer(address, dtype, shape, strides, readonly)

@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ..backends import get_device
+from ..backends import current_gpu
 from ..dtypes import DType, as_dtype
 from ..plan.device import Memory
 from .borrowing import memory_at
@@ -60,7 +60,7 @@ def borrow_tensor(tensor: Any) -> tuple[Memory, bool]:
     from ..cuda import exchange as cuda
     from .guarded import Guarded
 
-    with get_device(f"cuda:{gpu}").indexing():
+    with current_gpu(f"cuda:{gpu}"):
         cuda.order(cuda.pytorchs_stream(gpu), cuda.current_stream())
         memory = memory_at(buffer, gpu, cuda.Loan(storage, gpu))
         return Guarded.of(memory, storage), buffer.readonly
@@ -123,7 +123,7 @@ def on_gpu(gpu: int, *, beside_cupy: bool, for_pytorch: bool) -> Iterator[Blocks
         return cuda.pointer_to(gpu, block.data_ptr(), size, block)
 
     with ExitStack() as stack:
-        cupy = stack.enter_context(get_device(f"cuda:{gpu}").indexing())
+        cupy = stack.enter_context(current_gpu(f"cuda:{gpu}"))
         ours = cuda.current_stream()
         theirs = cuda.stream_at(torch.cuda.current_stream(gpu).cuda_stream)
         # A call on a stream other than the one being captured would be left out of the graph.

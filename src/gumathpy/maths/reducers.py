@@ -132,13 +132,3 @@ def left_fold(
     inputs = [source, *[BOOL] * masked, *([initial] if initial else [])]
     made = LeftFold.of(dtype, inputs, step, lambda state: cast(state, target))
     return replace(made, origin=row)
-
-
-@_remembered
-def updater(row: Row, target: DType, *others: DType) -> LeftFold:
-    """For `at`. The inputs are the element to update, then the function's other operands."""
-
-    def step(state: Element, first: Value, old: Element, *operands: Element) -> Element:
-        return cast(row.compute(chosen(first, old, state), *operands)[0], target)
-
-    return LeftFold.of(target, [target, *others], step, lambda state: state)

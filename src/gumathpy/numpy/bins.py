@@ -34,12 +34,12 @@ def _place_among_even(x: Any, start: Any, step: Any, first: Any, last: Any, coun
     """A quotient is at most one bin out. The edges beside it, worked out again, settle it."""
 
     def edge(i: Any) -> Any:
-        return (i.astype(step.dtype) * step + start).astype(first.dtype)
+        return (i * step + start).astype(first.dtype)
 
     x = x.astype(first.dtype)
-    guess = np.clip(np.floor((x.astype(FLOAT64) - start) / step), 0, count - 1)
+    guess = np.clip(np.floor((x.astype(step.dtype) - start) / step), 0, count - 1)
     i = guess - (x < edge(guess)) + ((x >= edge(guess + 1)) & (guess < count - 1))
-    return np.where(x < first, 0, np.where(x <= last, i + 1, count + 1)).astype("int64")
+    return np.where(x < first, 0, np.where(x <= last, i + 1, count + 1)).astype("int32")
 
 
 def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool = True) -> Bins:
@@ -88,8 +88,9 @@ def _even(low: Any, high: Any, count: int, dtype: np.dtype[Any], place: str) -> 
         raise ValueError(f"histogram: {dtype} has no {count} bins from {low} to {high}")
     coarsest = max(np.finfo(dtype), np.finfo(scalar), key=lambda info: info.eps)
     error = float(coarsest.eps) * max(abs(float(low)), abs(float(high)), float(coarsest.tiny))
-    even = scalar(low), step, edges[0], edges[-1], np.float64(count)
-    return Bins(asarray(edges, device=place), even if 16 * error < float(step) < math.inf else ())
+    is_even = 16 * error < float(step) < math.inf and count < 2**30
+    even = (scalar(low), step, edges[0], edges[-1], scalar(count)) if is_even else ()
+    return Bins(asarray(edges, device=place), even)
 
 
 def _estimated_count(x: Any, rule: str, low: Any, high: Any) -> int:

@@ -11,7 +11,11 @@ from ..array import Array, asarray
 from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..creation import arange, zeros
-from ..dtypes import BOOL, FLOAT64, DType
+from ..dtypes import BOOL, FLOAT64, INT64, DType
+from ..graph.ranges import within
+from ..graph.recording import not_replayable
+from ..ufuncs import few
+from ..ufuncs.bounds import greatest
 from ..ufuncs.registry import built_in
 from .handover import hand_over
 from .operands import along, as_indices, as_type, move_axes, place_of, type_of
@@ -21,17 +25,29 @@ _LEAST_BLOCK = 4096
 
 @implements(np.bincount)
 def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
-    bins, minlength = as_indices("bincount", x), operator.index(minlength)
-    if weights is None:
-        return hand_over(np.bincount, bins, None, minlength)
-    check_cast(type_of(weights := asarray(weights)), FLOAT64, "safe")
-    if bins.ndim != 1 or bins.shape != weights.shape:
-        raise ValueError(
-            f"bincount takes two vectors of one length; got {bins.shape} and {weights.shape}"
-        )
-    if minlength < 0 or bins.min(initial=0) < 0:
+    bins, minlength = asarray(x), operator.index(minlength)
+    bins = bins if type_of(bins).kind == "i" else as_indices("bincount", bins)
+    if weights is not None:
+        check_cast(type_of(weights := asarray(weights)), FLOAT64, "safe")
+    shapes = [each.shape for each in (bins, weights) if each is not None]
+    if bins.ndim != 1 or len(set(shapes)) > 1:
+        raise ValueError(f"bincount takes vectors of one length; got shapes {shapes}")
+    if weights is None and (small := few.own(bins)) is not None:
+        return few.adopted(np.bincount(small, None, minlength), bins._form, INT64)
+    needed = greatest(bins._form, wraps=False)(bins) + 1 if bins.size else 0
+    if minlength < 0 or needed > type_of(bins).max + 1:
         raise ValueError("bincount: neither the values nor minlength may be negative")
-    return binned_sums(bins, weights, max(int(bins.max(initial=-1)) + 1, minlength), FLOAT64)
+    not_replayable("the length of np.bincount's result depends on values")
+    bins, count = within(bins, needed), max(needed, minlength)
+    if weights is None:
+        return binned_counts(bins, count)
+    return binned_sums(bins, weights, count, FLOAT64)
+
+
+def binned_counts(bins: Array, count: int) -> Any:
+    counts = zeros(count, INT64, device=bins.device)
+    built_in["add"].at(counts, bins, 1)
+    return counts
 
 
 def binned_sums(bins: Array, weights: Array, count: int, dtype: DType) -> Any:
@@ -43,7 +59,7 @@ def binned_sums(bins: Array, weights: Array, count: int, dtype: DType) -> Any:
     block, place = max(_LEAST_BLOCK, 16 * count), place_of("bincount", bins, weights)
     sums = zeros((-(-len(bins) // block), count), dtype, device=place)
     if len(sums) > 1:
-        bins = bins + (arange(len(sums), device=place) * count).repeat(block)[: len(bins)]
+        bins = within(bins + arange(len(bins), device=place) // block * count, sums.size)
     built_in["add"].at(sums.reshape(-1), bins, as_type(weights, dtype))
     return sums.sum(0)
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..array.registry import implements
-from ..dtypes import FLOAT64, common_type
-from ..graph.deferring import at_once
+from ..dtypes import FLOAT64, INT64, common_type
+from ..graph.ranges import within
 from .bins import Bins, bins_for
-from .counting import binned_sums
+from .counting import binned_counts, binned_sums
 from .integers import difference
 from .operands import as_type, place_of, type_of
 
@@ -48,11 +48,10 @@ def _binned(
     shape = [len(own.edges) + 1 for own in bins]
     flat = bins[0].place_of(columns[0])
     for x, own, extent in zip(columns[1:], bins[1:], shape[1:]):
-        flat = flat * extent + own.place_of(x)
+        flat = as_type(flat, INT64) * extent + own.place_of(x)
+    within(flat, math.prod(shape))
     if weights is None:
-        counts = at_once(
-            "np.bincount", np.bincount, flat, None, math.prod(shape)
-        )  # of known length
+        counts = binned_counts(flat, math.prod(shape))
     else:
         dtype = type_of(weights)
         dtype = dtype if keeps_integers and dtype.is_integer else common_type(dtype, FLOAT64)

@@ -11,8 +11,10 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array
 from ..array.registry import implements
+from ..backends import get_device
 from ..creation import arange, empty, ones
 from ..reproducibility import is_reproducible
+from ..ufuncs import sorting
 from ..ufuncs.search import search
 from .handover import Function, comparing, computing
 from .integers import fitted
@@ -26,13 +28,10 @@ def _along(a: Array, axis: int | None, order: Any) -> tuple[Array, int]:
 
 
 def _is_stable(kind: Any, stable: Any) -> bool:
+    if kind is None and stable is None:
+        return False
     np.sort(np.empty(0), kind=kind, stable=stable)  # NumPy's own checks
     return bool(stable) or kind in ("stable", "mergesort")
-
-
-def _reversing(a: Array) -> Any:
-    """Values in the opposite order, by a map that is its own inverse. NaN stays last."""
-    return -a if type_of(a).kind in "fc" else ~a
 
 
 @implements(np.sort)
@@ -46,10 +45,12 @@ def sort(
     descending: Any = None,
 ) -> Any:
     a, axis = _along(a, axis, order)
-    orders_zeros = is_reproducible() and type_of(a).kind in "fc"  # -0 and +0 tie, but differ
-    kind = "stable" if _is_stable(kind, stable) or orders_zeros else None
+    if type_of(a).kind != "c":  # -0 and +0 tie, but differ
+        stable = _is_stable(kind, stable) or is_reproducible()
+        return sorting.sort(a, axis, descending=bool(descending), stable=stable)
+    kind = "stable" if _is_stable(kind, stable) or is_reproducible() else None
     if descending:
-        return _reversing(sort(_reversing(a), axis, kind))
+        return -sort(-a, axis, kind)
     return computing(np.sort, [a], axis=axis, kind=kind) if a.size else a.copy()
 
 
@@ -66,9 +67,11 @@ def argsort(
     """Always stable, so that ties fall alike on every device."""
     a, axis = _along(a if a.ndim else a.ravel(), axis, order)
     _is_stable(kind, stable)
+    if type_of(a).kind != "c":
+        return sorting.argsort(a, axis, descending=bool(descending))
     if not a.size:
         return empty(a.shape, "int64", device=a.device)
-    return computing(np.argsort, [_reversing(a) if descending else a], axis=axis, kind="stable")
+    return computing(np.argsort, [-a if descending else a], axis=axis, kind="stable")
 
 
 def _partition(
@@ -87,7 +90,8 @@ def _partition(
         raise TypeError(f"{function.__name__}: kth must hold integers; got {ranks.dtype}")
     if a.size and ((ranks < -length) | (ranks >= length)).any():
         raise ValueError(f"kth is out of bounds for {length} elements")
-    if not a.size or is_reproducible():  # each library leaves the rest in an order of its own
+    # Each library leaves the rest in an order of its own.
+    if not a.size or is_reproducible() or not get_device(a.device).library().partitions:
         return (sort if function is np.partition else argsort)(a, axis)
     return computing(function, [a], kth=ranks.astype(np.int64), axis=axis)
 

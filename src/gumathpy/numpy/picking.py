@@ -12,12 +12,12 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
 from ..array.registry import implements
-from ..creation import empty, ones
+from ..creation import arange, empty, ones
 from ..dtypes import BOOL
 from ..fused.scope import as_one
 from ..interop.operands import check_writeable
+from ..ufuncs import masks
 from .describing import result_type
-from .handover import hand_over
 from .operands import (
     along,
     arrays_in,
@@ -27,6 +27,7 @@ from .operands import (
     place_of,
     require,
     setting,
+    type_of,
     weak_or_array,
 )
 
@@ -49,7 +50,8 @@ def _target(name: str, a: Any) -> Array:
 def nonzero(a: Array) -> Any:
     if not a.ndim:
         raise ValueError("nonzero takes at least one dimension: use np.atleast_1d")
-    return tuple(hand_over(np.nonzero, as_type(a, BOOL)))
+    mask = as_type(a, BOOL)
+    return tuple(masks.nonzero(mask, mask._form))
 
 
 @implements(np.flatnonzero)
@@ -67,7 +69,10 @@ def argwhere(a: Array) -> Any:
 @implements(np.take)
 def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: str = "raise") -> Any:
     a, axis = along(a, axis)
-    indices = in_mode("take", indices, a.shape[axis], mode)
+    if not (mode == "raise" and isinstance(indices, Array) and type_of(indices).kind == "i"):
+        indices = in_mode("take", indices, a.shape[axis], mode)
+    if indices.ndim:
+        return deliver("take", a[(*[slice(None)] * axis, indices) if axis else indices], out)
     picked = a[(slice(None),) * axis + (indices.reshape(-1),)]
     shape = a.shape[:axis] + indices.shape + a.shape[axis + 1 :]
     return deliver("take", picked.reshape(shape), out)
@@ -97,8 +102,11 @@ def _key_along(arr: Array, indices: Any, axis: int) -> tuple[Any, ...]:
             f"indices and the array must have the same number of dimensions; "
             f"got {indices.ndim} and {arr.ndim}"
         )
-    key: list[Any] = list(np.ix_(*(np.arange(n * (i != axis)) for i, n in enumerate(arr.shape))))
-    key[axis] = indices
+    place = place_of("take_along_axis", arr, indices)
+    key = [
+        indices if i == axis else arange(n, device=place)[:, *[None] * (arr.ndim - 1 - i)]
+        for i, n in enumerate(arr.shape)
+    ]
     return tuple(key)
 
 

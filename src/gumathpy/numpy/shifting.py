@@ -5,14 +5,15 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..array import Array, asarray
+from ..array.conversion import assign
 from ..array.registry import implements
+from ..array.views import indexed
 from ..creation import empty
 from .making import empty_like
 from .operands import setting
@@ -31,25 +32,24 @@ COPYING_MODES = {
 @implements(np.roll)
 def roll(a: Any, shift: Any, axis: Any = None) -> Any:
     a = asarray(a)
-    if axis is None:
+    if axis is None and a.ndim != 1:
         return roll(a.ravel(), shift, 0).reshape(a.shape)
-    axes, shifts = normalize_axis_tuple(axis, a.ndim, allow_duplicate=True), setting(shift)
-    if np.ndim(shifts) > 1:
-        raise ValueError("roll: shift and axis must be scalars or 1-D sequences")
-    totals = [0] * a.ndim
-    for step, number in (
-        [(shifts, axes[0])]
-        if len(axes) == 1 and type(shifts) is int
-        else np.broadcast(shifts, axes)
-    ):
-        totals[number] += int(step)
-    cuts = (step % (extent or 1) for step, extent in zip(totals, a.shape))
-    result, whole = empty_like(a), [(slice(None), slice(None))]
-    sides = [
-        [(slice(k, None), slice(-k)), (slice(k), slice(-k, None))] if k else whole for k in cuts
-    ]
-    for pairs in product(*sides):
-        result[(*(to for to, _ in pairs), ...)] = a[(*(source for _, source in pairs), ...)]
+    totals, result = [0] * a.ndim, empty_like(a)
+    if type(shift) is int and (axis is None or type(axis) is int):
+        totals[normalize_axis_index(axis or 0, a.ndim)] = shift
+    else:
+        axes = normalize_axis_tuple(0 if axis is None else axis, a.ndim, allow_duplicate=True)
+        if np.ndim(shifts := setting(shift)) > 1:
+            raise ValueError("roll: shift and axis must be scalars or 1-D sequences")
+        for step, number in np.broadcast(shifts, axes):
+            totals[number] += int(step)
+    moves: list[tuple[Any, Any]] = [((), ())]
+    for step, extent in zip(totals, a.shape):
+        k = step % (extent or 1)
+        sides = [(slice(k, None), slice(-k or None)), (slice(k), slice(-k, None))][: 1 + bool(k)]
+        moves = [((*to, new), (*source, old)) for to, source in moves for new, old in sides]
+    for to, source in moves:
+        assign(indexed(result, to), indexed(a, source))
     return result
 
 

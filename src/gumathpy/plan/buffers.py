@@ -10,7 +10,7 @@ from .form import Form
 class Buffer:
     """One allocation, or another library's array. Views of one buffer are aliases."""
 
-    __slots__ = ("__weakref__", "form", "graph", "memory", "shared", "value")
+    __slots__ = ("__weakref__", "form", "graph", "memory", "reach", "shared", "value")
 
     memory: Any
     """A NumPy or CuPy array, from whose first element offsets count. None until it is computed."""
@@ -23,6 +23,8 @@ class Buffer:
     """The graph that has yet to write to it, or None."""
     value: int
     """The node of that graph that gives its contents."""
+    reach: int | None
+    """If it is set, every element is in `range(-reach, reach)`: see `graph.ranges`."""
 
     def __init__(self, memory: Any, form: Form, shared: tuple[int, int] | None = None) -> None:
         self.memory = memory

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -12,8 +11,9 @@ from ..dtypes import DType
 from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from .form import Form
+from .indexing import Indexer
 from .layout import Axis, Layout
-from .reduction import Pieces, ReductionLayout, Steps
+from .reduction import Pieces, ReductionLayout
 from .shapes import Shape, Strides
 
 if TYPE_CHECKING:
@@ -111,15 +111,9 @@ class Device(Protocol):
     """Whether its compiler can work on several threads at once."""
     works_in_blocks: bool
     """Whether `in_blocks` keeps a few rows in a cache from one kernel to the next."""
-    keeps_order: bool
-    """Whether the pieces of a scattered fold are done one after another."""
-
-    @property
-    def listed_span(self) -> int:
-        """The longest piece, a power of two, that `reduce` takes when pieces are listed."""
-
-    def indexing(self) -> AbstractContextManager[Any]:
-        """Gives NumPy or CuPy, set to this device, for bookkeeping on indices."""
+    indexes_itself: bool
+    """Whether its `Memory` takes index arrays by NumPy's rules: each index is checked first, and
+    of duplicates the last one wins."""
 
     def allocator(
         self, dtype: DType, shape: Shape, strides: Strides, pooled: bool = True
@@ -189,6 +183,9 @@ class Device(Protocol):
     def ordered_blas(self) -> Blas:
         """Our own, for every type, whose sums are in the order of `chains` on every device."""
 
+    def indexer(self) -> Indexer:
+        """The kernels whose addresses depend on values."""
+
     def library(self) -> Library:
         """What runs the routines that are not built on our kernels."""
 
@@ -238,23 +235,8 @@ class Device(Protocol):
         forms: Sequence[Form],
         layout: ReductionLayout,
         pieces: Pieces,
-        steps: Steps,
+        *,
+        scans: bool,
     ) -> Kernel:
-        """A kernel that folds each piece of one axis. `forms`: the inputs, then the outputs."""
-
-
-SKIPPED = -(2**63)
-"""The offset of a block that `copy_picked` leaves out."""
-
-
-class Accelerator(Device, Protocol):
-    """A device whose memory NumPy cannot index."""
-
-    def copy_picked(
-        self, forms: Sequence[Form], axes: Sequence[Axis], grain: int, *, gathers: bool
-    ) -> Kernel:
-        """Copies blocks of the first operand to the second, or back. `forms` are those two.
-
-        A third holds each block's byte offset, an int64 multiple of `grain`; its strides in `axes`
-        count entries.
-        """
+        """A kernel that folds each piece of one axis. `forms`: the inputs, then the outputs, which
+        are written at each step if it `scans`."""

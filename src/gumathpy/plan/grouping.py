@@ -17,7 +17,7 @@ from .device import Device
 from .form import Form
 from .groups import Definition, Group, Output
 from .inlining import Inliner, Overwrite, Refusal, is_across, is_partial
-from .nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Node, Root, outputs_of
+from .nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Node, Root, outputs_of, updates
 from .operations import Map, Reduce, Scan
 from .overlap import overlaps
 from .shapes import is_dense
@@ -83,6 +83,8 @@ class Grouping:
         for value, offset, view in reads:
             self._want(group, Use(value, offset, (), view.dtype, counts=True), 0)
             self._stored.setdefault(value, f"{op.name} reads it from memory")
+        if updates(op):
+            self.overwritten[reads[-1][0]] = Overwrite(group, number, [])
 
     def _check_worth(self, number: int) -> None:
         node, users = self._nodes[number], self._users[number]

@@ -87,7 +87,7 @@ class Inliner:
         for _ in range(_MOST_OVERWRITES):
             if overwrite is None or overwrite.group.rank < group.rank:
                 return
-            _, offset, region = self._nodes[overwrite.value][1][1]
+            _, offset, region = self._nodes[overwrite.value][1][-1]
             in_step = overwrite.group is group and any(use[1:4] == p[1:4] for p in overwrite.places)
             if use.counts or not (in_step or _is_apart(use, loops, offset, region)):
                 break

@@ -12,7 +12,7 @@ from .bodies import LITERAL, Writer, interior
 from .device import Device, Kernel
 from .form import ALIGNMENT, IMMEDIATE, Form
 from .groups import Group
-from .nodes import NOWHERE, SCALAR, Node, outputs_of
+from .nodes import NOWHERE, SCALAR, Node, outputs_of, updates
 from .operations import map_kernel
 from .rows import row_kernel
 from .terms import program_of
@@ -41,6 +41,8 @@ def launches(
     if group.call_out is not None:
         op, reads, _, _ = nodes[group.call_out]
         views = [*reads, *((i, 0, nodes[i][2]) for i in outputs_of(nodes, group.call_out))]
+        if updates(op):
+            views[-2:] = [(group.call_out, *reads[-1][1:])]
         uses = [Use(value, offset, (), view.dtype) for value, offset, view in views]
         forms = [form_of(use, view.shape, view.strides) for use, (_, _, view) in zip(uses, views)]
         yield partial(Launch, op.kernel(device, forms), uses)

@@ -10,6 +10,9 @@ from .form import Form
 
 
 class Library(Protocol):
+    partitions: bool
+    """Whether its `partition` and `argpartition` are NumPy's, and quicker than a sort."""
+
     def reads(self, form: Form) -> bool:
         """Whether any function may be given such an array as it lies. If not, it gets a copy."""
 

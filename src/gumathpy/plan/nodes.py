@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .form import Form, shared_form
-from .operations import Operation, copying
+from .operations import CallOut, Operation, copying
 
 Read = tuple[int, int, Form]
 """An earlier node, a byte offset in it, and the view there. If the form `counts`, what is read is
@@ -34,6 +34,11 @@ UPDATE = Operation("assignment")
 GIVEN = (SOURCE, SCALAR)
 
 
+def updates(op: Operation) -> bool:
+    """Whether its last input is a view of an earlier node, whose memory it may change."""
+    return op is UPDATE or (isinstance(op, CallOut) and op.updates)
+
+
 def without_layout(form: Form) -> Form:
     """The form of a source that is not dense, or is not all ours: no element has a place in it."""
     size = form.dtype.itemsize
@@ -42,7 +47,7 @@ def without_layout(form: Form) -> Form:
 
 def simplified(nodes: Sequence[Node], roots: Sequence[Root]) -> tuple[list[Node], list[bool]]:
     """The nodes, with each repeated one replaced by the first; and which of them are needed."""
-    overwritten = {reads[1][0] for op, reads, _, _ in nodes if op is UPDATE}
+    overwritten = {reads[-1][0] for op, reads, _, _ in nodes if updates(op)}
     stored = {value for value, _ in roots}
     first: dict[object, int] = {}
     same: dict[int, int] = {}
@@ -51,7 +56,7 @@ def simplified(nodes: Sequence[Node], roots: Sequence[Root]) -> tuple[list[Node]
         if same:
             reads = tuple((same.get(value, value), offset, view) for value, offset, view in reads)
         node = op, reads, form, output
-        if reads and op is not UPDATE and number not in overwritten and _is_alone(nodes, number):
+        if reads and not updates(op) and number not in overwritten and _is_alone(nodes, number):
             twin = first.setdefault(node, number)
             if twin != number:
                 same[number] = twin

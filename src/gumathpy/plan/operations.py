@@ -19,7 +19,7 @@ from . import passes
 from .device import Device, Kernel
 from .form import Form
 from .layout import elementwise_layout
-from .reduction import Pieces, ReductionLayout, Steps, reduction_layout
+from .reduction import Pieces, ReductionLayout, reduction_layout
 from .shapes import Strides
 
 
@@ -121,7 +121,7 @@ class Fold(AlongAxes):
     def kernel(self, device: Device, forms: Sequence[Form]) -> Kernel:
         layout = self.layout(forms)
         whole = Pieces(1, layout.length, (0,) * len(forms))
-        return device.fold(self.worker, forms, layout, whole, Steps(scans=self.scans))
+        return device.fold(self.worker, forms, layout, whole, scans=self.scans)
 
 
 @lru_cache(maxsize=4096)
@@ -139,7 +139,9 @@ class CallOut(Operation):
 
     bind: Callable[[Device, Sequence[Form]], Kernel]
     updates: bool = False
-    """Whether it reads its outputs, or leaves some of their elements as they are."""
+    """Whether it reads its outputs, or leaves some of their elements as they are. As a node it has
+    one output, which is the view that it reads last; and like an assignment it gives the new value
+    of that view's whole buffer, in the same memory."""
     origin: Any = None
     """What it was made from, for transformations of the graph."""
 

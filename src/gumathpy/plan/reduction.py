@@ -51,22 +51,11 @@ class Pieces(NamedTuple):
     total: int
     """How many pieces each reduction has."""
     span: int
-    """Leaves in each piece but the last; a power of two. With `listed`, an upper bound."""
+    """Leaves in each piece but the last; a power of two, unless they are `listed`."""
     strides: Strides
     """Bytes from one piece to the next, for each operand that has an element for each piece."""
     listed: bool = False
     """Whether two more operands, dense int64 vectors, give each piece's start and stop."""
-
-
-class Steps(NamedTuple):
-    """What a fold does besides running over its pieces."""
-
-    scans: bool = False
-    """Whether the outputs are written at each step, rather than after the last."""
-    scattered: bool = False
-    """Whether two more dense int64 vectors follow the pieces' bounds: the number to use in each
-    leaf's place, and in each piece's place. Pieces may then share outputs only on a device that
-    `keeps_order`."""
 
 
 def reduction_layout(

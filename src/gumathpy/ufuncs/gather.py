@@ -1,120 +1,118 @@
-"""Gets and sets the elements that integer arrays and masks pick. No value is converted here."""
+"""Gets the elements that integer arrays and masks pick."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 from ..backends import device_for
-from ..cpu.device import CPU
 from ..dtypes import BOOL, INT64, DType
-from ..expr import Element, Value, constant, load
-from ..expr import select as choose
+from ..expr import Element, Value, constant, load, select
 from ..graph.call import Call
 from ..graph.deferring import moved
-from ..graph.transfers import transfer
-from ..interop.operands import Wrapper, as_memory, new_form
+from ..graph.scopes import graphs
+from ..interop.operands import Wrapper, new_form
 from ..plan.cache import plans, remember
-from ..plan.device import SKIPPED, Accelerator, Device, Memory
 from ..plan.form import IMMEDIATE, Form, shared_form
-from ..plan.layout import axes_of
 from ..plan.operations import Map
-from ..plan.overlap import overlaps
-from ..plan.shapes import Strides, broadcast_shape, dense_strides
-from .axiswise import Operand
-from .indices import Selection, index_forms, on_host, pick, select
+from .bounds import check_bounds
+from .indices import Selection, pick
+from .masks import masking
 
-_WORD = shared_form(IMMEDIATE, INT64, (), ())
+WORD = shared_form(IMMEDIATE, INT64, (), ())
 
 
 def gather(array: Wrapper, key: Any) -> Any:
-    """`array[key]`, as a new array: a map that loads."""
-    device = device_for("indexing", [array._form, *index_forms(key)])
-    if array._form.device != device.name:
-        array = moved(array, device)
+    """`array[key]`, as a new array: a map that loads.
+
+    If `key` is one `Array`, then under `(gather, array._form, key._form)` `plans` may have a
+    function of the two that does the same, so long as no scope is open.
+    """
     form = array._form
-    shape, first, picked, origin, strides, indices = pick(form, key)
-    after = len(shape) - first - len(picked)
-    operands: list[Any] = [array._at(array._buffer, array._offset + origin, form)]
-    forms = [shared_form(IMMEDIATE, INT64, shape, strides, 0, None, False, True)]
-    for x, own, length, stride in indices:
-        placed = own.device, own.dtype, own.shape + (1,) * after, own.strides + (0,) * after
-        operands += [x, _word(length), _word(stride)]
-        forms += [shared_form(*placed, own.misalignment), _WORD, _WORD]
+    is_plain = not graphs and isinstance(key, Wrapper) and key._form.device == form.device
+    if is_plain and key._form.dtype is BOOL and key._form.shape == form.shape != ():
+        return remember((gather, form, key._form), masking(form, key._form))(array, key)
+    selection, indices = pick(form, key)
+    if (call := plans.get(name := (gather, selection))) is None:
+        device = device_for("indexing", [form, *(index.form for index in selection.indices)])
+        if form.device != device.name:
+            return gather(moved(array, device), key)
+        call = remember(name, _call(form, selection))
+        if is_plain and key._form.dtype is not BOOL:
+            remember((gather, form, key._form), _repeater(call, selection))
+    selection.check(indices)
+    start = array._at(array._buffer, array._offset + selection.origin, form)
+    return call.run(start, *with_axes(selection, indices))
+
+
+def _repeater(call: Call, selection: Selection) -> Callable[[Wrapper, Wrapper], Any]:
+    ((form, length, stride, _),) = selection.indices
+    words = word(length), word(stride)
+
+    def again(array: Wrapper, indices: Wrapper) -> Any:
+        check_bounds(indices, form, length, 0)
+        return call.run(array, indices, *words)
+
+    return again
+
+
+def _call(form: Form, selection: Selection) -> Call:
+    shape = selection.shape
+    device = device_for("indexing", [form])
+    blocks = shared_form(IMMEDIATE, INT64, shape, selection.strides, 0, None, False, True)
+    forms = [blocks, *index_forms(selection, len(shape) - selection.first - len(selection.picked))]
     steps = form.misalignment, *form.strides_for(len(form.shape))
     aligned = math.gcd(*steps) % form.dtype.part.itemsize == 0
-    op = _gathering(form.dtype, tuple(index.form.dtype for index in indices), aligned)
-    if (call := plans.get(key := (op, *forms))) is None:
-        target = new_form(device.name, form.dtype, shape).held_by(type(array))
-        call = remember(key, Call(op, device, forms, [target]))
-    return call.run(*operands)
+    op = _gathering(form.dtype, tuple(index.form.dtype for index in selection.indices), aligned)
+    return Call(
+        op, device, forms, [new_form(device.name, form.dtype, shape).held_by(form.container)]
+    )
 
 
-def _word(number: int) -> bytes:
+def index_forms(selection: Selection, after: int = 0) -> list[Form]:
+    """The forms of what `with_axes` gives. The indices get so many more axes `after` their own."""
+    forms = []
+    for own, *_ in selection.indices:
+        shape, strides = own.shape + (1,) * after, own.strides + (0,) * after
+        forms += [shared_form(own.device, own.dtype, shape, strides, own.misalignment), WORD, WORD]
+    return forms
+
+
+def with_axes(selection: Selection, indices: Sequence[Any], unit: int = 1) -> list[Any]:
+    """Each index array, then its axis's length, then its stride in `unit`s."""
+    return [
+        each
+        for x, (_, length, stride, _) in zip(indices, selection.indices)
+        for each in (x, word(length), word(stride // unit))
+    ]
+
+
+def word(number: int) -> bytes:
     return number.to_bytes(8, "little", signed=True)
+
+
+def located(start: Value, axes: Sequence[Value]) -> tuple[Value, Value]:
+    """`start`, moved by what `with_axes` gives; and whether every index is in range."""
+    present = constant(True, BOOL)
+    for index, length, stride in zip(axes[::3], axes[1::3], axes[2::3]):
+        place = index.to(INT64)
+        place = select(place < 0, place + length, place) if index.dtype.kind == "i" else place
+        # The indices have been checked, but spare lanes and racing threads hold anything.
+        present, start = present & (place.bits < length.bits), start + place * stride
+    return start, present
+
+
+def axis_types(indices: Sequence[DType]) -> tuple[DType, ...]:
+    return tuple(each for index in indices for each in (index, INT64, INT64))
 
 
 @lru_cache(maxsize=256)
 def _gathering(dtype: DType, indices: tuple[DType, ...], aligned: bool) -> Map:
     """Its inputs: the block's address, then each index with its axis's length and stride."""
 
-    def body(address: Value, *rest: Value) -> list[Element]:
-        present = constant(True, BOOL)
-        for index, length, stride in zip(rest[::3], rest[1::3], rest[2::3]):
-            place = index.to(INT64)
-            place = choose(place < 0, place + length, place) if index.dtype.kind == "i" else place
-            # The indices have been checked, but spare lanes and racing threads hold anything.
-            present, address = present & (place.bits < length.bits), address + place * stride
-        return [load(address, present, dtype, aligned=aligned)]
+    def body(address: Value, *axes: Value) -> list[Element]:
+        return [load(*located(address, axes), dtype, aligned=aligned)]
 
-    inputs = (INT64, *(each for index in indices for each in (index, INT64, INT64)))
-    return Map("gather", body, inputs, (dtype,))
-
-
-def put(target: Wrapper, key: Any, new: Wrapper) -> None:
-    """`target[key] = new`, of the same dtype. Of duplicate indices the last one wins."""
-    array, values = as_memory(target), as_memory(new)
-    (memory, form), (source, given) = array, values
-    device = device_for("assignment", [given, *index_forms(key)], [form])
-    if device is CPU:
-        memory[on_host(key)] = source
-        return
-    with device.indexing() as xp:
-        shape, first, offsets, *_ = selection = select(form, key, xp)
-        if broadcast_shape([shape, given.shape]) != shape:
-            raise ValueError(
-                f"shape mismatch: a value of shape {given.shape} could not be broadcast to the "
-                f"selection's {shape}"
-            )
-        steps = given.strides_for(len(shape))[first : first + offsets.ndim]
-        kinds = {index.dtype.kind for index in index_forms(key)}
-        if any(steps) and offsets.size and not (kinds == {"b"} and not isinstance(key, tuple)):
-            _skip_overwritten(xp, offsets.reshape(-1))
-    if given.device != device.name or overlaps(
-        given, form, device.address(memory) - device.address(source)
-    ):
-        values = transfer(source, given, device)
-    _copy(device, selection, [array, values], gathers=False)
-
-
-def _skip_overwritten(xp: Any, offsets: Memory) -> None:
-    order = xp.argsort(offsets, kind="stable")
-    ranked = offsets[order]
-    offsets[order[:-1]] = xp.where(ranked[:-1] == ranked[1:], SKIPPED, ranked[:-1])
-
-
-def _copy(
-    device: Device, selection: Selection, operands: Sequence[Operand], *, gathers: bool
-) -> None:
-    shape, first, offsets, strides, grain = selection
-    if 0 in shape:
-        return
-    memories, forms = zip(*operands)
-    other: Form = forms[1]
-    entries: Strides = (0,) * first + dense_strides(offsets.shape, 1)
-    entries += (0,) * (len(shape) - len(entries))
-    axes = axes_of(shape, [strides, other.strides_for(len(shape)), entries])
-    kernel = cast(Accelerator, device).copy_picked(forms, axes, grain, gathers=gathers)
-    kernel.launch(*memories, offsets)
+    return Map("gather", body, (INT64, *axis_types(indices)), (dtype,))

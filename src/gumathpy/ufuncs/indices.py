@@ -1,36 +1,35 @@
-"""Checks NumPy's advanced indices, and turns them into byte offsets.
-
-Indices are worked on where they are, by NumPy or CuPy. Checking those on a GPU waits for it.
-"""
+"""Reads NumPy's advanced indices: which elements a key picks, and whether it may."""
 
 from __future__ import annotations
 
-import math
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backends import get_device
-from ..graph.deferring import at_once
-from ..graph.transfers import transfer
-from ..interop.operands import Wrapper, as_memory, as_operand
-from ..plan.device import Device, Memory
+from ..graph.ranges import is_within
+from ..graph.scopes import graphs
+from ..interop.operands import Wrapper, as_operand
+from ..plan.cache import plans, remember
 from ..plan.form import Form
 from ..plan.shapes import Shape, Strides, broadcast_shape
 from ..plan.views import geometry
+from .bounds import check_bounds
+from .masks import nonzero
 
 
 class Index(NamedTuple):
     """An array of positions along one axis."""
 
-    operand: Any
     form: Form
     length: int
     stride: int
+    axis: int | None
+    """Which axis an error names. None if the positions come from a mask, and need no check."""
 
 
-class Picked(NamedTuple):
+class Selection:
     """The elements that a key picks: a strided block for each element of its index arrays."""
 
     shape: Shape
@@ -41,39 +40,31 @@ class Picked(NamedTuple):
     strides: Strides
     """For each axis of the result; 0 for those of the index arrays."""
     indices: list[Index]
+    is_distinct: bool
+    """Whether no element can be picked twice."""
+
+    def check(self, operands: Sequence[Any]) -> None:
+        """An index out of range is an `IndexError`."""
+        for x, (form, length, _, axis) in zip(operands, self.indices):
+            if axis is not None:
+                check_bounds(x, form, length, axis)
 
 
-class Selection(NamedTuple):
-    """The elements that a key picks: a strided block at each of some offsets."""
-
+class _Mask(NamedTuple):
     shape: Shape
-    """Of the result. Its axes from `first`, as many as `offsets` has, come from index arrays."""
-    first: int
-    offsets: Memory
-    """On the array's device; int64 bytes from its first element."""
-    strides: Strides
-    """For each axis of the result; 0 for those of the index arrays."""
-    grain: int
-    """Every offset is a multiple of this."""
+    positions: Form
+    """Of each vector that `nonzero` gave."""
 
 
-def integers(name: str, indices: Any) -> tuple[Memory, Form]:
-    """`indices` as an array of integers."""
-    memory, form = as_memory(_as_index(indices)[0])
-    if not form.dtype.is_integer:
-        raise TypeError(f"{name}: indices must be integers; got {form.dtype}")
-    return memory, form
+class _Slice(NamedTuple):
+    """A `slice` that can be hashed."""
+
+    start: int | None
+    stop: int | None
+    step: int | None
 
 
-def extremes(indices: Memory) -> list[int]:
-    """The least and the greatest index, if there are any."""
-    return [int(indices.min()), int(indices.max())] if indices.size else []
-
-
-def on_device(device: Device, table: Memory) -> Memory:
-    """A new int64 vector, made by NumPy or by the device's own library, as the device's memory."""
-    memory, form = as_memory(table)
-    return memory if form.device == device.name else transfer(memory, form, device)[0]
+_Item = Form | _Mask | _Slice | Any
 
 
 def is_advanced(key: Any) -> bool:
@@ -85,30 +76,36 @@ def is_advanced(key: Any) -> bool:
     )
 
 
-def on_host(key: Any) -> tuple[Any, ...]:
-    """A key whose arrays are on the CPU, as NumPy takes it."""
-    return tuple(x._memory if isinstance(x, Wrapper) else x for x in _items(key))
+def has_unread_integer(key: Any) -> bool:
+    """Whether `key` has a 0-d `Array` that is better used where it is than read."""
+    return any(
+        isinstance(item, Wrapper)
+        and item._form.dtype.is_integer
+        and (bool(graphs) or is_within(item, 2**63))
+        for item in _items(key)
+    )
 
 
-def index_forms(key: Any) -> list[Form]:
-    """The forms of the arrays in `key`, which decide where a call runs."""
-    return [_as_index(item)[1] for item in _items(key) if hasattr(item, "strides")]
+def pick(form: Form, key: Any) -> tuple[Selection, list[Any]]:
+    """What `key` picks from an array of `form`, and an operand for each of its `indices`."""
+    items: list[_Item] = []
+    operands: list[Any] = []
+    for item in _items(key):
+        if item is None or item is ...:
+            items.append(item)
+        elif isinstance(item, slice):
+            ends = item.start, item.stop, item.step
+            items.append(_Slice(*(end if end is None else operator.index(end) for end in ends)))
+        else:
+            x, own = _as_index(item)
+            is_mask = own.dtype.kind == "b"
+            operands += nonzero(x, own) if is_mask else [x]
+            items.append(_Mask(own.shape, operands[-1]._form) if is_mask else own)
+    name = pick, form, *items
+    return plans.get(name) or remember(name, _selection(form, items)), operands
 
 
-def select(form: Form, key: Any, xp: Any) -> Selection:
-    """`pick`, on a device that works on indices with `xp`."""
-    shape, first, picked, origin, strides, indices = pick(form, key)
-    offsets = xp.full(picked, origin, np.int64)
-    for index in indices:
-        places = as_memory(index.operand)[0].astype(np.int64, copy=False)
-        offsets += xp.asarray(places % max(index.length, 1) * index.stride)
-    grain = math.gcd(origin, *(index.stride for index in indices))
-    return Selection(shape, first, offsets, strides, grain)
-
-
-def pick(form: Form, key: Any) -> Picked:
-    """What `key` picks from an array of `form`. An index out of range is an `IndexError`."""
-    items = [item if _is_basic(item) else _as_index(item) for item in _items(key)]
+def _selection(form: Form, items: Sequence[_Item]) -> Selection:
     if sum(item is ... for item in items) > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
     spare = len(form.shape) - sum(map(_axes_taken, items))
@@ -116,46 +113,60 @@ def pick(form: Form, key: Any) -> Picked:
         raise IndexError(f"too many indices for an array of {len(form.shape)} dimension(s)")
 
     basic: list[Any] = []
-    arrays: dict[int, Memory] = {}  # by their axis in the view that `basic` takes
+    arrays: dict[int, tuple[Form, int | None]] = {}  # by their axis in the view that `basic` takes
     axis = 0
     for item in items:
-        if _is_basic(item):
-            basic += [slice(None)] * spare if item is ... else [item]
+        if isinstance(item, _Mask):
+            if item.shape != (expected := form.shape[axis : axis + len(item.shape)]):
+                raise IndexError(
+                    f"a boolean index of shape {item.shape} does not match the array's {expected}"
+                )
+            for _ in range(max(len(item.shape), 1)):
+                arrays[len(basic)] = item.positions, None
+                basic.append(slice(None) if item.shape else None)
+        elif isinstance(item, Form):
+            if not item.dtype.is_integer:
+                raise IndexError(
+                    f"arrays used as indices must be of integer or boolean type; got {item.dtype}"
+                )
+            arrays[len(basic)] = item, axis
+            basic.append(slice(None))
         else:
-            for indices in _checked(item[0], item[1], form.shape, axis):
-                arrays[len(basic)] = indices
-                basic.append(slice(None) if _axes_taken(item) else None)
+            basic += [slice(None)] * spare if item is ... else [item and slice(*item)]
         axis += spare if item is ... else _axes_taken(item)
     shape, strides, origin = geometry(form, lambda x: x[(*basic, ...)])
 
-    picked = broadcast_shape([(), *(indices.shape for indices in arrays.values())])
+    picked = broadcast_shape([(), *(own.shape for own, _ in arrays.values())])
     if picked is None:
         raise IndexError(
             "shape mismatch: indexing arrays could not be broadcast together with shapes "
-            + " ".join(str(indices.shape) for indices in arrays.values())
+            + " ".join(str(own.shape) for own, _ in arrays.values())
         )
     # The picked axes stand where the index arrays did, unless something else stood between those.
-    places = [i for i, item in enumerate(items) if not _is_basic(item)]
+    places = [i for i, item in enumerate(items) if isinstance(item, Form | _Mask)]
     first = min(arrays) if places and places[-1] - places[0] < len(places) else 0
     rest = [place for place in range(len(shape)) if place not in arrays]
 
     def with_picked(values: Sequence[int], middle: Shape) -> Shape:
         return (*(values[i] for i in rest[:first]), *middle, *(values[i] for i in rest[first:]))
 
-    found = [Index(*as_operand(x), shape[place], strides[place]) for place, x in arrays.items()]
-    steps = with_picked(strides, (0,) * len(picked))
-    return Picked(with_picked(shape, picked), first, picked, origin, steps, found)
+    found = Selection()
+    found.shape, found.strides = (
+        with_picked(shape, picked),
+        with_picked(strides, (0,) * len(picked)),
+    )
+    found.first, found.picked, found.origin = first, picked, origin
+    found.indices = [Index(own, shape[i], strides[i], axis) for i, (own, axis) in arrays.items()]
+    masks = (item.positions for item in items if isinstance(item, _Mask))
+    found.is_distinct = not picked or any(own.shape == picked for own in masks)
+    return found
 
 
 def _items(key: Any) -> tuple[Any, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 
-def _is_basic(item: Any) -> bool:
-    return item is None or item is ... or isinstance(item, slice)
-
-
-def _as_index(item: Any) -> tuple[Memory, Form]:
+def _as_index(item: Any) -> tuple[Any, Form]:
     if isinstance(item, list | tuple) and np.size(item) == 0:
         item = np.asarray(item, np.int64)
     try:
@@ -164,36 +175,13 @@ def _as_index(item: Any) -> tuple[Memory, Form]:
         raise IndexError(f"indices must be integers or bools: {error}") from None
 
 
-def _axes_taken(item: Any) -> int:
-    if _is_basic(item):
-        return int(isinstance(item, slice))
-    return len(item[1].shape) if item[1].dtype.kind == "b" else 1
-
-
-def _checked(indices: Memory, form: Form, shape: Shape, axis: int) -> Sequence[Memory]:
-    """The integer arrays that one item stands for, from `axis` of an array of `shape`."""
-    if form.dtype.kind == "b":
-        if form.shape != (expected := shape[axis : axis + len(form.shape)]):
-            raise IndexError(
-                f"a boolean index of shape {form.shape} does not match the array's {expected}"
-            )
-        mask = (
-            indices._values("its shape depends on a mask")
-            if isinstance(indices, Wrapper)
-            else indices
-        )
-        with get_device(form.device).indexing():
-            places = (mask if form.shape else mask[None]).nonzero()
-        return [Wrapper._public._of(*as_operand(x)) for x in places]
+def integers(name: str, indices: Any) -> tuple[Any, Form]:
+    """`indices` as an array of integers."""
+    x, form = _as_index(indices)
     if not form.dtype.is_integer:
-        raise IndexError(
-            f"arrays used as indices must be of integer or boolean type; got {form.dtype}"
-        )
-    at_once("the check of an index", _check_bounds, indices, shape[axis], axis, checks=True)
-    return [indices]
+        raise TypeError(f"{name}: indices must be integers; got {form.dtype}")
+    return x, form
 
 
-def _check_bounds(indices: Any, length: int, axis: int) -> None:
-    for index in extremes(indices._values("") if isinstance(indices, Wrapper) else indices):
-        if not -length <= index < length:
-            raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
+def _axes_taken(item: _Item) -> int:
+    return len(item.shape) if isinstance(item, _Mask) else int(isinstance(item, Form | _Slice))

@@ -12,7 +12,6 @@ import numpy as np
 from ..dtypes import INT64, UINT64, DType, requested_dtype
 from ..encoding import encode
 from ..expr.reducer import LeftFold, Reducer
-from ..graph.deferring import at_once
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, as_array, as_operand, check_writeable, is_foreign
 from ..interop.overrides import (
@@ -27,6 +26,7 @@ from ..interop.pytorch import is_tensor
 from ..maths import reducers
 from ..scalars import WEAK_TYPES, packer
 from ..typetable import Function, Row
+from . import scatter
 from .axiswise import (
     Operand,
     Work,
@@ -40,7 +40,6 @@ from .axiswise import (
 )
 from .elementwise import check_mask
 from .keywords import gather_out, read_where
-from .scatter import scatter
 from .segments import reduce_segments
 
 ABSENT: Any = np._NoValue
@@ -64,9 +63,11 @@ def _deferring(
     def decorate(
         method: Callable[Concatenate[Any, Arguments], Any],
     ) -> Callable[Concatenate[Any, Arguments], Any]:
+        own = method.__name__.lstrip("_")
+
         @wraps(method)
         def call(self: Any, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
-            name = f"{self.__name__}.{method.__name__}"
+            name = f"{self.__name__}.{own}"
             if self.signature:
                 raise TypeError(f"{name} is not defined: the function has core dimensions")
             given = list(arguments[:inputs])
@@ -87,19 +88,19 @@ def _deferring(
             operands = operands_in(given, named)
             if any(map(is_foreign, operands)) or any(map(is_tensor, operands)):
                 inspect.signature(method).bind(self, *arguments, **keywords)
-                if method.__name__ == "outer":
+                if own == "outer":
                     named = gather_out(self._function, given, named)[1]
-                result = with_standins(self, method.__name__, given, named)
+                result = with_standins(self, own, given, named)
                 if result is NotImplemented:
-                    return defer(self, method.__name__, given, named)
+                    return defer(self, own, given, named)
                 return result
             check_unmasked(name, operands)
-            if method.__name__ != "outer" and any(map(is_masked, operands)):
+            if own != "outer" and any(map(is_masked, operands)):
                 raise TypeError(f"{name} takes no mask: pass the masked array's filled() or data")
             try:
                 result = method(self, *arguments, **keywords)
             except ByteSwapped:
-                return with_standins(self, method.__name__, given, named)
+                return with_standins(self, own, given, named)
             if names and (out is None or out is ...) and wraps_results(given[0]):
                 return wrap_like(given[:1], result, scalar=out is None)
             return result
@@ -146,10 +147,7 @@ class Methods:
         name, operand, (number,) = _start(self._function, "reduceat", array, axis)
         out, row, target = _types(self._function, name, operand, dtype, out)
         worker = _worker(self._function, row, operand[1].dtype, target)
-        writes = [] if out is None or out is ... else [out]
-        arguments = name, worker, operand[0], indices, number, out
-        result = at_once(name, reduce_segments, *arguments, writes=writes)
-        return out if writes else result
+        return reduce_segments(name, worker, operand, indices, number, out)
 
     @_deferring(2)
     def outer(self, a: Any, b: Any, /, **keywords: Any) -> Any:
@@ -166,9 +164,13 @@ class Methods:
             raise TypeError(f"{name}: a {type(a).__name__} cannot be reshaped: pass np.asarray(a)")
         return self(column, b, **keywords)
 
-    @_deferring(3)
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
         """Update `a[indices]` in place. An index that repeats is applied each time, in order."""
+        if not scatter.repeated(self._function, a, indices, b):
+            return self._at(a, indices, *([] if b is None else [b]))  # type: ignore[no-any-return]
+
+    @_deferring(3)
+    def _at(self, a: Any, indices: Any, b: Any = None, /) -> None:
         function, name = self._function, f"{self._function.name}.at"
         if function.nin > 2 or function.output_count() > 1:
             raise ValueError(f"{name} needs a unary or binary function with one output")
@@ -181,8 +183,7 @@ class Methods:
         row = function.resolve(types, casting="unsafe")
         if function.check_scalar and type(b) in WEAK_TYPES:
             function.check_scalar(row, 1, b)
-        updater, values = reducers.updater(row, *types), [x for x, _ in others]
-        at_once(name, scatter, name, updater, array[0], indices, values, writes=array[:1])
+        scatter.update(function, row, array, indices, others[0] if others else scatter.NO_VALUE)
 
 
 def reduce(

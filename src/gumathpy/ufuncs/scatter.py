@@ -1,65 +1,153 @@
-"""`at`: updates of the elements that indices pick, with duplicates applied in order."""
+"""`x[key] = y` and `at`: updates of the elements that indices pick, with duplicates in order."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from ..backends import device_for
-from ..expr.reducer import LeftFold
-from ..graph.transfers import readable
-from ..interop.operands import as_memory
-from ..plan.device import Memory
-from ..plan.layout import Axis
-from ..plan.reduction import Pieces, ReductionLayout, Steps, reduction_layout
-from ..plan.shapes import Shape, Strides, broadcast_shape
-from .indices import index_forms, select
+from ..dtypes import BOOL, INT64, DType
+from ..expr import Element, Value, cast, select, trace
+from ..graph.call import Call
+from ..interop.operands import Wrapper, new_form
+from ..plan.cache import plans, remember
+from ..plan.form import Form, shared_form
+from ..plan.indexing import Duplicates, Scatter
+from ..plan.operations import CallOut, Map
+from ..plan.shapes import broadcast_shape
+from ..typetable import TABLE, Function, Row
+from .axiswise import Operand, by_value
+from .gather import WORD, axis_types, index_forms, located, with_axes, word
+from .indices import Selection, pick
+
+NO_VALUE = by_value(b"\0", BOOL)
+"""The second operand of a unary function."""
 
 
-def scatter(name: str, updater: LeftFold, target: Any, key: Any, values: Sequence[Any]) -> None:
-    """Run `updater` on each element that `key` picks of `target`, and on `values`, broadcast."""
-    _, form = array = as_memory(target)
-    others = list(map(as_memory, values))
-    device = device_for(name, [*index_forms(key), *(other for _, other in others)], [form])
-    with device.indexing() as xp:
-        shape, first, offsets, strides, _ = select(form, key, xp)
-        for _, other in others:
-            if broadcast_shape([shape, other.shape]) != shape:
-                raise ValueError(
-                    f"{name}: an operand of shape {other.shape} could not be broadcast "
-                    f"to the selection's {shape}"
-                )
-        if 0 in shape:
-            return
-        others = [readable(*other, device, written=array) for other in others]
-        picked = slice(first, first + offsets.ndim)
-        steps = [other.strides_for(len(shape)) for _, other in others]
-        sources = _offsets_of(xp, shape[picked], (steps or [strides])[0][picked])
-        targets = offsets.reshape(-1)
-        starts = xp.arange(targets.size)
-        stops = starts + 1
-        if not device.keeps_order:
-            # A stable sort brings duplicates together. The first of each run takes all of it.
-            order = xp.argsort(targets, kind="stable")
-            targets, sources = targets[order], sources[order]
-            is_first = xp.searchsorted(targets, targets, side="left") == starts
-            stops = xp.where(is_first, xp.searchsorted(targets, targets, side="right"), starts)
-
-    # The tables hold byte offsets, so the strides that they multiply are 1.
-    block = reduction_layout(shape, [strides, *steps, strides], range(len(shape))[picked]).outer
-    layout = ReductionLayout(block, (Axis(math.prod(shape[picked]), (0, *[1] * len(steps), 0)),))
-    pieces = Pieces(targets.size, 1, (1, *[0] * len(steps), 1), listed=True)
-    memories, forms = zip(array, *others, array)
-    kernel = device.fold(updater, forms, layout, pieces, Steps(scattered=True))
-    kernel.launch(*memories, starts, stops, sources, targets)
+def assign(target: Wrapper, key: Any, values: Wrapper) -> None:
+    """`target[key] = values`, of the same dtype. Of duplicate indices the last one wins."""
+    scatter = _assigning(target._form.dtype)
+    _scatter(None, scatter, (target, target._form), key, (values, values._form))
 
 
-def _offsets_of(xp: Any, shape: Shape, strides: Strides) -> Memory:
-    """The byte offset of each element of a strided array, in C order."""
-    offsets = xp.zeros(1, np.int64)
-    for extent, stride in zip(shape, strides):
-        offsets = (offsets[:, None] + xp.arange(extent) * stride).reshape(-1)
-    return offsets
+def update(function: Function, row: Row, target: Operand, key: Any, values: Operand) -> None:
+    """`function.at`."""
+    scatter = _updating(function, row, target[1].dtype, values[1].dtype)
+    _scatter(function, scatter, target, key, values)
+
+
+def repeated(function: Function | None, target: Any, key: Any, values: Any) -> bool:
+    """Do an `update`, or with None an `assign`, if one has been done on `Array`s of these forms."""
+    if not (isinstance(target, Wrapper) and type(key) is type(values) is type(target)):
+        return False
+    if run := plans.get((repeated, function, target._form, key._form, values._form)):
+        run(target, (key,), values)
+    return run is not None
+
+
+def _scatter(
+    function: Function | None, scatter: Scatter, target: Operand, key: Any, values: Operand
+) -> None:
+    (x, form), (y, given) = target, values
+    selection, indices = pick(form, key)
+    if (run := plans.get(entry := (scatter, selection, given))) is None:
+        name = f"{function.name}.at" if function else "assignment"
+        run = remember(entry, _planned(name, scatter, form, selection, given))
+        if isinstance(key, Wrapper) and key._form.dtype is not BOOL:
+            remember((repeated, function, form, key._form, given), run)
+    run(x, indices, y)
+
+
+def _planned(
+    name: str, scatter: Scatter, form: Form, selection: Selection, given: Form
+) -> Callable[..., None]:
+    """The target is seen as a vector of cells. Several index arrays are first made into one."""
+    shape, first, picked, indices = (
+        selection.shape,
+        selection.first,
+        selection.picked,
+        selection.indices,
+    )
+    device = device_for(name, [given, *(index.form for index in indices)], [form])
+    if broadcast_shape([shape, given.shape]) != shape:
+        subject = "shape mismatch: a value" if name == "assignment" else f"{name}: an operand"
+        raise ValueError(
+            f"{subject} of shape {given.shape} could not be broadcast to the selection's {shape}"
+        )
+    if 0 in shape or not form.size:
+        return lambda target, operands, values: selection.check(operands)
+
+    numbering = None
+    if len(indices) == 1:
+        (index, cells, unit, _), lowest = indices[0], 0
+    else:
+        unit = math.gcd(*(each.stride for each in indices)) or form.dtype.itemsize
+        reaches = [(each.length - 1) * each.stride for each in indices]
+        lowest, cells = sum(min(n, 0) for n in reaches), sum(map(abs, reaches)) // unit + 1
+        index = new_form(device.name, INT64, picked).held_by(Wrapper._public)
+        op = _numbering(tuple(each.form.dtype for each in indices))
+        numbering = Call(op, device, [WORD, *index_forms(selection)], [index])
+
+    origin, after = selection.origin + lowest, first + len(picked)
+    block, steps = shape[:first] + shape[after:], given.strides_for(len(shape))
+    steps = steps[first:after] + steps[:first] + steps[after:]
+    source = shared_form(given.device, given.dtype, picked + block, steps, given.misalignment)
+    view = shared_form(
+        form.device,
+        form.dtype,
+        (cells, *block),
+        (unit, *selection.strides[:first], *selection.strides[after:]),
+        (form.misalignment + origin) % device.alignment,
+        form.container,
+    )
+    scatter = scatter._replace(duplicates=Duplicates.NONE) if selection.is_distinct else scatter
+    call = Call(_scattering(name, scatter), device, [index, source], [view])
+
+    def run(target: Any, operands: Any, values: Any) -> None:
+        selection.check(operands)
+        if numbering:
+            operands = [numbering.run(word(-lowest // unit), *with_axes(selection, operands, unit))]
+        if isinstance(target, Wrapper):
+            target = target._at(target._buffer, target._offset + origin, view)
+        else:
+            target = device.view(target, view.dtype, view.shape, view.strides, origin)
+        call.run_into((operands[0], values), (target,))
+
+    return run
+
+
+@lru_cache(maxsize=1024)
+def _scattering(name: str, scatter: Scatter) -> CallOut:
+    return CallOut(
+        name, lambda device, forms: device.indexer().scatter(scatter, forms), True, scatter
+    )
+
+
+@lru_cache(maxsize=256)
+def _numbering(indices: tuple[DType, ...]) -> Map:
+    def body(start: Value, *axes: Value) -> list[Element]:
+        cell, present = located(start, axes)
+        return [select(present, cell, INT64.max)]
+
+    return Map("the cells of an index", body, (INT64, *axis_types(indices)), (INT64,))
+
+
+@lru_cache(maxsize=64)
+def _assigning(dtype: DType) -> Scatter:
+    return Scatter(trace(lambda old, new: [new], [dtype, dtype]), Duplicates.LAST_WINS)
+
+
+@lru_cache(maxsize=1024)
+def _updating(function: Function, row: Row, target: DType, other: DType) -> Scatter:
+    def body(*operands: Element) -> list[Element]:
+        return [cast(row.compute(*operands[: function.nin])[0], target)]
+
+    (result,), duplicates = row.output_types, Duplicates.IN_ORDER
+    if function in (TABLE["add"], TABLE["subtract"]) and target.is_integer and result.is_integer:
+        duplicates = Duplicates.ADD
+    elif result is target and target.kind in function.any_order:
+        is_lattice = function.keeps or function in (TABLE["bitwise_and"], TABLE["bitwise_or"])
+        duplicates = Duplicates.IDEMPOTENT if is_lattice else duplicates
+    return Scatter(trace(body, [target, other]), duplicates)

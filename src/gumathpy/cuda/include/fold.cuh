@@ -7,7 +7,7 @@ template <class K> struct Fold {
     // After the operands' offsets comes the number of the piece.
     using Where = Place<typename K::Offset, K::count + 1>;
 
-    Slot slots[K::slots];  // the operands; then starts and stops; then leaves' and pieces' numbers
+    Slot slots[K::slots];  // the operands, then any starts and stops
     i64 leaf_strides[K::count + 1];
     i64 piece_strides[K::count + 1];
     u64 tasks;
@@ -28,15 +28,12 @@ template <class K> struct Fold {
         i64 start = 0, stop = length;
         if constexpr (K::listed) start = slots[K::count].word(piece), stop = slots[K::count + 1].word(piece);
         if (start == stop) return;
-        if constexpr (K::scattered) where = where.moved(slots[K::count + 3].word(piece), piece_strides);
-        else where = where.moved(piece, piece_strides);
+        where = where.moved(piece, piece_strides);
 
         typename K::Step::Out state = {};
 #pragma unroll K::unroll
         for (i64 number = start; number < stop; ++number) {
-            Where at;
-            if constexpr (K::scattered) at = where.moved(slots[K::count + 2].word(number), leaf_strides);
-            else at = where.moved(number, leaf_strides);
+            const Where at = where.moved(number, leaf_strides);
             typename K::Step::In in;
             copy_fields<0>(in, state);
             get<field_count<typename K::Step::Out>>(in) = number == start;

@@ -63,10 +63,6 @@ template <class K> void reduce_columns(const Reducing<K>& call) {
     const Index share = Index(call.span) / K::group;
     Index start = R::piece(where) * Index(call.span);
     Index end = least(start + Index(call.span), Index(call.length));
-    if constexpr (K::listed) {
-        start = call.slots[K::count].word(R::piece(where));
-        end = call.slots[K::count + 1].word(R::piece(where));
-    }
     start += rank * share;
     const Index stop = least(start + share, end);
 

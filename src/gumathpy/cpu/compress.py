@@ -1,0 +1,106 @@
+"""Keeps the elements where a mask is true. It visits the set bits of 64 flags at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from ..dtypes import BOOL, INT64
+from ..expr.reducer import Reducer
+from ..plan import passes
+from ..plan.device import Device, Memory
+from ..plan.form import Form
+from ..plan.layout import axes_of, merged
+from ..plan.reduction import reduction_layout
+from . import access, compiler, launcher
+from .ir import Builder, Counter, Word
+from .walk import walk, walk_table
+
+_FLAGS = 64
+
+
+def compress(device: Device, forms: Sequence[Form]) -> Callable[..., list[Memory]]:
+    """See `Indexer.compress`."""
+    mask, ndim = forms[0], len(forms[0].shape)
+    strides, total_form = [form.strides_for(ndim) for form in forms], Form("cpu", INT64, (), ())
+    layout = reduction_layout(mask.shape, [strides[0], (0,) * ndim], mask.axis_order)
+    count = passes.reduction(device, _counter(), [mask, total_form], layout).as_kernel().launch
+
+    *outer, inner = merged(axes_of(mask.shape, strides), len(forms))
+    sizes = tuple(0 if form.counts else form.dtype.itemsize for form in forms[1:])
+    variant, rows = (sizes, inner.strides[0] == 1), math.prod(axis.extent for axis in outer)
+    copy = launcher.bind(
+        compiler.function(_counter(), ("compress", variant), partial(_source, *variant)),
+        forms,
+        [rows, inner.extent, *inner.strides, *walk_table(merged(outer, len(forms)))],
+        units=1,
+        nanoseconds=mask.size,
+        tables=len(forms),
+        in_order=True,
+    )
+    types, empty = [form.dtype.numpy for form in forms[1:]], np.empty
+
+    def run(*operands: Any) -> list[Memory]:
+        count(operands[0], total := empty(1, np.int64))
+        length = total.item()
+        results = [empty(length, dtype) for dtype in types]
+        copy(*operands, *results, length)
+        return results
+
+    return run
+
+
+@cache
+def _counter() -> Reducer:
+    def join(a: Any, b: Any) -> Any:
+        return (a[0] + b[0],)
+
+    return Reducer.of([BOOL], lambda x: (x.to(INT64),), join, list, merge=join)
+
+
+def _source(sizes: Sequence[int], is_contiguous: bool) -> str:
+    """The operands are the mask, the arrays, the results and their length. An array whose size is
+    0 counts."""
+    builder = Builder(*launcher.PARAMETERS)
+    operands, words, count = *builder.arguments[:2], 1 + len(sizes)
+    extent, steps = words[1], [words[2 + i] for i in range(count)]
+    results, length = [operands[count + i] for i in range(len(sizes))], operands[2 * count - 1]
+    origins, kept = [operands[i] for i in range(count)], Counter(builder, 0)
+    with (
+        walk(builder, words + 8 * (2 + count), origins, builder.word(0), words[0]) as row,
+        builder.counting((extent + (_FLAGS - 1)) // _FLAGS) as chunk,
+    ):
+        mask, *sources = (at + chunk * _FLAGS * step for at, step in zip(row, steps))
+        left = (extent - chunk * _FLAGS).at_most(_FLAGS)
+        bits = Counter(builder, _flags(builder, mask, steps[0], left, is_contiguous))
+        # Another thread may have changed the mask since it was counted.
+        with builder.counting(bits.get().count_ones().at_most(length - kept.get())):
+            lowest = builder.call("llvm.cttz.i64", "i64", ("i64", str(bits.get())), ("i1", "true"))
+            for size, source, step, result in zip(sizes, sources, steps[1:], results):
+                at = source + step * Word(builder, lowest)
+                if size:
+                    access.copy_bytes(size, at, result + kept.get() * size)
+                else:
+                    (result + kept.get() * 8).store("i64", at)
+            bits.set(bits.get() & (bits.get() - 1))
+            kept.advance(1)
+    return builder.finish()
+
+
+def _flags(builder: Builder, mask: Word, step: Word, count: Word, is_contiguous: bool) -> Word:
+    """A bit for each of `count` flags, the first one lowest."""
+    bits, left, kind = Counter(builder, 0), Counter(builder, count), f"<{_FLAGS} x i8>"
+    if is_contiguous:
+        with builder.when(count.equals(_FLAGS)):
+            flags = builder.let(f"icmp ne {kind} {mask.load(kind)}, zeroinitializer")
+            bits.set(builder.let(f"bitcast <{_FLAGS} x i1> {flags} to i64"))
+            left.set(0)
+    with builder.as_long_as(lambda: left.get() > 0):
+        left.advance(-1)
+        flag = builder.let(f"icmp ne i8 {(mask + left.get() * step).load('i8')}, 0")
+        bits.set(bits.get() * 2 + builder.choose(flag, 1, 0))
+    return bits.get()

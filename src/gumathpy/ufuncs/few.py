@@ -1,0 +1,135 @@
+"""Indexing and ordering of a few elements, where a device's own arrays do it by NumPy's rules.
+
+That takes less time than a check and a launch, and needs no plan for a new shape. Whatever these
+functions decline, or find wrong, is left to the general path.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..backends import get_device, opened
+from ..dtypes import FLOAT64, UINT64, DType
+from ..graph.scopes import graphs
+from ..interop.operands import Wrapper, new_form
+from ..plan.buffers import Buffer
+from ..plan.form import Form
+
+_MOST = 2048
+"""Elements of an index array or a mask."""
+_new, _ndarray = object.__new__, np.ndarray
+
+
+def own(x: Wrapper) -> Any:
+    """The device's own array, to read at once; or None, unless it is small and can be used so."""
+    form, buffer = x._form, x._buffer
+    if (
+        graphs
+        or form.size > _MOST
+        or not (opened(form.device) or get_device(form.device)).indexes_itself
+    ):
+        return None
+    return buffer.memory if form is buffer.form and not x._offset else _view(x)
+
+
+def adopted(memory: Any, like: Form, dtype: DType) -> Any:
+    """An `Array` of new memory in C order."""
+    result: Any = _new(like.container)  # type: ignore[arg-type]
+    result._buffer = buffer = _new(Buffer)
+    result._offset = 0
+    result._form = buffer.form = _result_form(like.device, dtype, memory.shape, like.container)
+    buffer.memory = memory
+    buffer.shared = buffer.graph = None
+    return result
+
+
+def taken(array: Wrapper, key: Any) -> Any:
+    """`array[key]`, or None."""
+    form, buffer = array._form, array._buffer
+    if type(key) is type(array):
+        given = key._form
+        is_usual = given.shape and given.dtype is not UINT64 and given.device == form.device
+        index = own(key) if is_usual else None
+    else:
+        index = None if graphs else _as_own(key, form.device, None)
+    if index is None:
+        return None
+    try:
+        memory = (buffer.memory if form is buffer.form and not array._offset else _view(array))[
+            index
+        ]
+    except IndexError:
+        return None
+    return adopted(memory if memory.ndim == 1 else np.ascontiguousarray(memory), form, form.dtype)
+
+
+def assigned(array: Wrapper, key: Any, value: Any) -> bool:
+    """Whether `array[key] = value` has been done."""
+    form, buffer, kind = array._form, array._buffer, type(value)
+    if graphs or form.readonly or form.overlaps_itself:
+        return False
+    if kind is type(array):
+        given, theirs = value._form, value._buffer
+        if given.dtype is not form.dtype or given.device != form.device or theirs is buffer:
+            return False
+        if buffer.shared and buffer.is_alias(theirs):
+            return False
+        value = theirs.memory if given is theirs.form and not value._offset else _view(value)
+    elif not (form.dtype is FLOAT64 if kind is float else kind is int and form.dtype.is_integer):
+        return False
+    if (index := _as_own(key, form.device, buffer)) is None:
+        return False
+    buffer.reach = None
+    try:
+        (buffer.memory if form is buffer.form and not array._offset else _view(array))[index] = (
+            value
+        )
+    except (IndexError, OverflowError, TypeError, ValueError):
+        return False
+    return True
+
+
+def _as_own(key: Any, device: str, written: Buffer | None) -> Any:
+    """`key` as the device's arrays take it, if it has a small array and they do as we do.
+
+    An assignment goes through indices of several axes in any order, so it may have only vectors.
+    """
+    if isinstance(key, Wrapper):
+        form, buffer = key._form, key._buffer
+        if not form.shape or form.dtype is UINT64 or form.device != device:
+            return None
+        if written and (
+            len(form.shape) > 1 or buffer is written or (buffer.shared and buffer.is_alias(written))
+        ):
+            return None
+        return own(key)
+    if not get_device(device).indexes_itself:
+        return None
+    if type(key) is list and len(key) <= _MOST and set(map(type, key)) == {int}:
+        key = np.array(key)
+    if type(key) is _ndarray:
+        is_small = key.ndim > 0 and key.size <= _MOST and key.dtype.kind in "ib"
+        is_unsafe = written and (key.ndim > 1 or np.may_share_memory(key, written.memory))
+        return key if is_small and not is_unsafe else None
+    if type(key) is not tuple:
+        return None
+    items, has_array = list(key), False
+    for place, item in enumerate(key):
+        if not (type(item) is int or item is ... or item is None or type(item) is slice):
+            items[place], has_array = _as_own(item, device, written), True
+            if type(items[place]) is not _ndarray:
+                return None
+    return tuple(items) if has_array else None
+
+
+def _view(x: Wrapper) -> Any:
+    form = x._form
+    return get_device(form.device).view(x, form.dtype, form.shape, form.strides)
+
+
+@lru_cache(maxsize=4096)
+def _result_form(device: str, dtype: DType, shape: tuple[int, ...], container: type) -> Form:
+    return new_form(device, dtype, shape).held_by(container)
