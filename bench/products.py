@@ -18,7 +18,7 @@ import numpy as np
 import gumathpy as gm
 
 from .__main__ import hardware
-from .libraries import Library
+from .libraries import Gumathpy
 from .measure import copy_bandwidth
 from .transforms import least_seconds
 
@@ -92,7 +92,7 @@ def main() -> None:
     options = parser.parse_args()
     gm.set_num_threads(options.threads)
     xp = import_module("numpy" if options.device == "cpu" else "cupy")
-    bandwidth = copy_bandwidth(Library(options.device))
+    bandwidth = copy_bandwidth(Gumathpy(options.device))
     print(f"{hardware(options.device)}; {xp.__name__} {xp.__version__}")
     print(f"{'microseconds':56} {'ours':>9} {'theirs':>9} {'speed':>6} {'of a copy':>9}")
     for case in cases(options.device):

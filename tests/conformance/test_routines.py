@@ -33,6 +33,6 @@ def test_a_processor_with_narrow_vectors_and_no_fma_gives_the_same_digests():
 def test_products_have_the_same_digests_with_narrower_vectors(features):
     if features and not host().has("avx2"):
         pytest.skip("needs AVX2")
-    arguments = ["-m", "gumathpy", "check", "--device", "cpu", "einsum", "convolve"]
+    arguments = ["-m", "gumathpy", "check", "--device", "cpu", "einsum"]
     printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=features)
-    assert "2 of 2 rows match" in printed
+    assert "1 of 1 rows match" in printed

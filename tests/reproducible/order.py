@@ -1,5 +1,6 @@
 """The documented order of a product's sums, in exact arithmetic, and operands that show it."""
 
+import math
 from fractions import Fraction
 
 import numpy as np
@@ -28,7 +29,7 @@ def inner(x, y):
     def rounded(exact):
         if working == "float64" or not exact:
             return Fraction(float(exact))
-        step = Fraction(float(floats.last_place(float(exact), working)))
+        step = Fraction(2) ** max(math.frexp(exact)[1] - 24, -149)
         return round(exact / step) * step
 
     def chain(u, v):

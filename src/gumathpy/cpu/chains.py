@@ -6,7 +6,7 @@ complex element stay side by side.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from ..dtypes import BOOL, FLOAT32, DType
@@ -50,11 +50,11 @@ class Vectors:
         parts = [(a + i * size).load(scalar) for a in addresses for i in range(self.parts)]
         return self.widen(dtype, self.lanes.gather(scalar, parts))
 
-    def load_repeated(self, dtype: DType, address: Word) -> list[str]:
-        """Each part of one element, in every lane."""
+    def load_repeated(self, dtype: DType, address: Word) -> Iterator[str]:
+        """Each part of one element in turn, in every lane."""
         scalar, size = f"i{dtype.part.bits}", dtype.part.itemsize
         parts = ((address + i * size).load(scalar) for i in range(self.parts))
-        return [self.widen(dtype, self.lanes.splat(scalar, part)) for part in parts]
+        return (self.widen(dtype, self.lanes.splat(scalar, part)) for part in parts)
 
     def square_depth(self, dtype: DType) -> int:
         return self.width * max(4 // dtype.itemsize, 1)
@@ -172,15 +172,25 @@ class Vectors:
 
 
 class Chain:
-    """A vector of chains of fused multiply-adds, which start from zero."""
+    """A vector of chains of fused multiply-adds. They start from zero, or as they were `saved`."""
 
-    def __init__(self, vectors: Vectors) -> None:
+    def __init__(self, vectors: Vectors, saved: Word | None = None) -> None:
         self._vectors = vectors
         self._sums = [Variable(vectors.builder, vectors.type) for _ in range(vectors.parts)]
+        if saved is not None:
+            for part, variable in enumerate(self._sums):
+                variable.set((saved + part * vectors.bytes).load(vectors.type))
 
-    def extend(self, parts_of_a: Sequence[str], b: str) -> None:
-        for variable, a in zip(self._sums, parts_of_a):
-            variable.set(self._vectors.multiply_add(a, b, variable.read()))
+    def save(self, address: Word) -> None:
+        for part, variable in enumerate(self._sums):
+            (address + part * self._vectors.bytes).store(self._vectors.type, variable.read())
+
+    def extend(self, parts_of_a: Iterable[str], b: str) -> None:
+        for part, a in enumerate(parts_of_a):
+            self.extend_part(part, a, b)
+
+    def extend_part(self, part: int, a: str, b: str) -> None:
+        self._sums[part].set(self._vectors.multiply_add(a, b, self._sums[part].read()))
 
     def end(self) -> str:
         vectors = self._vectors

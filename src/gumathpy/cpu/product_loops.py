@@ -73,9 +73,10 @@ def blocked_source(tile: Tile, wide: bool, target: Target) -> str:
             words[function].call(*factors, depth, *stack, sums + offset, stride)
 
         strips = (columns + (vectors.width - 1)) // vectors.width
-        with builder.when(columns.equals(tile_width)):
+        least = 1 if tile.wide else tile_width
+        with builder.when(columns > least - 1):
             call("tile", b, columns, 0)
-        with builder.when(columns < tile_width), builder.counting(strips) as s:
+        with builder.when(columns < least), builder.counting(strips) as s:
             call("edge", b + s * b_apart, columns - s * vectors.width, s * vectors.bytes)
         with (
             builder.when(sums.equals(finished)),

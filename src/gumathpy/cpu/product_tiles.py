@@ -17,6 +17,12 @@ from .target import Target
 
 LINE = 64
 """The bytes of a cache line."""
+WIDE_BYTES = 8192
+"""The chains of a tile that is too wide for the registers."""
+_TILE_PARAMETERS = (
+    *("a", "a_stride", "a_step", "rows", "b", "b_leading", "columns", "depth"),
+    *("top", "level_bytes", "carries", "row_bytes", "sums", "sums_stride"),
+)
 _UNROLL = 4
 _BYTES_AHEAD, _STEPS_AHEAD = 256, 4
 """How far ahead of a load along the lines, and of one across them, memory is prefetched."""
@@ -34,6 +40,8 @@ class Tile(NamedTuple):
     """Whether b's columns are contiguous, where they are read."""
     ragged: bool = False
     """Whether a strip may have fewer lines than a vector."""
+    wide: bool = False
+    """Whether its chains are in memory, and it takes any number of columns up to its own."""
 
 
 def strip_bytes(vector_bytes: int) -> int:
@@ -47,10 +55,7 @@ def full_width(dtype: DType, target: Target) -> int:
 
 def tile_source(tile: Tile, target: Target) -> str:
     """Sums a block of a tile, adds `carries` tiles from `top` down, and stores it at `sums`."""
-    builder = Builder(
-        *("a", "a_stride", "a_step", "rows", "b", "b_leading", "columns", "depth"),
-        *("top", "level_bytes", "carries", "row_bytes", "sums", "sums_stride"),
-    )
+    builder = Builder(*_TILE_PARAMETERS)
     a, a_stride, a_step, rows, b, b_leading, columns, depth, *rest = builder.arguments
     top, level_bytes, carries, row_bytes, sums, sums_stride = rest
     vectors = Vectors(builder, target, tile.dtype, full_width(tile.dtype, target))
@@ -68,9 +73,10 @@ def tile_source(tile: Tile, target: Target) -> str:
     def extend(k: Word, found: dict[int, str]) -> None:
         column = a + k * (tile.rows * size if tile.a_packed else a_step)
         for row, offset in zip(chains, a_offsets):
-            parts = vectors.load_repeated(a_type, column + offset)
-            for strip, vector in found.items():
-                row[strip].extend(parts, vector)
+            # One part at a time, as there may be only one register to spare.
+            for part, repeated in enumerate(vectors.load_repeated(a_type, column + offset)):
+                for strip, vector in found.items():
+                    row[strip].extend_part(part, repeated, vector)
 
     if tile.b_along:
         lines = [line_offsets(vectors, b_leading, columns, s * vectors.width) for s in strips]
@@ -91,9 +97,8 @@ def tile_source(tile: Tile, target: Target) -> str:
         apart, count = vectors.width * tile.dtype.itemsize, columns if tile.ragged else None
         with builder.counting(depth) as k:
             first = b + k * b_leading
-            if tile.rows < tile.strips:  # bound by memory
-                for offset in range(0, tile.strips * apart, LINE):
-                    (first + b_leading * _STEPS_AHEAD + offset).prefetch()
+            for offset in range(0, tile.strips * apart, LINE):
+                (first + b_leading * _STEPS_AHEAD + offset).prefetch()
             extend(k, {s: vectors.load(tile.dtype, first + s * apart, count) for s in strips})
 
     totals = [Variable(builder, vectors.type, chain.end()) for row in chains for chain in row]
@@ -104,6 +109,61 @@ def tile_source(tile: Tile, target: Target) -> str:
     for n, total in enumerate(totals):
         i, s = divmod(n, tile.strips)
         address = sums + sums_stride * i + s * vectors.bytes
+        address.store(vectors.type, vectors.plus_zero(total.read()))
+    return builder.finish()
+
+
+def wide_tile_source(tile: Tile, target: Target) -> str:
+    """As `tile_source`, for a few rows. It reads long runs of b, some rows at a time, which is
+    what a processor's prefetcher expects."""
+    builder = Builder(*_TILE_PARAMETERS)
+    a, a_stride, a_step, rows, b, b_leading, columns, depth, *rest = builder.arguments
+    top, level_bytes, carries, row_bytes, sums, sums_stride = rest
+    dtype = tile.dtype
+    vectors = Vectors(builder, target, dtype, full_width(dtype, target))
+    kept, chain_bytes = builder.buffer(WIDE_BYTES), vectors.parts * vectors.bytes
+    whole, ragged = columns // vectors.width, columns % vectors.width
+    strips = (columns + (vectors.width - 1)) // vectors.width
+    with builder.counting(strips * tile.rows) as n:
+        Chain(vectors).save(kept + n * chain_bytes)
+
+    def extend(k: Word, steps: int) -> None:
+        starts = [a + (rows - 1).at_most(i) * a_stride for i in range(tile.rows)]
+        factors = [
+            [list(vectors.load_repeated(dtype, start + (k + n) * a_step)) for n in range(steps)]
+            for start in starts
+        ]
+        lines = [b + (k + n) * b_leading for n in range(steps)]
+
+        def strip(s: Word, count: Word | None) -> None:
+            offset = s * (vectors.width * dtype.itemsize)
+            found = [vectors.load(dtype, line + offset, count) for line in lines]
+            for line in lines if tile.rows > 2 else ():  # fewer rows load fast enough unaided
+                (line + offset + b_leading * steps).prefetch()
+            for i, row in enumerate(factors):
+                place = kept + (s * tile.rows + i) * chain_bytes
+                chain = Chain(vectors, place)
+                for parts, vector in zip(row, found):
+                    chain.extend(parts, vector)
+                chain.save(place)
+
+        with builder.counting(whole) as s:
+            strip(s, None)
+        with builder.when(ragged > 0):
+            strip(whole, ragged)
+
+    together = min(target.registers // 2 // (tile.rows * vectors.parts), 8)
+    with _in_steps(builder, depth, together) as k:
+        extend(k, together)
+    with builder.counting(depth, depth & -together) as k:
+        extend(k, 1)
+    with builder.counting(tile.rows) as i, builder.counting(strips) as s:
+        ended = Chain(vectors, kept + (s * tile.rows + i) * chain_bytes).end()
+        total = Variable(builder, vectors.type, ended)
+        with builder.counting(carries) as level:
+            waiting = top - level * level_bytes + i * row_bytes + s * vectors.bytes
+            total.set(vectors.add(waiting.load(vectors.type), total.read()))
+        address = sums + i * sums_stride + s * vectors.bytes
         address.store(vectors.type, vectors.plus_zero(total.read()))
     return builder.finish()
 

@@ -17,7 +17,15 @@ from ..plan.products import Product
 from ..plan.reduction import power_of_two_above
 from . import compiler, launcher, threads
 from .product_loops import PACKED_ROWS, Words, blocked_source, inner_source, join_source
-from .product_tiles import Tile, full_width, pack_source, strip_bytes, tile_source
+from .product_tiles import (
+    WIDE_BYTES,
+    Tile,
+    full_width,
+    pack_source,
+    strip_bytes,
+    tile_source,
+    wide_tile_source,
+)
 from .target import Target, host
 from .walk import walk_table
 
@@ -104,6 +112,7 @@ def _blocked(chains: Chains, workers: int, target: Target) -> tuple[Kernel, Join
 
     a_bytes = tile.a_packed * PACKED_ROWS // tile.rows * strip_bytes(tile.rows * size)
     b_bytes = tile.b_packed * width // lanes * strip_bytes(lanes * size)
+    source = wide_tile_source if tile.wide else tile_source
     level_bytes = height * width * size
     words = Words(
         *(chains.length, chains.span, *sides(rows), *sides(columns), height, width),
@@ -111,14 +120,14 @@ def _blocked(chains: Chains, workers: int, target: Target) -> tuple[Kernel, Join
         b_start=a_bytes,
         stack_start=a_bytes + b_bytes,
         workspace=a_bytes + b_bytes + chains.levels * level_bytes,
-        tile=_load(tile_source, tile).address,
-        edge=_load(tile_source, tile._replace(strips=1, ragged=True)).address,
+        tile=_load(source, tile).address,
+        edge=0 if tile.wide else _load(tile_source, tile._replace(strips=1, ragged=True)).address,
         pack_a=packer(tile.a_packed, rows, tile.rows),
         pack_b=packer(tile.b_packed, columns, lanes),
     )
     launch = _bind(_load(blocked_source, tile, chains.wide), words, units, _nanoseconds(chains))
     loop = f"{'packed ' * tile.b_packed}tiles of {tile.rows} x {tile.strips * lanes}"
-    return Kernel(launch, loop, lambda: tile_source(tile, target)), join
+    return Kernel(launch, loop, lambda: source(tile, target)), join
 
 
 def _tile(chains: Chains, target: Target) -> Tile:
@@ -126,12 +135,13 @@ def _tile(chains: Chains, target: Target) -> Tile:
     dtype, rows, columns = chains.dtype, chains.rows, chains.columns
     most_rows = target.registers // 4 // len(dtype.parts)
     height = min(power_of_two_above(rows.count), most_rows)
-    strips = min(3 * most_rows // height, 8 // len(dtype.parts))
     along, widens = _is_along(chains, columns), sum_type(dtype).itemsize > dtype.itemsize
     is_small = columns.count * min(chains.length, CHAIN) * dtype.itemsize <= _SMALL_BYTES
     b_packed = rows.count > height and (along or widens or not is_small)
-    if along and not b_packed:
-        strips = 1  # more lines at once would share cache sets
+    if 2 * height <= most_rows and not along and columns.count >= 4 * full_width(dtype, target):
+        strips = WIDE_BYTES // (height * len(dtype.parts) * target.register_bytes)
+        return Tile(dtype, height, strips, False, False, False, wide=True)
+    strips = 1 if along and not b_packed else 3  # more lines at once would share cache sets
     reuse = columns.count / (strips * full_width(dtype, target))
     a_packed = b_packed and (widens or reuse > 2 or not _is_along(chains, rows))
     return Tile(dtype, height, strips, a_packed, b_packed, along and not b_packed)
@@ -143,7 +153,7 @@ def _part(chains: Chains, tile: Tile, workers: int, target: Target) -> tuple[int
     grains = tile.rows, tile.strips * full_width(chains.dtype, target)
     # A block of b takes about half of the second-level cache, which is larger with wider vectors.
     cached = 32 * max(target.register_bytes, 32) // size
-    most = _HEIGHT, grains[1] if tile.b_along else cached if tile.b_packed else 8 * cached
+    most = _HEIGHT, grains[1] if tile.b_along or tile.wide else cached
     parts = [-(-count // side) for count, side in zip(counts, most)]
     trips = math.prod(axis.extent for axis in chains.batch)
 

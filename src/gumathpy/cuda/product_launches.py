@@ -17,6 +17,8 @@ from .operands import INDEX_LIMIT, Settings, axes_words
 
 _STACK_BYTES = 32 << 20
 """Beyond this, a block does several tiles with one stack."""
+_RESERVED_BYTES = 512
+"""Of a block's share of shared memory, so that two small ones fit a multiprocessor."""
 _JOINED_BY_A_THREAD = 16
 _DIRECT_THREADS = 128
 
@@ -31,8 +33,14 @@ class Tile(NamedTuple):
     depth: int
     """How much of the inner dimension a stage holds."""
     stages: int
+    held_levels: int = 0
+    """How many of the tree's lowest levels wait in registers: none or one."""
+    shared_levels: int = 0
+    """How many of the next wait in shared memory, if there is room."""
     tensor_cores: bool = False
-    unroll: int = 64
+    transposes: bool = False
+    """Whether contiguous lines are put side by side in shared memory. That takes more copies, but
+    the compiler can then keep operands in different register banks."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -53,7 +61,12 @@ def tiled(
     """
     (a, a_bytes), (b, b_bytes) = (_panel(chains, tile, i, aligned[i], hardware) for i in (0, 1))
     items, threads, batch = tile.count_in(chains), tile.down * tile.across, _padded(chains.batch, 2)
-    stack = chains.levels * math.prod(tile.shape) * sum_type(chains.dtype).itemsize
+    level_bytes = math.prod(tile.shape) * sum_type(chains.dtype).itemsize
+    ring = tile.stages * (a_bytes + b_bytes)
+    room = hardware.shared_memory * threads // max(threads, THREADS) - _RESERVED_BYTES - ring
+    tile = tile._replace(shared_levels=min(tile.shared_levels, max(room // level_bytes, 0)))
+    levels = max(chains.levels - tile.held_levels - tile.shared_levels, 0)
+    stack = levels * level_bytes
     wave = 2 * hardware.multiprocessors
     blocks = min(items, max(_STACK_BYTES // (stack * wave), 1) * wave if stack else INDEX_LIMIT)
     settings = Settings.of(
@@ -66,15 +79,15 @@ def tiled(
         A=a,
         B=b,
     )
-    words = [items, chains.length, chains.span, chains.levels, chains.wide]
+    words = [items, chains.length, chains.span, levels, chains.wide]
     words += [*chains.rows, *chains.columns, *axes_words(batch)]
     code = Code("product_tiles.cuh", (), settings, "Tiles", "call.run();")
     description = "tiles of {} x {}".format(*tile.shape) + " on tensor cores" * tile.tensor_cores
-    shared = tile.stages * (a_bytes + b_bytes)
+    shared = ring + tile.shared_levels * level_bytes
     return Launch(code, description, blocks, threads, words, shared, tables=4), blocks * stack
 
 
-def direct(chains: Chains, aligned: Sequence[bool]) -> Launch:
+def direct(chains: Chains, hardware: Hardware, aligned: Sequence[bool]) -> Launch:
     """A thread to each result, of products no longer than a chain."""
     rows, columns = chains.rows, chains.columns
     sides = [
@@ -83,18 +96,21 @@ def direct(chains: Chains, aligned: Sequence[bool]) -> Launch:
     ]
     loops = _padded(merged([*chains.batch, *sides], 4), 4)
     items = _trips(loops)
-    in_vectors = all(aligned) and all(
-        chains.is_along(factor) and _keeps_alignment(chains, i, factor.stride)
-        for i, factor in enumerate((rows, columns))
+    by_warps = (
+        all(aligned)
+        and hardware.architecture >= 80
+        and chains.span * chains.dtype.itemsize >= 128
+        and all(
+            chains.is_along(factor) and _keeps_alignment(chains, i, factor.stride)
+            for i, factor in enumerate((rows, columns))
+        )
     )
-    lanes = ALIGNMENT // chains.dtype.itemsize if in_vectors else 1
     settings = Settings.of(
         long_offsets=items >= INDEX_LIMIT,
         threads=_DIRECT_THREADS,
         chain=CHAIN,
         rank=len(loops),
-        lanes=lanes,
-        ahead=min(128 // (lanes * chains.dtype.itemsize), 16),
+        by_warps=by_warps,
         Element=_element(chains.dtype),
     )
     words = [items, chains.length, chains.wide, rows.step, columns.step, *axes_words(loops)]
@@ -133,19 +149,21 @@ def _panel(
 ) -> tuple[str, int]:
     """A factor's `Panel`, and its size."""
     factor, lines = (chains.rows, chains.columns)[position], tile.shape[position]
-    size, along = chains.dtype.itemsize, chains.is_along(factor)
+    size, source = chains.dtype.itemsize, chains.is_along(factor)
+    along = source and not tile.transposes
     runs, run = (lines, tile.depth) if along else (tile.depth, lines)
     in_vectors = (
         aligned
+        and along == source
         and hardware.architecture >= 80
         and run * size >= ALIGNMENT
         and _keeps_alignment(chains, position, factor.stride if along else factor.step)
     )
-    # Padding puts what neighbouring threads read in different banks.
-    padding = (4 * size if along else 32) if tile.tensor_cores else ALIGNMENT * along
+    # Padding puts what neighbouring threads touch in different banks.
+    padding = (4 * size if along else 32) if tile.tensor_cores else ALIGNMENT * source
     lanes, pitch = ALIGNMENT // size if in_vectors else 1, run * size + padding
-    arguments = f"{lines}, {tile.depth}, {int(along)}, {lanes}, {pitch}"
-    return f"Panel<Element, {arguments}>", -(-runs * pitch // ALIGNMENT) * ALIGNMENT
+    arguments = f"{lines}, {tile.depth}, {int(source)}, {int(along)}, {lanes}, {pitch}"
+    return f"Panel<Element, threads, {arguments}>", -(-runs * pitch // ALIGNMENT) * ALIGNMENT
 
 
 def _keeps_alignment(chains: Chains, position: int, leading: int) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..dtypes import ALL, FLOAT64, UINT8, DType
-from ..plan.chains import Chains, sum_type
+from ..plan.chains import CHAIN, Chains, sum_type
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import ALIGNMENT
 from ..plan.products import Product
@@ -16,8 +16,6 @@ from .runner import address
 
 _HOPPER = 90
 """The one architecture whose float64 tensor cores are known to add in order."""
-_CHAIN_BYTES = 512
-"""The registers that a thread gives to its chains."""
 
 
 class OrderedProducts:
@@ -50,7 +48,9 @@ class OrderedProducts:
             chains, aligned = chains.transposed(), aligned[::-1]
         chains, join = chains.split(pieces)
         launch, stack_bytes = (
-            tiled(chains, tile, self._hardware, aligned) if tile else (direct(chains, aligned), 0)
+            tiled(chains, tile, self._hardware, aligned)
+            if tile
+            else (direct(chains, self._hardware, aligned), 0)
         )
         first, new_stack = self._bind(launch), self._temporary(stack_bytes)
         joins: list[tuple[Callable[[], Memory], Kernel]] = []
@@ -75,66 +75,64 @@ class OrderedProducts:
 
 def choose(chains: Chains, hardware: Hardware) -> tuple[Chains, bool, Tile | None, int]:
     """Whether the factors change places; the tile, if any; how many pieces to sum apart."""
-    rows, columns, dtype = chains.rows, chains.columns, chains.dtype
+    rows, columns = chains.rows, chains.columns
     least, most = sorted((rows.count, columns.count))
     by_columns = abs(rows.result_stride) < abs(columns.result_stride)
     if most <= 12 or (chains.length <= 8 and least <= 16):
         return chains, by_columns, None, max(chains.length, 1)
-    size = dtype.itemsize
     if least <= 16 and most >= 48:
-        swaps, depth = rows.count < columns.count, min(128 // size, 64)
-        tile = (
-            Tile(64, 1, 1, 1, depth, 4)
-            if least == 1
-            else Tile(64, 1, 1, 4, depth, 4)
-            if least <= 4
-            else _fitted(Tile(32, 4, 4, 4, depth // 2, 4), dtype)
-        )
+        swaps, tile = rows.count < columns.count, _thin_tile(chains.dtype, least)
         enough = 8 * hardware.multiprocessors
     else:
-        swaps, enough = by_columns, 3 * hardware.multiprocessors // 2
-        tile = next(
-            tile
-            for tile in _square_tiles(dtype, hardware)
-            if max(tile.shape) <= 32 or _suits(tile, chains, enough)
-        )
+        swaps, tiles = by_columns, _square_tiles(chains, hardware)
+        tile = next((tile for tile in tiles if _suits(tile, chains, hardware)), tiles[-1])
+        enough = _enough(tile, hardware)
     count = tile.count_in(chains.transposed() if swaps else chains)
     return chains, swaps, tile, 1 << (max(enough - 1, 0) // count).bit_length()
 
 
-def _square_tiles(dtype: DType, hardware: Hardware) -> list[Tile]:
-    """From the largest to the smallest."""
-    if dtype.part is FLOAT64 and hardware.architecture == _HOPPER:
-        depth = 128 // dtype.itemsize
+def _thin_tile(dtype: DType, columns: int) -> Tile:
+    """These wait for memory, so they read long runs of it."""
+    line = min(128 // dtype.itemsize, CHAIN // 2)
+    if columns == 1:
+        return Tile(64, 1, 1, 1, 2 * line, 3, held_levels=1, shared_levels=2)
+    return Tile(64, 1, 1, 4, line, 4) if columns <= 4 else Tile(32, 4, 4, 4, line // 2, 4)
+
+
+def _square_tiles(chains: Chains, hardware: Hardware) -> list[Tile]:
+    """From the largest to the smallest. They were timed on an H100."""
+    dtype, is_hopper = chains.dtype, hardware.architecture == _HOPPER
+    if dtype.part is FLOAT64 and is_hopper:
+        depth, columns = 128 // dtype.itemsize, 8 // len(dtype.parts)
         tiles = [
-            Tile(16, 8, 8, 8, depth, 3, tensor_cores=True),
-            Tile(16, 8, 4, 8, depth, 3, tensor_cores=True),
-            Tile(16, 8, 2, 4, depth, 3, tensor_cores=True),
+            *[Tile(32, 8, 4, 8, depth, 3, held_levels=1, shared_levels=2)] * (dtype is FLOAT64),
+            Tile(16, 8, 4, columns, depth, 2, held_levels=1, shared_levels=2),
+            Tile(16, 8, 2, 4, depth, 3, held_levels=1),
         ]
-    else:
-        depth = min(64 // dtype.itemsize, 16)
-        tiles = [
-            Tile(16, 8, 8, 16, depth, 3),
-            Tile(16, 8, 4, 8, depth, 3),
-            Tile(8, 8, 4, 4, depth, 3),
-        ]
-    return [_fitted(tile, dtype) for tile in tiles]
+        return [tile._replace(tensor_cores=True) for tile in tiles]
+    depth = min(64 // dtype.itemsize, 32)
+    # By the size of a chain: a large tile's take half of a thread's registers.
+    large, middling = {
+        4: (Tile(8, 16, 16, 8, depth, 2), Tile(16, 8, 4, 8, depth, 3)),
+        8: (Tile(16, 8, 8, 8, depth, 2), Tile(16, 8, 4, 8, depth, 3)),
+        16: (Tile(16, 8, 4, 8, depth, 3), Tile(16, 8, 4, 4, depth, 3)),
+        32: (Tile(16, 8, 4, 4, depth, 3), Tile(16, 8, 2, 4, depth, 3)),
+    }[sum_type(dtype).itemsize * len(dtype.parts)]
+    if dtype.itemsize == sum_type(dtype).itemsize == 4:
+        if is_hopper and chains.is_along(chains.rows) and chains.is_along(chains.columns):
+            large = Tile(16, 16, 8, 8, 32, 3, held_levels=1)
+        large = large._replace(transposes=True)
+    return [large._replace(shared_levels=2), middling, Tile(8, 8, 4, 4, depth, 3)]
 
 
-def _fitted(tile: Tile, dtype: DType) -> Tile:
-    """`tile`, halved until a thread's chains fit its registers."""
-    chain_bytes = sum_type(dtype).itemsize * len(dtype.parts)
-    while tile.rows * tile.columns * chain_bytes > _CHAIN_BYTES:
-        if tile.columns > tile.rows:
-            tile = tile._replace(columns=tile.columns // 2)
-        else:
-            tile = tile._replace(rows=tile.rows // 2)
-    return tile
+def _enough(tile: Tile, hardware: Hardware) -> int:
+    """How many blocks keep the GPU busy: six warps to a multiprocessor."""
+    return 6 * 32 * hardware.multiprocessors // (tile.down * tile.across)
 
 
-def _suits(tile: Tile, chains: Chains, enough: int) -> bool:
-    """Whether tiles would be mostly full, and `enough` of them could run at once."""
+def _suits(tile: Tile, chains: Chains, hardware: Hardware) -> bool:
+    """Whether tiles would be mostly full, and enough of them could run at once."""
     counts = chains.rows.count, chains.columns.count
     covered = [-(-count // side) * side for count, side in zip(counts, tile.shape)]
     is_full = 10 * counts[0] * counts[1] >= 7 * covered[0] * covered[1]
-    return is_full and tile.count_in(chains) * 2**chains.levels >= enough
+    return is_full and tile.count_in(chains) * 2**chains.levels >= _enough(tile, hardware)

@@ -1,11 +1,11 @@
 // Products too small for tiles, and the tree over the pieces of a product that was split.
 
-#include "chains.cuh"
+#include "product_panels.cuh"
 
-// A thread to each chain, straight from memory.
+// A thread to each chain.
 template <class K> struct Direct {
     using Element = typename K::Element;
-    static constexpr int lanes = K::lanes, ahead = K::ahead;
+    using Sum = SumOf<Element>;
 
     Slot slots[3];
     i64 items, length, wide, steps[2];
@@ -13,34 +13,60 @@ template <class K> struct Direct {
 
     void run() const {
         const auto item = typename K::Index(blockIdx.x) * K::threads + threadIdx.x;
-        if (item >= items) return;
         const auto place = loops.locate(Place<i64, 4>{}, item);
         const char *a = slots[0].pointer + place.offsets[0], *b = slots[1].pointer + place.offsets[1];
-        int left = int(min(length - place.offsets[3], i64(K::chain)));
-        Chain<SumOf<Element>> chain{};
-#pragma unroll 1
-        for (; left >= ahead * lanes; left -= ahead * lanes) extend<ahead, lanes>(chain, a, b);
-#pragma unroll 1
-        for (; left >= 4; left -= 4) extend<4, 1>(chain, a, b);
-#pragma unroll 1
-        for (; left > 0; --left) extend<1, 1>(chain, a, b);
+        int left = item < items ? int(min(length - place.offsets[3], i64(K::chain))) : 0;
+        Chain<Sum> chain{};
+        if constexpr (K::by_warps) {
+            extend_by_warps(chain, a, b, left * sizeof(Element));
+        } else {
+            extend<8>(chain, a, b, left);
+            extend<2>(chain, a, b, left);
+            extend<1>(chain, a, b, left);
+        }
         chain.end();
-        write<Element, 1>(wide, slots[2].pointer + place.offsets[2], 0, 1, &chain.sum);
+        if (item < items) write<Element, 1>(wide, slots[2].pointer + place.offsets[2], 0, 1, &chain.sum);
     }
 
-    template <int Loads, int Lanes> void extend(Chain<SumOf<Element>>& chain, const char*& a, const char*& b) const {
-        using Run = Vector<Element, Lanes>;
-        Run x[Loads], y[Loads];
+    template <int N> void extend(Chain<Sum>& chain, const char*& a, const char*& b, int& left) const {
+#pragma unroll 1
+        for (; left >= N; left -= N) {
+            Element x[N], y[N];
 #pragma unroll
-        for (int i = 0; i < Loads; ++i) {
-            x[i] = *reinterpret_cast<const Run*>(a);
-            y[i] = *reinterpret_cast<const Run*>(b);
-            a += lanes > 1 ? sizeof(Run) : steps[0];
-            b += lanes > 1 ? sizeof(Run) : steps[1];
+            for (int i = 0; i < N; ++i, a += steps[0], b += steps[1]) {
+                x[i] = *reinterpret_cast<const Element*>(a);
+                y[i] = *reinterpret_cast<const Element*>(b);
+            }
+#pragma unroll
+            for (int i = 0; i < N; ++i) chain.extend(widen(x[i]), widen(y[i]));
         }
+    }
+
+    // For contiguous, aligned lines. Eight threads fetch a cache line together, for each of them.
+    static void extend_by_warps(Chain<Sum>& chain, const char* a, const char* b, int bytes) {
+        using Run = Vector<Element, 16 / sizeof(Element)>;
+        __shared__ Run lines[2][K::threads][9];
+        const int piece = threadIdx.x % 8, first = threadIdx.x - piece;
+        for (int start = 0; __any_sync(~0u, start < bytes); start += 128) {
 #pragma unroll
-        for (int i = 0; i < Loads * Lanes; ++i) {
-            chain.extend(widen(x[i / Lanes].lanes[i % Lanes]), widen(y[i / Lanes].lanes[i % Lanes]));
+            for (int i = 0; i < 8; ++i) {
+                const int offset = start + 16 * piece, size = max(0, min(__shfl_sync(~0u, bytes, i, 8) - offset, 16));
+#pragma unroll
+                for (int side = 0; side < 2; ++side) {
+                    const char* line = reinterpret_cast<const char*>(__shfl_sync(~0u, u64(side ? b : a), i, 8));
+                    start_copy<Run>(reinterpret_cast<char*>(&lines[side][first + i][piece]), line + offset, size);
+                }
+            }
+            commit_copies();
+            await_copies<0>();
+            __syncwarp();
+#pragma unroll
+            for (int i = 0; i < 8; ++i) {
+                const Run x = lines[0][threadIdx.x][i], y = lines[1][threadIdx.x][i];
+#pragma unroll
+                for (int e = 0; e < 16 / sizeof(Element); ++e) chain.extend(widen(x.lanes[e]), widen(y.lanes[e]));
+            }
+            __syncwarp();
         }
     }
 };

@@ -1,5 +1,5 @@
-// A panel is `Depth` elements of `Lines` rows of a, or columns of b, in shared memory. It lies as
-// it does in global memory, so that it can be copied without passing through registers.
+// A panel is `Depth` elements of `Lines` rows of a, or columns of b, in shared memory. It is copied
+// there without passing through registers, and so keeps the factor's type.
 
 #include "chains.cuh"
 
@@ -21,42 +21,47 @@ inline void commit_copies() {
     if constexpr (__CUDA_ARCH__ >= 800) asm volatile("cp.async.commit_group;");
 }
 
-// Wait until all but the last `Pending` groups of copies have arrived, for the whole block.
+// Wait until all but the last `Pending` groups of this thread's copies have arrived.
 template <int Pending> void await_copies() {
     if constexpr (__CUDA_ARCH__ >= 800) asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
-    __syncthreads();
 }
 
-// `Along`: whether each line is contiguous. `Lanes` elements are copied at a time, and `Pitch`
-// bytes lie between one contiguous run and the next.
-template <class Element, int Lines, int Depth, bool Along, int Lanes, int Pitch> struct Panel {
+// `Source`: whether each line is contiguous in global memory; `Along`: whether it is here. `Lanes`
+// elements are copied at a time, and `Pitch` bytes lie between one contiguous run and the next.
+template <class Element, int Threads, int Lines, int Depth, bool Source, bool Along, int Lanes, int Pitch>
+struct Panel {
     static constexpr bool along = Along;
-    static constexpr int runs = Along ? Lines : Depth, run = Along ? Depth : Lines;
-    static constexpr int bytes = (runs * Pitch + 15) / 16 * 16;
+    static constexpr int size = sizeof(Element), bytes = ((Along ? Lines : Depth) * Pitch + 15) / 16 * 16;
+    static constexpr int runs = Source ? Lines : Depth, run = Source ? Depth : Lines;
+    static constexpr int across = run / Lanes < Threads ? run / Lanes : Threads, down = Threads / across;
+    static constexpr int to_next_run = Source == Along ? Pitch : size, to_next = Source == Along ? size : Pitch;
 
     // Copy from `first` on, where the factor has `lines` lines and `depth` elements of each left.
-    template <int Threads> static void fill(char* panel, const char* first, const Factor& factor, int lines, int depth) {
-        using Item = Vector<Element, Lanes>;
-        constexpr int items = run / Lanes, across = items < Threads ? items : Threads, down = Threads / across;
+    static void fill(char* panel, const char* first, const Factor& factor, int lines, int depth) {
         const int y = threadIdx.x / across, x = threadIdx.x % across * Lanes;
-        const i64 leading = Along ? factor.stride : factor.step;
-        const int runs_left = (Along ? lines : depth) - y, run_left = (Along ? depth : lines) - x;
-        const char* from = first + y * leading + x * sizeof(Element);
-        char* to = panel + y * Pitch + x * sizeof(Element);
+        const i64 leading = Source ? factor.stride : factor.step;
+        const int runs_left = (Source ? lines : depth) - y, run_left = (Source ? depth : lines) - x;
+        const char* from = first + y * leading + x * size;
+        char* to = panel + y * to_next_run + x * to_next;
         if (down > runs && y >= runs) return;
+        if (lines >= Lines && depth >= Depth) copy<true>(to, from, leading, runs_left, run_left);
+        else copy<false>(to, from, leading, runs_left, run_left);
+    }
+
+    template <bool Whole> static void copy(char* to, const char* from, i64 leading, int runs_left, int run_left) {
 #pragma unroll
         for (int i = 0; i < runs; i += down, from += down * leading) {
 #pragma unroll
             for (int j = 0; j < run; j += across * Lanes) {
-                const int size = i < runs_left ? max(0, min(run_left - j, Lanes)) * sizeof(Element) : 0;
-                start_copy<Item>(to + i * Pitch + j * sizeof(Element), from + j * sizeof(Element), size);
+                const int count = Whole ? Lanes : i < runs_left ? max(0, min(run_left - j, Lanes)) : 0;
+                start_copy<Vector<Element, Lanes>>(to + i * to_next_run + j * to_next, from + j * size, count * size);
             }
         }
     }
 
     // N elements that lie side by side.
     template <int N> static Vector<Element, N> read(const char* panel, int line, int k) {
-        const int offset = Along ? line * Pitch + k * sizeof(Element) : k * Pitch + line * sizeof(Element);
+        const int offset = Along ? line * Pitch + k * size : k * Pitch + line * size;
         return *reinterpret_cast<const Vector<Element, N>*>(panel + offset);
     }
 };
@@ -67,6 +72,8 @@ template <class K> struct Fused {
     using Element = typename K::Element;
     using Sum = SumOf<Element>;
     static constexpr int steps = sizeof(Element) <= 4 ? 4 : 16 / sizeof(Element);
+    // A loop of more than about a thousand instructions outgrows their cache.
+    static constexpr int unroll = 1024 / (K::rows * K::columns * steps * (sizeof(Chain<Sum>) > sizeof(Sum) ? 4 : 1));
 
     // A thread's `Count` lines. They come in groups that one load reads, and the groups of
     // neighbouring threads are neighbours, which keeps them in different banks.
@@ -92,24 +99,22 @@ template <class K> struct Fused {
     using Rows = Lines<typename K::A, K::rows, K::down>;
     using Columns = Lines<typename K::B, K::columns, K::across>;
 
-    static constexpr int group = Columns::group;
+    static constexpr int group = Columns::group, lead = 0;
     static int row(int i) { return Rows::line(threadIdx.x / K::across, i); }
     static int column(int j) { return Columns::line(threadIdx.x % K::across, j); }
 
-    static void multiply(const char* a, const char* b, Chain<Sum> (&chains)[K::rows][K::columns]) {
-#pragma unroll K::unroll
-        for (int k = 0; k < K::depth; k += steps) {
+    template <int From, int To> static void multiply(const char* a, const char* b, Chain<Sum> (&chains)[K::rows][K::columns]) {
+#pragma unroll unroll
+        for (int k = From; k < To; k += steps) {
             const Rows x(a, threadIdx.x / K::across, k);
             const Columns y(b, threadIdx.x % K::across, k);
 #pragma unroll
             for (int s = 0; s < steps; ++s) {
 #pragma unroll
-                for (int i = 0; i < K::rows; ++i) {
-#pragma unroll
-                    for (int n = 0; n < K::columns; ++n) {
-                        const int j = i % 2 ? K::columns - 1 - n : n;  // a turn keeps an operand
-                        chains[i][j].extend(x.values[i][s], y.values[j][s]);
-                    }
+                for (int n = 0; n < K::rows * K::columns; ++n) {
+                    // Back and forth, so that each instruction shares an operand with the last.
+                    const int i = n / K::columns, j = i % 2 ? K::columns - 1 - n % K::columns : n % K::columns;
+                    chains[i][j].extend(x.values[i][s], y.values[j][s]);
                 }
             }
         }
@@ -121,15 +126,16 @@ template <class K> struct Fused {
 template <class K> struct TensorCores {
     using Sum = typename K::Element;
     static constexpr int group = 2, warps_across = K::across / 4;
+    static constexpr int lead = 4;  // steps to start before a stall, which they then fill
 
     static int first_row() { return threadIdx.x / 32 / warps_across * 8 * K::rows; }
     static int first_column() { return threadIdx.x / 32 % warps_across * 4 * K::columns; }
     static int row(int i) { return first_row() + 8 * i + threadIdx.x % 32 / 4; }
     static int column(int j) { return first_column() + j / 2 * 8 + threadIdx.x % 4 * 2 + j % 2; }
 
-    static void multiply(const char* a, const char* b, Chain<Sum> (&chains)[K::rows][K::columns]) {
+    template <int From, int To> static void multiply(const char* a, const char* b, Chain<Sum> (&chains)[K::rows][K::columns]) {
 #pragma unroll
-        for (int first = 0; first < K::depth; first += 4) {
+        for (int first = From; first < To; first += 4) {
             const int k = first + threadIdx.x % 4;
             Sum x[K::rows], y[K::columns / 2];
 #pragma unroll

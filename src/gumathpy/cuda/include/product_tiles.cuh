@@ -13,7 +13,14 @@ template <class K> struct Tiles {
     static constexpr int stage_bytes = K::A::bytes + K::B::bytes;
     static constexpr int band = 8;  // rows of tiles that are done together, to share the L2 cache
 
-    Slot slots[4];  // a, b, c, and each block's stack of sums that wait for their neighbours
+    // Sums that wait for their neighbours in the tree go 16 bytes at a time.
+    static constexpr int lanes = K::columns * sizeof(Sum) < 16 ? K::columns : 16 / sizeof(Sum);
+    static constexpr int vectors = K::rows * K::columns / lanes;
+    // Swapping neighbours puts each sum in the other register bank from the column that it meets.
+    static constexpr int twist = lanes == 4;
+    using Waiting = Vector<Sum, lanes>;
+
+    Slot slots[4];  // a, b, c, and each block's `levels` of waiting sums that are not on the chip
     i64 items, length, span, levels, wide;
     Factor rows, columns;
     Axes<K::rank, 4> batch;  // the strides of a, b, c and the inner index
@@ -37,8 +44,8 @@ template <class K> struct Tiles {
         int unread = int(min(length - place.offsets[3], span)), unsummed = unread;
         const auto fetch = [&](int stage) {
             if (unread > 0) {
-                K::A::template fill<K::threads>(ring + stage * stage_bytes, a, rows, tall, unread);
-                K::B::template fill<K::threads>(ring + stage * stage_bytes + K::A::bytes, b, columns, broad, unread);
+                K::A::fill(ring + stage * stage_bytes, a, rows, tall, unread);
+                K::B::fill(ring + stage * stage_bytes + K::A::bytes, b, columns, broad, unread);
                 a += K::depth * rows.step;
                 b += K::depth * columns.step;
                 unread -= K::depth;
@@ -49,23 +56,18 @@ template <class K> struct Tiles {
         for (int stage = 0; stage < K::stages - 1; ++stage) fetch(stage);
 
         Chains chains;
+        Waiting held[K::held_levels ? vectors : 1];
         for (int number = 0, stage = 0;; ++number) {
             each([&](int i, int j) { chains[i][j] = {}; });
 #pragma unroll 1
             for (const int end = max(unsummed - K::chain, 0); unsummed > end; unsummed -= K::depth) {
                 await_copies<K::stages - 2>();
-                fetch(stage ? stage - 1 : K::stages - 1);
-                Unit::multiply(ring + stage * stage_bytes, ring + stage * stage_bytes + K::A::bytes, chains);
+                __syncthreads();
+                multiply_stage(ring + stage * stage_bytes, chains, [&] { fetch(stage ? stage - 1 : K::stages - 1); });
                 stage = stage + 1 == K::stages ? 0 : stage + 1;
             }
             each([&](int i, int j) { chains[i][j].end(); });
-            // The stack has a sum for each bit of `number`. Counting on carries, and so does the end.
-            int level = __popc(number);
-            const int kept = unsummed > 0 ? __popc(number + 1) - 1 : 0;
-#pragma unroll 1
-            while (level > kept) add_waiting(chains, --level);
-            if (unsummed <= 0) break;
-            keep_waiting(chains, level);
+            if (join(chains, held, ring + K::stages * stage_bytes, number, unsummed <= 0)) break;
         }
 
         char* c = slots[2].pointer + place.offsets[2] + top * rows.result_stride + left * columns.result_stride;
@@ -80,6 +82,20 @@ template <class K> struct Tiles {
         });
     }
 
+    // Starting copies stalls a warp. A large block has no other to run meanwhile, so its two halves
+    // do that at different times.
+    template <class Fetch> static void multiply_stage(const char* a, Chains& chains, Fetch fetch) {
+        constexpr bool is_large = K::threads > 128;
+        constexpr int early = is_large ? Unit::lead : 0, late = K::depth - early;
+        const char* b = a + K::A::bytes;
+        const bool is_late = is_large && threadIdx.x >= 128;
+        Unit::template multiply<0, early>(a, b, chains);
+        if (!is_late) fetch();
+        Unit::template multiply<early, late>(a, b, chains);
+        if (is_late) fetch();
+        Unit::template multiply<late, K::depth>(a, b, chains);
+    }
+
     template <class Visit> static void each(Visit visit) {
 #pragma unroll
         for (int i = 0; i < K::rows; ++i) {
@@ -88,31 +104,48 @@ template <class K> struct Tiles {
         }
     }
 
-    // On the stack, a thread's sums go 16 bytes at a time, beside those of its neighbours.
-    static constexpr int lanes = K::columns * sizeof(Sum) < 16 ? K::columns : 16 / sizeof(Sum);
-    using Waiting = Vector<Sum, lanes>;
-
-    Waiting& waiting(int level, int i, int j) const {
-        Waiting* stack = reinterpret_cast<Waiting*>(slots[3].pointer) + (blockIdx.x * levels + level) * (height * width / lanes);
-        return (stack + threadIdx.x)[(i * K::columns + j) / lanes * K::threads];
+    // Block `number` has a neighbour waiting at each level whose bit is set. It joins them as adding
+    // 1 would carry, and then waits itself, unless it is the last. Each level is used half as often
+    // as the one below, so the lowest are in registers and in shared memory.
+    bool join(Chains& chains, Waiting* held, char* shared, int number, bool is_last) const {
+        const auto waits = [&](Waiting* sums, int step) {
+            const bool is_taken = number & 1;
+            number >>= 1;
+            if (is_taken) add_waiting(chains, sums, step);
+            else if (!is_last) keep_waiting(chains, sums, step);
+            return !is_taken && !is_last;
+        };
+        constexpr int level_size = vectors * K::threads;
+        if (K::held_levels && waits(held, 1)) return false;
+        Waiting* sums = reinterpret_cast<Waiting*>(shared) + threadIdx.x;
+#pragma unroll 1
+        for (int level = 0; level < K::shared_levels; ++level, sums += level_size) {
+            if (waits(sums, K::threads)) return false;
+        }
+        Waiting* far = reinterpret_cast<Waiting*>(slots[3].pointer) + blockIdx.x * levels * level_size + threadIdx.x;
+#pragma unroll 1
+        for (; number || !is_last; far += level_size) {
+            if (waits(far, K::threads)) return false;
+        }
+        return true;
     }
 
-    void add_waiting(Chains& chains, int level) const {
+    static void add_waiting(Chains& chains, const Waiting* sums, int step) {
         each([&](int i, int j) {
             if (j % lanes) return;
-            const Waiting found = waiting(level, i, j);
+            const Waiting found = sums[(i * K::columns + j) / lanes * step];
 #pragma unroll
-            for (int e = 0; e < lanes; ++e) chains[i][j + e].sum = found.lanes[e] + chains[i][j + e].sum;
+            for (int e = 0; e < lanes; ++e) chains[i][j + e].sum = found.lanes[e ^ twist] + chains[i][j + e].sum;
         });
     }
 
-    void keep_waiting(const Chains& chains, int level) const {
+    static void keep_waiting(const Chains& chains, Waiting* sums, int step) {
         each([&](int i, int j) {
             if (j % lanes) return;
             Waiting made;
 #pragma unroll
-            for (int e = 0; e < lanes; ++e) made.lanes[e] = chains[i][j + e].sum;
-            waiting(level, i, j) = made;
+            for (int e = 0; e < lanes; ++e) made.lanes[e ^ twist] = chains[i][j + e].sum;
+            sums[(i * K::columns + j) / lanes * step] = made;
         });
     }
 };
