@@ -6,12 +6,12 @@ its own. An effect gives a token, a bool of no meaning, and what must follow is 
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, NoReturn
 
 from ..dtypes import BOOL, UINT8
+from ..forks import fork_lock
 from .casts import cast_real
 from .context import context, setting
 from .control import leaves, refill
@@ -69,6 +69,8 @@ def store(token: Value, address: Value, x: Element) -> Value:
 
 def check(failed: Value, failure: Failure) -> Value:
     """End the kernel with `failure` if a lane has `failed`. Gives a token."""
+    with fork_lock:
+        import hashlib  # it loads OpenSSL, which `import gumathpy` should not wait for
     digest = hashlib.sha256(repr(failure).encode()).digest()
     number = 1 << 62 | int.from_bytes(digest[:7])
     failures[number] = failure

@@ -9,7 +9,7 @@ from functools import partial, update_wrapper
 from typing import Any, cast, overload
 
 from ..array import asarray
-from ..forks import cached_property
+from ..forks import cached_property, fork_lock
 from ..graph.call import Call
 from ..graph.scopes import graphs, thread
 from ..interop.operands import PYTHON_BOOL
@@ -21,7 +21,6 @@ from ..ufuncs.elementwise import Options, elementwise_call
 from ..ufuncs.gufunc import Gufunc, core_call
 from ..ufuncs.registry import built_in, publish
 from ..ufuncs.ufunc import Ufunc
-from .batching import Batched
 from .functions import MOST_OPERANDS, TracedFunction, TracedRow
 from .parameters import Bound, Cores
 from .scalars import PYTHON_TYPES, WEAK_BOOL, types_of
@@ -174,6 +173,8 @@ class FusedGufunc(_Fused, Gufunc):
         self, row: Row, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
         assert isinstance(row, TracedRow)
+        with fork_lock:
+            from .batching import Batched
         host, serial = row.traced.host, _serial(row)
         op: Operation = (
             CallOut(f"the {serial.name} in {self.__name__}", partial(serial.bind, fit))

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, product, repeat
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..array import asarray
 from ..dtypes import ALL, BOOL, FLOAT64, INT64, Casting, DType
 from ..expr import Element
-from ..forks import cached_property
+from ..forks import cached_property, fork_lock
 from ..plan.cores import Signature
 from ..plan.nodes import EMPTY, GIVEN
 from ..plan.operations import Map
@@ -22,7 +22,9 @@ from ..typetable import Accuracy, Function, Row, Types
 from .parameters import Bound
 from .scalars import PYTHON_TYPES
 from .serial.nodes import from_bits, words_of
-from .tracing import Traced, traced
+
+if TYPE_CHECKING:
+    from .tracing import Traced
 
 MOST_OPERANDS = 64
 
@@ -177,6 +179,8 @@ class TracedFunction(Function):
 
         cores = self.cores.cores if self.cores else ()
         shapes = [tuple(sizes.get(name, 0) for name in core) for core in cores]
+        with fork_lock:
+            from .tracing import traced
         graph = traced(self.name, pinned, inputs, shapes[: self.nin] or None)
         names, known = {size: name for name, size in sizes.items()}, dict(sizes)
         for position, (_, _, form) in enumerate(graph.results):
