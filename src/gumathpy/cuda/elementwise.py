@@ -6,17 +6,28 @@ import math
 from collections.abc import Sequence
 
 from ..expr import Program
+from ..expr.program import Operation
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.layout import Axis, Layout
 from .launch import THREADS, Code, Hardware, Launch
-from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
+from .operands import (
+    CROWD,
+    Settings,
+    accesses_for,
+    alike_type,
+    axes_words,
+    needs_long_offsets,
+    operands_type,
+)
 from .tiled import tiled
 
 BYTES_IN_FLIGHT = 32
 """What each thread should move, reads and writes together, to hide the memory's latency."""
 MOST_INSTRUCTIONS = 1200
 """Elements are taken together only while the straight-line code stays about this short."""
-MANY_SCALARS = 4
+LONG_PROGRAM, FEW_ELEMENTS = 256, 1 << 17
+"""A long kernel on so few elements takes a thread for each, to fill the GPU and compile sooner."""
+MANY_SCALAR_STEPS = 12
 SCALARS_UNROLL = 4
 """Work on scalars alone, such as a key schedule, is done once a thread. More items share it."""
 
@@ -38,14 +49,18 @@ def elementwise(
     if launch := is_plain and tiled(program, forms, layout):
         return launch
     *outer, inner = layout.axes
-    lanes = _lanes(program, forms, layout) if not program.has_long_loops else 1
+    is_crowded = sum(form.device != IMMEDIATE or form.counts for form in forms) >= CROWD
+    is_small = (is_crowded or program.cost > LONG_PROGRAM) and layout.size < FEW_ELEMENTS
+    lanes = 1 if program.has_long_loops or is_small else _lanes(program, forms, layout)
     accesses = accesses_for(forms, outer, inner.strides, lanes, layout.offsets)
     axes = [*outer, Axis(inner.extent // lanes, tuple(lanes * step for step in inner.strides))]
     items, leftover = math.prod(axis.extent for axis in axes), inner.extent % lanes
 
     tabulated = is_plain and accesses == ["vector"] * 2 and _suits_table(program, layout, hardware)
     threads = TABLE_THREADS if tabulated else THREADS
-    unroll = TABLE_UNROLL if tabulated else _unroll(program, forms, layout, lanes)
+    unroll = (
+        TABLE_UNROLL if tabulated else 1 if is_small else _unroll(program, forms, layout, lanes)
+    )
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, layout.size),
         count=len(forms),
@@ -53,6 +68,10 @@ def elementwise(
         lanes=lanes,
         unroll=unroll,
         threads=threads,
+        Same=alike_type(
+            [layout.offsets, *(axis.strides for axis in axes)],
+            is_wanted=is_crowded and not is_small,
+        ),
         Function="::Function",
         Inputs=operands_type(forms, accesses, range(len(program.inputs))),
         Outputs=operands_type(forms, accesses, range(len(program.inputs), len(forms))),
@@ -81,6 +100,7 @@ def one_a_thread(program: Program, forms: Sequence[Form], rank: int) -> Launch:
         lanes=1,
         unroll=1,
         threads=THREADS,
+        Same="Alike<>",
         Function="::Function",
         Inputs=operands_type(forms, accesses, range(len(program.inputs))),
         Outputs=operands_type(forms, accesses, range(len(program.inputs), len(forms))),
@@ -115,9 +135,21 @@ def _unroll(program: Program, forms: Sequence[Form], layout: Layout, lanes: int)
     moved = lanes * sum(_moving_sizes(forms, layout))
     wanted = -(-BYTES_IN_FLIGHT // max(moved, 4))
     most = MOST_INSTRUCTIONS
-    if sum(form.device == IMMEDIATE for form in forms) >= MANY_SCALARS:
+    if _scalar_steps(program, forms) >= MANY_SCALAR_STEPS:
         wanted, most = max(wanted, SCALARS_UNROLL), 2 * most
     return max(min(wanted, most // (lanes * max(program.cost, 1))), 1)
+
+
+def _scalar_steps(program: Program, forms: Sequence[Form]) -> int:
+    """How many operations, outside loops and branches, depend on no array."""
+    parts = [form for form, t in zip(forms, program.inputs) for _ in range(1 + (t.kind == "c"))]
+    varying = {x for x, f in zip(program.parameters, parts) if f.device != IMMEDIATE or f.counts}
+    uniform, count = set(program.parameters) - varying, 0
+    for step in program.steps:
+        if isinstance(step, Operation) and uniform.issuperset(step.arguments):
+            uniform.add(step.result)
+            count += bool(step.arguments)
+    return count
 
 
 def _suits_table(program: Program, layout: Layout, hardware: Hardware) -> bool:

@@ -13,6 +13,8 @@ from .lower import stored_type
 
 INDEX_LIMIT = 2**31 - 2**20
 """Counts and byte offsets below this take 32 bits, with room for a block to run past the end."""
+CROWD = 6
+"""From this many arrays, a kernel's addresses take more instructions than its arithmetic."""
 
 
 def accesses_for(
@@ -56,6 +58,12 @@ def axes_words(axes: Sequence[tuple[int, Strides]]) -> list[int]:
         multiplier = (((1 << shift) - extent) << 32) // max(extent, 1) + 1
         words += [extent, multiplier, shift, *strides]
     return words
+
+
+def alike_type(strides: Sequence[Strides], *, is_wanted: bool = True) -> str:
+    """An `Alike`, from each loop's strides. It makes a kernel particular to them."""
+    columns = list(zip(*strides)) if is_wanted else []
+    return f"Alike<{', '.join(str(columns.index(x) if any(x) else -1) for x in columns)}>"
 
 
 def operands_type(

@@ -13,7 +13,15 @@ from ..plan.form import ALIGNMENT, Form
 from ..plan.layout import Axis, merged
 from ..plan.reduction import Pieces, ReductionLayout, power_of_two_above
 from .launch import THREADS, Code, Hardware, Launch
-from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
+from .operands import (
+    CROWD,
+    Settings,
+    accesses_for,
+    alike_type,
+    axes_words,
+    needs_long_offsets,
+    operands_type,
+)
 
 ROW_UNROLL = 4
 """Items that a thread loads along rows. With 256 threads, the block has 32 warps' totals."""
@@ -58,7 +66,13 @@ def _row_lanes(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout)
     # If nothing moves, the inputs decide: the outputs differ from pass to pass.
     steps = layout.reduced[-1].strides
     moving = [form for form, step in zip(forms, steps) if step and not form.counts]
-    crowding = power_of_two_above(len(moving)) // MOST_WHOLE_VECTORS or 1
+    # What all the reductions read is loaded once for several, and comes from the cache.
+    own = [
+        any(axis.strides[i] for axis in layout.outer) or layout.count == 1
+        for i in range(len(steps))
+    ]
+    streams = sum(bool(step and not f.counts and x) for f, step, x in zip(forms, steps, own))
+    crowding = power_of_two_above(max(streams, len(moving) // 4)) // MOST_WHOLE_VECTORS or 1
     widest = max(form.dtype.itemsize for form in moving or forms[: len(reducer.inputs)])
     return 1 if reducer.leaf.cost > 200 else ALIGNMENT // widest // crowding or 1
 
@@ -193,6 +207,7 @@ def _launch(
     ends = [len(reducer.inputs), len(reducer.extras), len(reducer.outputs)]
     inputs, extras, outputs = (range(sum(ends[:i]), sum(ends[: i + 1])) for i in range(3))
     state = len(reducer.state)
+    reduced = [Axis(extent, (*strides, 0)) for extent, strides in layout.reduced]
     held = min(pieces.span, group * lanes) if along_rows else unroll
     settings = Settings.of(
         long_offsets=needs_long_offsets(forms, max(tasks, pieces.total * pieces.span)),
@@ -210,6 +225,8 @@ def _launch(
         ragged=layout.length % held != 0,
         indexed=reducer.indexed,
         resumes=outputs.stop < len(forms),
+        SameOuter=alike_type([axis.strides for axis in outer], is_wanted=len(inputs) >= CROWD),
+        SameReduced=alike_type([axis.strides for axis in reduced], is_wanted=len(inputs) >= CROWD),
         Leaf="::Leaf",
         Join=joining_type(reducer.combine, "Combine"),
         Finish="::Finish",
@@ -218,7 +235,6 @@ def _launch(
         Outputs=operands_type(forms, accesses, outputs),
         Totals=operands_type(forms, accesses, range(outputs.stop, len(forms))),
     )
-    reduced = [Axis(extent, (*strides, 0)) for extent, strides in layout.reduced]
     words = [*inner.strides, 0, *pieces.strides, 0, tasks, layout.length, pieces.span]
     words += [*axes_words(outer), *axes_words(reduced)]
     loop = f"{'scan' if scans else 'reduce'}_{'rows' if along_rows else 'columns'}"

@@ -16,10 +16,10 @@ template <class K> struct Elementwise {
     i64 steps[K::count];  // between the elements of an item
     u64 items;
     u64 leftover;  // elements after the last whole item
-    Axes<K::rank, K::count> loops;
+    Axes<K::rank, K::count, typename K::Same> loops;
 
     Place<Offset, K::count> locate(Index item) const {
-        return loops.locate(Place<Offset, K::count>{}.moved(1, origins), item);
+        return loops.locate(Place<Offset, K::count>{}.template moved<typename K::Same>(1, origins), item);
     }
 
     void run_slowly(Index item, int count) const {

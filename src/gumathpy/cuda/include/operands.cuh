@@ -94,14 +94,26 @@ template <int Position, int Number, class T, Access How> struct Operand {
     }
 };
 
+// For each operand, the first that has its strides; -1 if they are 0. Such operands then share
+// their arithmetic and its registers. With no numbers, each has strides of its own.
+template <int... Numbers> struct Alike {
+    static constexpr int first(int k) {
+        constexpr int numbers[] = {Numbers..., 0};
+        return sizeof...(Numbers) ? numbers[k] : k;
+    }
+};
+
 // A byte offset for each of a kernel's operands.
 template <class Offset, int Count> struct Place {
     Offset offsets[Count];
 
-    template <class Index> Place moved(Index steps, const i64 (&strides)[Count]) const {
+    template <class Same = Alike<>, class Index> Place moved(Index steps, const i64 (&strides)[Count]) const {
         Place result;
 #pragma unroll
-        for (int k = 0; k < Count; ++k) result.offsets[k] = offsets[k] + Offset(steps) * Offset(strides[k]);
+        for (int k = 0; k < Count; ++k) {
+            const int first = Same::first(k);
+            result.offsets[k] = offsets[k] + (first < 0 ? 0 : Offset(steps) * Offset(strides[first]));
+        }
         return result;
     }
 };
@@ -148,7 +160,7 @@ template <int Count> struct Axis {
 };
 
 // Nested loops, the innermost first.
-template <int Rank, int Count> struct Axes {
+template <int Rank, int Count, class Same = Alike<>> struct Axes {
     Axis<Count> axes[Rank];
 
     // `place`, moved to trip number `index` through the loops.
@@ -156,9 +168,9 @@ template <int Rank, int Count> struct Axes {
 #pragma unroll
         for (int d = 0; d < Rank - 1; ++d) {
             const Index outer = axes[d].quotient(index);
-            place = place.moved(index - outer * Index(axes[d].extent), axes[d].strides);
+            place = place.template moved<Same>(index - outer * Index(axes[d].extent), axes[d].strides);
             index = outer;
         }
-        return place.moved(index, axes[Rank - 1].strides);
+        return place.template moved<Same>(index, axes[Rank - 1].strides);
     }
 };

@@ -17,8 +17,8 @@ template <class K> struct Reducing : K::Join {
     u64 tasks;                        // trips through `outer`, which takes in the pieces
     u64 length;
     u64 span;
-    Axes<K::outer_rank, K::count + 1> outer;
-    Axes<K::rank, K::count + 1> reduced;
+    Axes<K::outer_rank, K::count + 1, typename K::SameOuter> outer;
+    Axes<K::rank, K::count + 1, typename K::SameReduced> reduced;
 
     // A task past the end repeats the last one, and stores nothing.
     Where locate(Index task) const { return outer.locate(Where{}, least(task, Index(tasks) - 1)); }
