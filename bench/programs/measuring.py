@@ -147,5 +147,7 @@ def main() -> None:
                 cells = (f"{rows[name][x]:.4g}" if x in rows.get(name, ()) else "" for x in columns)
                 print(f"| {name} |", " | ".join(cells), "|", flush=True)
             if options.json:
-                options.json.write_text(json.dumps(dict(rows), indent=1))
+                options.json.write_text(
+                    json.dumps({x: rows[x] for x in names if x in rows}, indent=1)
+                )
         _summarise(dict(rows), libraries)

@@ -59,7 +59,7 @@ def side_by_side(works: Sequence[Callable[[], Result]]) -> list[Result]:
                 results[number] = work()
         running.release()
 
-    is_alone = fork_lock._is_owned()  # type: ignore[attr-defined]
+    is_alone = len(works) < 2 or fork_lock._is_owned()  # type: ignore[attr-defined]
     count = 0 if is_alone else min(os.cpu_count() or 1, _MOST_COMPILES, len(works))
     locks = [_thread.allocate_lock() for _ in range(count)]
     for running in locks:

@@ -30,6 +30,8 @@ class DType:
     itemsize: int
     precision: int
     """Significant bits of a value (of each part, for a complex type)."""
+    is_extension: bool = False
+    """Whether NumPy lacks it, so that it comes from ml_dtypes and few other libraries take it."""
 
     def __repr__(self) -> str:
         return self.name
@@ -40,7 +42,7 @@ class DType:
     @cached_property
     def numpy(self) -> np.dtype[Any]:
         """The matching NumPy dtype."""
-        if self in (BFLOAT16, COMPLEX32):
+        if self.is_extension:
             with fork_lock:
                 import ml_dtypes
             scalar: type[np.generic] = getattr(ml_dtypes, self.name)
@@ -55,10 +57,10 @@ class DType:
     def is_integer(self) -> bool:
         return self.kind in "iu"
 
-    @property
+    @cached_property
     def is_narrow(self) -> bool:
         """Whether the parts are 16-bit floats, which are stored but never computed in."""
-        return self in (FLOAT16, BFLOAT16, COMPLEX32)
+        return self.kind in "fc" and self.part.itemsize < 4
 
     @cached_property
     def part(self) -> DType:
@@ -140,10 +142,10 @@ UINT32 = DType("uint32", "u", 4, 32)
 INT64 = DType("int64", "i", 8, 63)
 UINT64 = DType("uint64", "u", 8, 64)
 FLOAT16 = DType("float16", "f", 2, 11)
-BFLOAT16 = DType("bfloat16", "f", 2, 8)
+BFLOAT16 = DType("bfloat16", "f", 2, 8, is_extension=True)
 FLOAT32 = DType("float32", "f", 4, 24)
 FLOAT64 = DType("float64", "f", 8, 53)
-COMPLEX32 = DType("complex32", "c", 4, 11)
+COMPLEX32 = DType("complex32", "c", 4, 11, is_extension=True)
 COMPLEX64 = DType("complex64", "c", 8, 24)
 COMPLEX128 = DType("complex128", "c", 16, 53)
 

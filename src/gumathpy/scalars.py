@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from .dtypes import BFLOAT16, FLOAT32, FLOAT64, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType
+from .dtypes import FLOAT32, FLOAT64, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, DType
 from .encoding import encode
 
 Packer = Callable[[Any], bytes]
@@ -53,7 +53,7 @@ def _float_packer(dtype: DType, *, whole: bool) -> Packer:
         float(value)  # an int beyond float64 is an OverflowError, as in NumPy
         return encode(value, dtype).to_bytes(dtype.itemsize, "little")
 
-    if dtype is BFLOAT16:
+    if dtype.is_extension:
         return pack_exactly
     pack_quickly = struct.Struct({2: "<e", 4: "<f", 8: "<d"}[dtype.itemsize]).pack
     # `struct` refuses what overflows, and would round a long int to float64 first.

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..backends import current_gpu, get_device
 from ..cpu.device import CPU
-from ..dtypes import BFLOAT16, COMPLEX32, as_dtype
+from ..dtypes import as_dtype
 from ..interop import dlpack
 from ..interop.operands import Wrapper
 from ..plan.device import Memory
@@ -51,7 +51,7 @@ class Exchange(Wrapper):
                 "the array is read-only, which this consumer's version of DLPack cannot be told: "
                 "pass its copy()"
             )
-        if form.dtype in (BFLOAT16, COMPLEX32):  # these travel as integers, and are renamed below
+        if form.dtype.is_extension:  # these travel as integers, and are renamed below
             memory = get_device(form.device).view(
                 memory, form.dtype.unsigned, form.shape, form.strides
             )

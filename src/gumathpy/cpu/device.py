@@ -41,7 +41,6 @@ class Cpu:
     alignment = 1
     balance = Balance(byte=5, launch=50_000)
     works_in_blocks = True
-    compiles_side_by_side = False
     indexes_itself = True
 
     def allocator(

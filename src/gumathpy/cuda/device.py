@@ -61,7 +61,6 @@ class Gpu:
     alignment = ALIGNMENT
     balance = Balance(byte=6, launch=50_000_000)
     works_in_blocks = False
-    compiles_side_by_side = True
     indexes_itself = False
 
     def __init__(self, index: int) -> None:

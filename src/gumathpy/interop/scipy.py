@@ -7,7 +7,7 @@ import sys
 from functools import partial
 from typing import Any
 
-from ..dtypes import BFLOAT16, as_dtype, common_type
+from ..dtypes import as_dtype, common_type
 from ..maths import special_functions
 from ..scalars import WEAK_TYPES
 from ..typetable import Function, Types
@@ -30,7 +30,7 @@ def stand_in(ufunc: Any) -> Function | None:
 def _promote(ufunc: Any, types: Types) -> Types:
     """The types of the loop that SciPy would run. bfloat16, which it lacks, stays as it is."""
     common = common_type(*types)
-    if common is BFLOAT16 or common.kind == "c":
+    if common.is_extension or common.kind == "c":
         return (common,) * len(types)
-    given = [_PYTHON_TYPES.get(t) or (t.working if t is BFLOAT16 else t).numpy for t in types]
+    given = [_PYTHON_TYPES.get(t) or (t.working if t.is_extension else t).numpy for t in types]
     return tuple(map(as_dtype, ufunc.resolve_dtypes((*given, None))[:-1]))

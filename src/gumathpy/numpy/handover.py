@@ -16,7 +16,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..array.registry import ROUTINES, implements
 from ..backends import get_device
-from ..dtypes import BFLOAT16, COMPLEX32, DType, as_dtype, common_type
+from ..dtypes import DType, as_dtype, common_type
 from ..graph.deferring import at_once
 from ..graph.scopes import as_step
 from ..interop.operands import is_cupy
@@ -92,7 +92,7 @@ def _as_numpys(x: Any) -> Any:
 
 
 def _known(x: Any) -> Any:
-    foreign = isinstance(x, Array) and type_of(x) in (BFLOAT16, COMPLEX32)
+    foreign = isinstance(x, Array) and type_of(x).is_extension
     return x.astype(type_of(x).working) if foreign else x
 
 
@@ -107,7 +107,7 @@ def moving(function: Function, operands: Sequence[Any], /, **settings: Any) -> A
 def as_bits(x: Array, dtype: DType) -> Array:
     """`x` as `dtype`, seen as integers if that is a type which the libraries lack."""
     x = as_type(x, dtype)
-    return x.view(dtype.unsigned) if dtype in (BFLOAT16, COMPLEX32) else x
+    return x.view(dtype.unsigned) if dtype.is_extension else x
 
 
 def from_bits(x: Array, dtype: DType) -> Array:

@@ -107,8 +107,6 @@ class Device(Protocol):
     alignment: int
     """Kernels care about addresses modulo this."""
     balance: Balance
-    compiles_side_by_side: bool
-    """Whether its compiler can work on several threads at once."""
     works_in_blocks: bool
     """Whether `in_blocks` keeps a few rows in a cache from one kernel to the next."""
     indexes_itself: bool

@@ -70,16 +70,11 @@ class Plan:
         return [memories[slot] for slot in self._results]
 
     def _compiled(self, groups: Sequence[Group]) -> list[tuple[Group | None, list[Launch]]]:
-        devices = [self._device_of(group.device) for group in groups]
         wanted = [
-            list(launches(device, group, self.nodes, self._misalignment))
-            for device, group in zip(devices, groups)
+            list(launches(self._device_of(group.device), group, self.nodes, self._misalignment))
+            for group in groups
         ]
-        makers = [make for each in wanted for make in each]
-        if len(makers) > 1 and all(device.compiles_side_by_side for device in devices):
-            made = iter(side_by_side(makers))
-        else:
-            made = iter([make() for make in makers])
+        made = iter(side_by_side([make for each in wanted for make in each]))
         return [(group, [next(made) for _ in each]) for group, each in zip(groups, wanted)]
 
     def _misalignment(self, value: int) -> int:
