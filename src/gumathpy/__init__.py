@@ -28,6 +28,7 @@ if _TYPE_CHECKING:
     from . import nn, random, special
     from . import numpy as numpy  # likewise
     from .fused.replaying import jit
+    from .gradients import custom_vjp, grad, stop_gradient, value_and_grad, vjp
     from .handwritten import register
 
 __version__ = "0.1.0"
@@ -42,6 +43,7 @@ __all__ = [
     "asarray",
     "bfloat16",
     "complex32",
+    "custom_vjp",
     "default_device",
     "devices",
     "empty",
@@ -49,6 +51,7 @@ __all__ = [
     "functions",
     "fusion",
     "get_num_threads",
+    "grad",
     "gufunc",
     "jit",
     "linspace",
@@ -66,15 +69,22 @@ __all__ = [
     "softmax",
     "special",
     "top_k",
+    "stop_gradient",
     "ufunc",
+    "value_and_grad",
     "vecdot",
     "vecmat",
+    "vjp",
     "zeros",
 ]
 __all__ += _functions.__all__
 
 
-_ON_FIRST_USE = {"jit": "fused.replaying", "register": "handwritten"}
+_ON_FIRST_USE = {
+    "jit": "fused.replaying",
+    "register": "handwritten",
+    **dict.fromkeys(("custom_vjp", "grad", "stop_gradient", "value_and_grad", "vjp"), "gradients"),
+}
 """The modules of the functions that `import gumathpy` does not wait for."""
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 
@@ -20,3 +20,9 @@ def leaves(x: Any) -> list[Any]:
     found: list[Any] = []
     mapped(found.append, x)
     return found
+
+
+def refilled(nest: Any, values: Sequence[Any]) -> Any:
+    """`nest`, with `values` for its leaves."""
+    remaining = iter(values)
+    return mapped(lambda x: next(remaining), nest)

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from ..backends import HOST
 from ..dtypes import as_dtype
 from ..float_mode import default_mode
-from ..graph.scopes import graphs
+from ..graph.scopes import as_step, graphs
 from ..interop.operands import Wrapper
 from .conversion import cast, moved
 from .views import indexed, restrided
 
 BRANCH, NUMBER = "it branches on a value", "it reads a value as a Python number"
+LISTED = "it reads values as a list"
 
 
 class HostConversions(Wrapper):
@@ -60,7 +61,7 @@ class HostConversions(Wrapper):
         return _number(indexed(self, index)._readable())
 
     def tolist(self) -> Any:
-        values = self._readable()
+        values = self._readable(LISTED)
         with default_mode():  # which widening a subnormal float32 needs
             return values.tolist()
 
@@ -80,6 +81,8 @@ class HostConversions(Wrapper):
         return float(self._scalar())
 
     def __int__(self) -> int:
+        if graphs:  # a whole number has no gradient to lose
+            return int(as_step(int, HostConversions._scalar, self))
         return int(self._scalar())
 
     def __complex__(self) -> complex:

@@ -27,6 +27,8 @@ class Batched(Subgraph):
 
     traced: Traced
     fit: Fit
+    pullback: Any = None
+    """What the function's body declares; see `library.pullback`."""
 
     def expand(
         self, graph: Any, reads: Sequence[Read], outputs: Sequence[Form]

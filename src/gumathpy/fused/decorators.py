@@ -179,7 +179,12 @@ class FusedGufunc(_Fused, Gufunc):
         op: Operation = (
             CallOut(f"the {serial.name} in {self.__name__}", partial(serial.bind, fit))
             if serial
-            else Batched(self.__name__, row.traced, fit)
+            else Batched(
+                self.__name__,
+                row.traced,
+                fit,
+                getattr(self._function.body.function, "pullback", None),
+            )
         )
         return op, _operand_forms(row, sources), host.operands if host.positions else None
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..backends import HOST
 from ..interop import pytorch
+from ..interop.autograd import requires_grad
 from ..interop.operands import is_cupy, is_lender
 from ..nests import leaves, mapped
 from ..plan.buffers import Buffer
@@ -20,6 +21,9 @@ _OURS_OR_NUMBERS = frozenset((Array, float, int, bool, str, type(None), type(np)
 
 class Arguments:
     """`arguments` and `keywords` are those given, with `Array`s for the `foreign` ones."""
+
+    requires_grad = False
+    """Whether a tensor that requires a gradient is among them. It is left as it is."""
 
     def __init__(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self._given = self.arguments, self.keywords = arguments, keywords
@@ -89,6 +93,7 @@ class Arguments:
             try:
                 self.foreign[id(x)] = x, asarray(x)
             except TypeError:  # a dtype that we lack, or a tensor that requires a gradient
+                self.requires_grad |= requires_grad(x)
                 return x
         return self.foreign[id(x)][1] if id(x) in self.foreign else x
 

@@ -202,5 +202,6 @@ class TracedFunction(Function):
             results = terms.evaluate(known, terms.outputs)
             return results[0] if len(results) == 1 else results
 
+        body.traced = graph  # type: ignore[attr-defined]
         outputs = tuple(form.dtype for _, _, form in graph.results)
         return TracedRow(inputs, outputs, body, _STEPWISE, widens=False, traced=graph)

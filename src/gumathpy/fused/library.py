@@ -14,7 +14,7 @@ from ..graph.call import mapping
 from ..maths.softmax import share, weight
 from ..plan.operations import Map
 from ..ufuncs.registry import adopt
-from .decorators import gufunc
+from .decorators import Body, gufunc
 from .promotion import as_floats
 
 
@@ -24,8 +24,20 @@ def _step(body: Callable[..., Value], dtype: DType, count: int, **settings: Any)
     return Map(body.__name__, lambda *x: [body(*x, **settings)], (dtype,) * count, (dtype,))
 
 
+def pullback(rule: Callable[[Any, Any], Any]) -> Callable[[Body], Body]:
+    """Declare the derivative of a function of one vector: from the result's cotangent and the
+    operand, whose core axes are last, to the operand's cotangent."""
+
+    def declare(body: Body) -> Body:
+        body.pullback = rule  # type: ignore[attr-defined]
+        return body
+
+    return declare
+
+
 @adopt
 @gufunc("(n)->(n)")
+@pullback(lambda g, x: (y := softmax(x)) * (g - (g * y).sum(-1, keepdims=True)))
 def softmax(x: Any) -> Any:
     """exp(x) / sum(exp(x)) along `axis`, the last by default. A row of only -inf gives NaN."""
     dtype, x = as_floats("softmax", x)
@@ -37,6 +49,7 @@ def softmax(x: Any) -> Any:
 
 @adopt
 @gufunc("(n)->(n)")
+@pullback(lambda g, x: g - softmax(x) * g.sum(-1, keepdims=True))
 def log_softmax(x: Any) -> Any:
     """The logarithm of `softmax`, which stays finite where that underflows."""
     dtype, x = as_floats("log_softmax", x)
@@ -46,6 +59,7 @@ def log_softmax(x: Any) -> Any:
 
 @adopt
 @gufunc("(n)->()")
+@pullback(lambda g, x: g * softmax(x))
 def logsumexp(x: Any) -> Any:
     """log(sum(exp(x))) along `axis`, the last by default, with no overflow on the way."""
     dtype, x = as_floats("logsumexp", x)

@@ -15,6 +15,7 @@ from ..graph.deferring import has_alias
 from ..graph.recording import Frame, Place, Recorder, Recording
 from ..graph.scopes import graphs, recording_into, settle, thread
 from ..graph.wrapper import Wrapper, arrays_among
+from ..interop import autograd
 from ..nests import leaves, mapped
 from ..reproducibility import is_reproducible
 from .explaining import Explanation, undoing
@@ -75,6 +76,8 @@ class Jit:
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         given = Arguments(arguments, keywords)
+        if given.requires_grad:
+            return autograd.call(self, arguments, keywords)
         if graphs and thread.graph:  # it fuses with its caller
             with fusion() if given.foreign else nullcontext():
                 return given.returned(given.call(self.__wrapped__))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..backends import HOST
-from . import pytorch
+from . import autograd, pytorch
 from .operands import Wrapper, as_array, form_of, is_cupy, is_foreign, is_lender
 from .overrides import beside_pandas, call_with, is_masked, operands_in, written_in
 
@@ -38,6 +38,15 @@ def with_standins(ufunc: Any, method: str, inputs: Sequence[Any], keywords: dict
 
     operands.append(keywords.get("initial"))
     if any(map(pytorch.is_tensor, operands)):
+        if any(map(autograd.requires_grad, operands)):
+            if written and pytorch.is_grad_enabled():
+                raise TypeError(
+                    f"{name}: a tensor requires a gradient, so the call cannot write to an array "
+                    "that exists: take its result, or use torch.no_grad()"
+                )
+            function = ufunc if method == "__call__" else getattr(ufunc, method)
+            result = autograd.call(function, inputs, keywords)
+            return written[0] if len(written) == ufunc.nout == 1 and method != "at" else result
         return _on_tensors(name, call, operands, written)
     swapped = [x for x in written if isinstance(x, np.ndarray) and not x.dtype.isnative]
     natives = {id(x): x.astype(x.dtype.newbyteorder()) for x in swapped}

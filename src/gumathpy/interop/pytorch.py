@@ -30,6 +30,10 @@ def is_tensor(x: object) -> bool:
     return isinstance(x, tensor_class())
 
 
+def is_grad_enabled() -> bool:
+    return bool(sys.modules["torch"].is_grad_enabled())
+
+
 def is_lazy(tensor: Any) -> bool:
     """Whether its values are the conjugates or the negatives of those in its memory."""
     return bool(tensor.is_conj() or tensor.is_neg())
@@ -70,7 +74,8 @@ def _buffer(tensor: Any) -> tuple[Buffer, object]:
     """Where a tensor's values are, and their owner. A lazy tensor's are a read-only copy."""
     if tensor.requires_grad:
         raise TypeError(
-            "the tensor requires a gradient, which gumathpy does not compute: pass its detach()"
+            "the tensor requires a gradient, which an Array would lose: pass the tensor "
+            "itself to a ufunc or a jit function, or else its detach()"
         )
     if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
         layout = "nested" if tensor.is_nested else tensor.layout

@@ -58,6 +58,9 @@ def simplified(nodes: Sequence[Node], roots: Sequence[Root]) -> tuple[list[Node]
         node = op, reads, form, output
         if reads and not updates(op) and number not in overwritten and _is_alone(nodes, number):
             twin = first.setdefault(node, number)
+            value, offset, view = reads[0]
+            if op is copying(form.dtype) and not offset and number not in stored:
+                twin = value if _are_alike(result[value][2], view, form) else twin
             if twin != number:
                 same[number] = twin
                 if number in stored:
@@ -79,6 +82,10 @@ def outputs_of(nodes: Sequence[Node], number: int) -> range:
     while stop < len(nodes) and nodes[stop][3] == stop - first:
         stop += 1
     return range(first, stop)
+
+
+def _are_alike(*forms: Form) -> bool:
+    return len({(f.device, f.dtype, f.shape, f.strides, f.misalignment) for f in forms}) == 1
 
 
 def _is_alone(nodes: Sequence[Node], number: int) -> bool:

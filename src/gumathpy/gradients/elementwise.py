@@ -1,0 +1,83 @@
+"""The rule for maps: a function's declared derivative, or that of the calls it was traced from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..plan.operations import Map
+from ..typetable import Row
+from ..ufuncs.registry import built_in
+from . import traced
+from .steps import CONSTANT, NOTHING, Rule, Step, as_type, times, widened
+
+
+class _Functions:
+    """The `f` of `maths.declare.derivative`."""
+
+    times = times
+
+    def __getattr__(self, name: str) -> Any:
+        found = built_in.get(name) or (name != "i0" and vars(np).get(name))
+        return found or getattr(import_module("gumathpy.special"), name)
+
+
+functions = _Functions()
+
+
+def rule(op: Any) -> Rule | None:
+    if not isinstance(op, Map):
+        return None
+    if op.name == "stop_gradient" and op.origin is None:
+        return CONSTANT
+    if op.origin is None:
+        return Rule(lambda step, g: [g], NOTHING) if op.name in ("copy", "cast") else None
+    row = op.origin[0]
+    if not any(dtype.kind == "f" for dtype in row.output_types):
+        return CONSTANT
+    if hasattr(row.body, "traced"):
+        return Rule(_pull)
+    if not any(dtype.kind == "f" for dtype in row.input_types):
+        return CONSTANT
+    if (slope := getattr(row.body, "derivative", None)) is None:
+        return None
+    if slope in (0, (0, 0)):
+        return CONSTANT
+    return Rule(_pull) if callable(slope) else Rule(_pull, slice(len(row.input_types), None))
+
+
+def _pull(step: Step, *cotangents: Any) -> Sequence[Any]:
+    row, kept = step.op.origin
+    count, olds = len(row.input_types), []
+    if len(step.sources) > count:  # a mask, and the outputs' old values
+        mask, given = step.operand(count), cotangents
+        olds = [None if given[k] is None else np.where(mask, 0, given[k]) for k in kept]
+        cotangents = tuple(None if g is None else np.where(mask, g, 0) for g in given)
+    if hasattr(row.body, "traced"):
+        parts = traced.pull_elementwise(step, row, cotangents)
+    else:
+        parts = _by_declaration(step, row, cotangents)
+    return [*parts, None, *olds]
+
+
+def _by_declaration(step: Step, row: Row, cotangents: Sequence[Any]) -> list[Any]:
+    slopes, types = row.body.derivative, row.input_types  # type: ignore[attr-defined]
+    if callable(slopes):
+        operands = (widened(as_type(step.operand(i), dtype)) for i, dtype in enumerate(types))
+        slopes = slopes(functions, *operands)
+    parts: list[Any] = [None] * len(types)
+    for g, own in zip(cotangents, slopes if len(cotangents) > 1 else [slopes]):
+        for i, slope in enumerate(own if len(types) > 1 else [own]):
+            if g is not None and step.wanted[i] and types[i].kind == "f":
+                term = _scaled(g, slope)
+                parts[i] = term if parts[i] is None else parts[i] + term
+    return parts
+
+
+def _scaled(g: Any, slope: Any) -> Any:
+    if isinstance(slope, int | float):
+        return None if slope == 0 else g if slope == 1 else widened(g) * slope
+    return np.where(slope, g, 0) if slope.dtype == bool else times(widened(g), slope)

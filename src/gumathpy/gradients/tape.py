@@ -1,0 +1,276 @@
+"""The tape: the calls that depend on the arguments, and the walk back over them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..array import Array, asarray
+from ..array.host import LISTED, NUMBER
+from ..dtypes import BOOL
+from ..graph.call import Call
+from ..graph.deferring import defer
+from ..graph.scopes import graphs, thread
+from ..graph.transfers import by_value, compact, is_one_value, spread, transfer
+from ..graph.wrapper import Wrapper, arrays_among
+from ..interop.operands import is_cupy
+from ..locations import Location, caller
+from ..nests import leaves, mapped, refilled
+from ..plan.buffers import Buffer
+from ..plan.form import IMMEDIATE, Form
+from ..reproducibility import is_reproducible
+from .cotangents import Place, Variable
+from .steps import NoDerivative, Rule, Step, copied
+
+Pull = Callable[..., Sequence[Any]]
+
+CALL_RULES: list[Callable[[Any], Rule | None]] = []
+"""Each gives the rule for an operation, or None if that is not of its kind."""
+ROUTINE_RULES: dict[Any, Callable[..., Sequence[tuple[Any, Any]]]] = {}
+"""By `as_step`'s key. From the result's cotangent, the result and the arguments, to pairs of an
+argument and its cotangent."""
+
+NEW, OVERWRITTEN, UPDATED = "new", "overwritten", "updated"
+
+
+class Entry(NamedTuple):
+    pull: Pull
+    """From the outputs' cotangents to the inputs'."""
+    inputs: Sequence[Place | None]
+    outputs: Sequence[tuple[Place, str] | None]
+    location: Location
+    is_reproducible: bool
+
+
+@contextmanager
+def listening(tape: Tape | None) -> Iterator[None]:
+    """Tell this thread's calls to `tape`, which tells those that enclose it."""
+    outer, thread.tape = thread.tape, tape
+    is_new = tape is not None and tape not in graphs
+    graphs.extend([tape] * is_new)  # which keeps every call off the short ways
+    try:
+        yield
+    finally:
+        thread.tape = outer
+        if is_new:
+            graphs.remove(tape)
+
+
+def refusing(name: str) -> Pull:
+    def pull(*cotangents: Any) -> Sequence[Any]:
+        raise NoDerivative(name)
+
+    return pull
+
+
+class Tape:
+    """It holds no array but those that rules need, so fusion stores no others."""
+
+    def __init__(self) -> None:
+        self.outer: Tape | None = thread.tape
+        self.entries: list[Entry] = []
+        self.written: WeakKeyDictionary[Buffer, None] = WeakKeyDictionary()
+        self._thread = threading.get_ident()
+        self._variables: WeakKeyDictionary[Buffer, Variable] = WeakKeyDictionary()
+        self._kept: dict[Buffer, list[tuple[list[Any], int]]] = {}
+        """Where views of each buffer are saved. They are copied before it is written to."""
+
+    def watched(self, x: Array) -> tuple[Array, Place]:
+        """A copy of `x` to differentiate by. Any other way to reach `x` is a constant."""
+        x = copied(x)
+        self._variables[x._buffer] = variable = Variable(x._form)
+        return x, Place(variable, 0, x._form)
+
+    def place(self, x: Any, form: Form | None = None) -> Place | None:
+        """None, unless `x` depends on the arguments."""
+        if isinstance(x, Wrapper) and x._form.size and (variable := self._variables.get(x._buffer)):
+            return Place(variable, x._offset, x._form if form is None or form.counts else form)
+        return None
+
+    def conflicts(self, buffer: Buffer, writes: bool) -> bool:
+        if threading.get_ident() != self._thread and buffer in self._variables:
+            raise RuntimeError("a gradient cannot follow an array into another thread")
+        return False
+
+    def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
+        """As `Graph.look_at`. To branch on a value, or to print it, loses nothing."""
+        if buffer in self._variables and (writes or purpose in (NUMBER, LISTED)):
+            raise NotImplementedError(
+                f"the gradient would be lost, as {purpose}. Keep to NumPy's functions on the "
+                f"array as it is, or pass it through gumathpy.stop_gradient first\n{caller()}"
+            )
+        with listening(self.outer):
+            if writes:
+                self.release(buffer)
+            if self.outer:
+                self.outer.look_at(buffer, purpose, writes)
+
+    def call(self, call: Call, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
+        """Make a call, and note it."""
+        thread.tape = self.outer
+        try:
+            places = [self.place(x, form) for x, form in zip(inputs, call.sources)]
+            if any(places) or any(map(self.place, outputs)):
+                return self._call(call, inputs, outputs, places)
+            self._will_write(outputs)
+            return defer(call, inputs, outputs)
+        finally:
+            thread.tape = self
+
+    def _call(
+        self, call: Call, inputs: list[Any], outputs: Sequence[Any], places: list[Place | None]
+    ) -> list[Any]:
+        op, updates = call.op, getattr(call.op, "updates", False)
+        # Bits that are read as another type may come back as a float: they are followed too.
+        oddity = _oddity(places, call.targets) or ("a view" if op.name == "view" else "")
+        follows = [f.dtype.kind in "fc" or (oddity and f.dtype is not BOOL) for f in call.targets]
+        pull: Pull | None = None
+        if any(follows) and (any(places) or updates):
+            rule = None if oddity else next(filter(None, (find(op) for find in CALL_RULES)), None)
+            if rule is None:
+                pull = refusing(f"{op.name} of {oddity}" if oddity else op.name)
+            elif rule.pull:
+                step = self._step(call, inputs, places, rule)
+                step.extra = rule.before and rule.before(step, outputs)
+                pull = partial(rule.pull, step)
+        if pull and any(x is not None and not isinstance(x, Wrapper) for x in outputs):
+            raise NotImplementedError(
+                f"the gradient would be lost, as {op.name} writes to an array of another library. "
+                f"Make that array with np.zeros_like, like= or gumathpy.zeros\n{caller()}"
+            )
+        self._will_write(outputs)
+        results = defer(call, inputs, outputs)
+        written = [
+            self.output(y if x is None else x, NEW if x is None else kind, bool(pull and is_live))
+            for x, y, is_live in zip(outputs, results, follows)
+            for kind in [UPDATED if updates else OVERWRITTEN]
+        ]
+        self.note(pull or (lambda *cotangents: ()), places, written)
+        return results
+
+    def _step(self, call: Call, inputs: list[Any], places: list[Any], rule: Rule) -> Step:
+        saved: list[Any] = [None] * len(inputs)
+        for i in range(len(inputs))[rule.keeps]:
+            x, form = inputs[i], call.sources[i]
+            if form.device == IMMEDIATE:
+                saved[i] = x
+            elif isinstance(x, Wrapper):
+                saved[i] = Array._at(x._buffer, x._offset, form.held_by(Array))
+            elif is_one_value(form):
+                saved[i] = by_value(x, form)
+            else:
+                copy = Array._of(*transfer(x, compact(form), call.device))
+                saved[i] = Array._at(copy._buffer, 0, spread(form, copy._form).held_by(Array))
+        wanted = list(map(bool, places))
+        return Step(call.op, call.device.name, call.sources, call.targets, wanted, self.keep(saved))
+
+    def step(
+        self,
+        key: Any,
+        function: Callable[..., Any],
+        arguments: tuple[Any, ...],
+        keywords: dict[str, Any],
+        writes: Sequence[Any] = (),
+    ) -> Any:
+        """Call a function whose own calls are not noted. See `as_step`."""
+        given = leaves((arguments, keywords))
+        places = list(map(self.place, given))
+        with listening(self.outer):
+            self._will_write(writes)
+            if self.outer:
+                result = self.outer.step(key, function, arguments, keywords, writes)
+            else:
+                result = function(*arguments, **keywords)
+            if not any(places):
+                return result
+            returned = leaves(result)
+            made = [x for x in returned if isinstance(x, Wrapper) and x._form.size]
+            oddity = _oddity(places, [x._form for x in made])
+            name = getattr(key, "__name__", key)
+            pull = refusing(f"{name} of {oddity}" if oddity else name)
+            if key in ROUTINE_RULES and not oddity:
+                shapes = mapped(lambda x: None, (arguments, keywords, result))
+                saved = self.keep([_frozen(x) for x in (*given, *returned)])
+                pull = partial(_by_routine_rule, ROUTINE_RULES[key], shapes, saved)
+            outputs = [
+                self.output(x, NEW, x._form.dtype.kind in ("iufc" if oddity else "fc"))
+                for x in arrays_among(returned)
+            ]
+            self.note(pull, places, outputs + [self.output(x, UPDATED) for x in writes])
+        return result
+
+    def note(self, pull: Pull, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        if any(outputs):
+            self.entries.append(Entry(pull, inputs, outputs, caller(), is_reproducible()))
+
+    def output(self, x: Any, kind: str, is_live: bool = True) -> Any:
+        """An entry's output. One that is not live does not depend on the arguments."""
+        if not isinstance(x, Wrapper) or not x._form.size:
+            return None
+        buffer = x._buffer
+        place = Place(self._variables.get(buffer) or Variable(buffer.form), x._offset, x._form)
+        if kind is OVERWRITTEN and place.is_whole:
+            self._variables.pop(buffer, None)
+            place, kind = Place(Variable(x._form), 0, x._form), NEW
+        if is_live:
+            self._variables[buffer] = place.variable
+        return (place, kind) if buffer in self._variables else None
+
+    def keep(self, saved: list[Any]) -> list[Any]:
+        """See to it that the arrays in a list keep their values."""
+        for position, x in enumerate(saved):
+            if isinstance(x, Wrapper):
+                self._kept.setdefault(x._buffer, []).append((saved, position))
+        return saved
+
+    def _will_write(self, outputs: Sequence[Any]) -> None:
+        for x in arrays_among(outputs):
+            self.written[x._buffer] = None
+            self.release(x._buffer)
+
+    def release(self, buffer: Buffer) -> None:
+        """Replace the saved views of `buffer` with copies."""
+        copies: dict[Any, Any] = {}
+        for saved, position in self._kept.pop(buffer, ()):
+            x = saved[position]
+            if (key := (x._offset, x._form)) not in copies:
+                once = Array._at(buffer, x._offset, compact(x._form).held_by(Array))
+                copies[key] = copied(once)
+            saved[position] = np.broadcast_to(copies[key], x.shape)
+
+    def close(self, results: Sequence[Any]) -> None:
+        """Copy what is saved of any array that may be written to before the walk back."""
+        returned = {x._buffer for x in arrays_among(results)}
+        for buffer in list(self._kept):
+            if buffer in returned or buffer not in self._variables or buffer in self.written:
+                self.release(buffer)
+
+
+def _oddity(places: Sequence[Place | None], targets: Sequence[Form]) -> str:
+    """What about a call's types no rule can take, if anything."""
+    types = [(place.form.dtype, place.variable.form.dtype) for place in places if place]
+    if types and any(t.kind == "c" for t in (*(t for _, t in types), *(f.dtype for f in targets))):
+        return "complex numbers" if any(f.dtype.kind in "fc" for f in targets) else ""
+    return "" if all(a is b and a.kind == "f" for a, b in types) else "a view in another dtype"
+
+
+def _frozen(x: Any) -> Any:
+    """An argument to save: an object of its own, and no array of another library."""
+    if isinstance(x, Wrapper):
+        return Array._at(x._buffer, x._offset, x._form)
+    return asarray(x.copy()) if isinstance(x, np.ndarray) or is_cupy(x) else x
+
+
+def _by_routine_rule(rule: Any, shapes: Any, saved: list[Any], *cotangents: Any) -> list[Any]:
+    own = list(map(_frozen, saved))
+    arguments, keywords, result = refilled(shapes, own)
+    remaining = iter(cotangents)
+    g = mapped(lambda x: next(remaining) if isinstance(x, Wrapper) else None, result)
+    found = {id(x): part for x, part in rule(g, result, *arguments, **keywords)}
+    return [found.get(id(x)) for x in own]
