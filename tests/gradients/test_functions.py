@@ -1,4 +1,4 @@
-"""Each declared derivative, beside mpmath's, in the middle of its domain and where formulas fail."""
+"""Each declared derivative, beside mpmath's, at ordinary points and where formulas fail."""
 
 import math
 

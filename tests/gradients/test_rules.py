@@ -115,6 +115,79 @@ REDUCTIONS = {
 }
 
 
+ROWS, COLUMNS = np.array([2, 0, 2, -1]), np.array([1, 1, 1, 4])
+
+
+def updated(update):
+    def function(x, v):
+        y = copy(x)
+        update(y, v)
+        return y
+
+    return function
+
+
+def assign(y, v):
+    y[ROWS, COLUMNS] = v[:4] * y[0, :4]
+
+
+def in_turn(join):
+    """What `at` means."""
+
+    def function(x, v):
+        cells = list(x.ravel())
+        for place, value in zip(ROWS % 3 * 5 + COLUMNS, v):
+            cells[place] = join(cells[place], value)
+        return torch.stack(cells).reshape(3, 5)
+
+    return function
+
+
+def at(ufunc, join):
+    ours = updated(lambda y, v: ufunc.at(y, (ROWS, COLUMNS), v[:4]))
+    return ours, in_turn(join), A, V
+
+
+def segments(ufunc, reduce):
+    def theirs(x):
+        return torch.stack([reduce(x[:, a:b], 1) for a, b in ((0, 3), (3, 4), (1, 5))], 1)
+
+    return lambda x: ufunc.reduceat(x, [0, 3, 1], 1), theirs, A
+
+
+def assigned(x, v):
+    y = x.clone()
+    y[2, 1], y[0, 1], y[2, 4] = v[2] * x[0, 2], v[1] * x[0, 1], v[3] * x[0, 3]
+    return y
+
+
+INDEXING = {
+    "rows": (lambda x: x[ROWS] * x[0], None, A),
+    "columns": (lambda x: x[1:, COLUMNS.reshape(2, 2)], None, A),
+    "elements": (lambda x: x[ROWS[:, None], COLUMNS], None, A),
+    "of a broadcast": (lambda v: np.broadcast_to(v, (3, 5))[ROWS], lambda v: v.expand(4, 5), V),
+    "a mask": (lambda x: x[x > 0], None, A),
+    "assignment": (updated(assign), assigned, A, V),
+    "assignment by a mask": (updated(lambda y, v: y.__setitem__(A[:, 0] > 0, v)), None, A, V),
+    "add.at": at(np.add, torch.add),
+    "subtract.at": at(np.subtract, torch.sub),
+    "multiply.at": at(np.multiply, torch.mul),
+    "maximum.at": at(np.maximum, torch.maximum),
+    "add.reduceat": segments(np.add, torch.sum),
+    "multiply.reduceat": segments(np.multiply, torch.prod),
+    "sort": (np.sort, lambda x: x.sort(stable=True)[0], TIES),
+    "top_k": (lambda x: gm.top_k(x, 2)[0], lambda x: x.topk(2)[0], A),
+    "partition": (lambda x: np.partition(x, 1)[:, 1], lambda x: x.kthvalue(2)[0], A),
+    "median": (lambda x: np.median(x, 1), lambda x: x.median(1)[0], A),
+    "quantile": (lambda x: np.quantile(x, 0.3), lambda x: x.quantile(0.3), A),
+    "bincount": (
+        lambda v: np.bincount(COLUMNS, v[:4]),
+        lambda v: torch.zeros_like(v).index_add(0, torch.tensor(COLUMNS), v[:4]),
+        V,
+    ),
+}
+
+
 def gemm(a, b, c):
     return gm.nn.gemm(a, b.T, c.copy(), 2.0, 0.5)
 
@@ -164,7 +237,10 @@ SOLVERS = {
 }
 
 
-@cases(VIEWS | REDUCTIONS | PRODUCTS | SOLVERS)
+ALL = VIEWS | REDUCTIONS | INDEXING | PRODUCTS | SOLVERS
+
+
+@cases(ALL)
 def test_a_gradient_is_pytorchs(device, case):
     agree(device, *case, tolerance=1e-10)
 
@@ -172,7 +248,7 @@ def test_a_gradient_is_pytorchs(device, case):
 TWICE = ("a stencil in place", "std", "cumprod with zeros", "log_softmax", "matrices", "solve")
 
 
-@cases({name: (VIEWS | REDUCTIONS | PRODUCTS | SOLVERS)[name] for name in TWICE})
+@cases({name: ALL[name] for name in (*TWICE, "rows", "assignment")})
 def test_a_gradient_of_a_gradient_is_pytorchs(device, case):
     agree(device, *case, second=True, tolerance=1e-10)
 

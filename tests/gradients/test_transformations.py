@@ -120,7 +120,7 @@ def test_jit_and_every_device_give_the_same_bits(device):
         expected = [g.tobytes() for g in plain(p, x)]
         p, x = [gm.asarray(y, device=device) for y in p], gm.asarray(x, device=device)
         assert [g.tobytes() for g in jitted(p, x)] == expected
-    assert not jitted.explain(p, x).refusal
+    assert not jitted.explain(p, x).not_replayed
 
 
 def test_a_gradient_crosses_devices(device):
@@ -178,7 +178,7 @@ def test_a_rule_for_a_handwritten_kernel():
         for i in range(len(x)):
             y[i] = x[i] ** 3
 
-    kernel = gm.register("cube_to_differentiate", "(n)->(n)", ["d->d"], cpu=kernel)
+    kernel = gm.register("cube_to_differentiate", "(n)->(n)", types="d->d", cpu=kernel)
     with pytest.raises(NotImplementedError, match=r"(?s)for cube_to_diff.*kernel\(x\).sum"):
         gm.grad(lambda x: kernel(x).sum())(X)
     cube = gm.custom_vjp(kernel)

@@ -122,7 +122,6 @@ def test_lazy_tensors_are_resolved_and_never_written(torch, device):
 
 
 REFUSED = {
-    r"requires a gradient.*detach\(\)": lambda torch, x: x.requires_grad_(),
     "dense tensors.*sparse_coo": lambda torch, x: x.to_sparse(),
     "is on meta": lambda torch, x: x.to("meta"),
     "float8_e5m2": lambda torch, x: x.to(torch.float8_e5m2),
@@ -135,6 +134,11 @@ def test_a_tensor_that_cannot_be_used_is_refused(words, spoil, torch, device):
     for call in (gm.asarray, gm.sin, gm.add.reduce, lambda t: gm.sin(GRID[:, 0], out=t)):
         with pytest.raises(TypeError, match=words):
             call(tensor)
+
+
+def test_an_array_cannot_wrap_a_tensor_that_requires_a_gradient(torch, device):
+    with pytest.raises(TypeError, match=r"requires a gradient.*detach\(\)"):
+        gm.asarray(torch.ones(3, device=device, requires_grad=True))
 
 
 def test_a_tensor_with_no_memory_and_a_masked_neighbour_are_refused(torch, device):

@@ -24,9 +24,9 @@ def _step(body: Callable[..., Value], dtype: DType, count: int, **settings: Any)
     return Map(body.__name__, lambda *x: [body(*x, **settings)], (dtype,) * count, (dtype,))
 
 
-def pullback(rule: Callable[[Any, Any], Any]) -> Callable[[Body], Body]:
-    """Declare the derivative of a function of one vector: from the result's cotangent and the
-    operand, whose core axes are last, to the operand's cotangent."""
+def pullback(rule: Callable[[Any, Any, Any], Any]) -> Callable[[Body], Body]:
+    """Declare the derivative of a function of one vector: from `f` (see `maths.declare`), the
+    result's cotangent and the operand, whose core axes are last, to the operand's cotangent."""
 
     def declare(body: Body) -> Body:
         body.pullback = rule  # type: ignore[attr-defined]
@@ -35,9 +35,14 @@ def pullback(rule: Callable[[Any, Any], Any]) -> Callable[[Body], Body]:
     return declare
 
 
+def _softmax_pullback(f: Any, g: Any, x: Any) -> Any:
+    y = softmax(x)
+    return f.times(y, g - f.times(g, y).sum(-1, keepdims=True))
+
+
 @adopt
 @gufunc("(n)->(n)")
-@pullback(lambda g, x: (y := softmax(x)) * (g - (g * y).sum(-1, keepdims=True)))
+@pullback(_softmax_pullback)
 def softmax(x: Any) -> Any:
     """exp(x) / sum(exp(x)) along `axis`, the last by default. A row of only -inf gives NaN."""
     dtype, x = as_floats("softmax", x)
@@ -49,7 +54,7 @@ def softmax(x: Any) -> Any:
 
 @adopt
 @gufunc("(n)->(n)")
-@pullback(lambda g, x: g - softmax(x) * g.sum(-1, keepdims=True))
+@pullback(lambda f, g, x: g - f.times(softmax(x), g.sum(-1, keepdims=True)))
 def log_softmax(x: Any) -> Any:
     """The logarithm of `softmax`, which stays finite where that underflows."""
     dtype, x = as_floats("log_softmax", x)
@@ -59,7 +64,7 @@ def log_softmax(x: Any) -> Any:
 
 @adopt
 @gufunc("(n)->()")
-@pullback(lambda g, x: g * softmax(x))
+@pullback(lambda f, g, x: f.times(g, softmax(x)))
 def logsumexp(x: Any) -> Any:
     """log(sum(exp(x))) along `axis`, the last by default, with no overflow on the way."""
     dtype, x = as_floats("logsumexp", x)

@@ -93,7 +93,7 @@ class Cotangent:
             return _rearranged(self._total, self._form, place.form)
         return self.writeable(place)
 
-    def writeable(self, place: Place) -> Array:
+    def writeable(self, place: Place) -> Any:
         """The sum so far, as a view through which it may be changed."""
         for offset, (shape, strides, indices, values) in self._picked:
             np.add.at(self._view(offset, shape, strides), indices, values)
@@ -118,7 +118,7 @@ class Cotangent:
         else:
             np.add(view, g, out=view)
 
-    def _view(self, offset: int, shape: Shape, strides: Strides) -> Array:
+    def _view(self, offset: int, shape: Shape, strides: Strides) -> Any:
         form, (low, high) = self._form, self._form.span
         if not self._is_own:
             size = (high - low) // form.dtype.itemsize

@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from ..plan.operations import Map
 from ..typetable import Row
-from ..ufuncs.registry import built_in
 from . import traced
-from .steps import CONSTANT, NOTHING, Rule, Step, as_type, times, widened
-
-
-class _Functions:
-    """The `f` of `maths.declare.derivative`."""
-
-    times = times
-
-    def __getattr__(self, name: str) -> Any:
-        found = built_in.get(name) or (name != "i0" and vars(np).get(name))
-        return found or getattr(import_module("gumathpy.special"), name)
-
-
-functions = _Functions()
+from .steps import CONSTANT, NOTHING, Rule, Step, as_type, functions, times, widened
 
 
 def rule(op: Any) -> Rule | None:

@@ -54,6 +54,8 @@ class Pass:
                 f"{name}: with has_aux=True the function must return a pair; "
                 f"got {_described(result)}"
             )
+        self.value: Any
+        self.aux: Any
         self.value, self.aux = result if has_aux else (result, None)
         self.changes_arguments = any(x._buffer in tape.written for x, _ in pairs)
         self._outputs = [tape.place(y) for y in leaves(self.value)]

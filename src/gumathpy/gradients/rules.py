@@ -1,7 +1,7 @@
 """Enters every rule where the tape looks for it."""
 
-from . import elementwise, products, reductions, routines, traced
+from . import elementwise, indexing, products, reductions, routines, traced
 from .tape import CALL_RULES, ROUTINE_RULES
 
-CALL_RULES.extend(kind.rule for kind in (elementwise, reductions, traced, products))
+CALL_RULES.extend(kind.rule for kind in (elementwise, reductions, traced, products, indexing))
 ROUTINE_RULES.update(routines.RULES)

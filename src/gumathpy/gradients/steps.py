@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..array import Array
 from ..backends import get_device
@@ -19,6 +22,7 @@ from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.operations import Map, Operation, copying
 from ..typetable import Function, Row
 from ..ufuncs.elementwise import _map
+from ..ufuncs.registry import built_in
 from ..ufuncs.ufunc import Ufunc
 
 
@@ -72,6 +76,19 @@ def _times(x: Value, y: Value) -> Value:
 
 
 times = Ufunc(_HELPERS["times"])
+
+
+class _Functions:
+    """The `f` of `maths.declare.derivative`."""
+
+    times = times
+
+    def __getattr__(self, name: str) -> Any:
+        found = built_in.get(name) or (name != "i0" and vars(np).get(name))
+        return found or getattr(import_module("gumathpy.special"), name)
+
+
+functions = _Functions()
 
 
 def widened(x: Any) -> Any:

@@ -20,7 +20,7 @@ from ..plan.nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Read
 from ..plan.operations import Map, Operation
 from ..typetable import Row
 from .backward import through
-from .steps import NoDerivative, Rule, Step, as_type, constant, copied, run
+from .steps import NoDerivative, Rule, Step, as_type, constant, copied, functions, run
 
 
 def pull_elementwise(step: Step, row: Row, cotangents: Sequence[Any]) -> list[Any]:
@@ -115,8 +115,5 @@ def _pull_declared(step: Step, g: Any) -> list[Any]:
     g = np.moveaxis(g, places[0], -1) if places else g[..., None]
     x = np.moveaxis(step.operand(0), axis, -1)
     working = x._form.dtype.working
-    part = step.op.pullback(as_type(g, working), as_type(x, working))
-    # A row of -inf has no weights. If it is masked out, it must give no NaN.
-    return [
-        np.moveaxis(np.where((g != 0).any(-1, keepdims=True) | (part == part), part, 0), -1, axis)
-    ]
+    part = step.op.pullback(functions, as_type(g, working), as_type(x, working))
+    return [np.moveaxis(part, -1, axis)]

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..expr import Program
 from ..expr.reducer import Reducer
@@ -44,6 +44,8 @@ class Scatter(NamedTuple):
 
     update: Program
     duplicates: Duplicates
+    origin: Any = None
+    """The function and the row of an `at`, for transformations of the graph."""
 
 
 class ScatterLayout(NamedTuple):

@@ -59,7 +59,9 @@ def simplified(nodes: Sequence[Node], roots: Sequence[Root]) -> tuple[list[Node]
         if reads and not updates(op) and number not in overwritten and _is_alone(nodes, number):
             twin = first.setdefault(node, number)
             value, offset, view = reads[0]
-            if op is copying(form.dtype) and not offset and number not in stored:
+            if op is copying(form.dtype) and not (
+                offset or number in stored or value in overwritten
+            ):
                 twin = value if _are_alike(result[value][2], view, form) else twin
             if twin != number:
                 same[number] = twin

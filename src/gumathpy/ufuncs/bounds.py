@@ -33,7 +33,7 @@ def check_bounds(indices: Any, form: Form, length: int, axis: int) -> None:
 
 
 def _check(indices: Any, form: Form, length: int, axis: int) -> None:
-    if graphs and isinstance(indices, Wrapper) and is_within(indices, length):
+    if isinstance(indices, Wrapper) and is_within(indices, length):
         return
     if (reach := greatest(form, wraps=True)(indices) + 1) > length:
         index = _stray(indices, -length)

@@ -150,4 +150,4 @@ def _updating(function: Function, row: Row, target: DType, other: DType) -> Scat
     elif result is target and target.kind in function.any_order:
         is_lattice = function.keeps or function in (TABLE["bitwise_and"], TABLE["bitwise_or"])
         duplicates = Duplicates.IDEMPOTENT if is_lattice else duplicates
-    return Scatter(trace(body, [target, other]), duplicates)
+    return Scatter(trace(body, [target, other]), duplicates, (function, row))
