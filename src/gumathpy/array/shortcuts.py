@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import cache, partial
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ _ARITHMETIC |= {"floordiv": "floor_divide", "mod": "remainder"}
 _ARITHMETIC |= {"lshift": "left_shift", "rshift": "right_shift"}
 _ARITHMETIC |= {name: f"bitwise_{name}" for name in ("and", "or", "xor")}
 _NUMPY_SCALARS = {np.float64, np.float32, np.int64, np.int32, np.complex128}
+_unpackers = [Struct(f"{2 * ndim + 1}q").unpack for ndim in range(33)]
 _COPY, _MATMUL = built_in["copy"], built_in["matmul"]
 
 
@@ -56,11 +58,11 @@ def install() -> None:
 
 
 def _view_form(form: Form, packed: bytes) -> Form:
-    offset, *words = memoryview(packed).cast("q")
-    misalignment = form.misalignment + offset
-    misalignment %= (opened(form.device) or get_device(form.device)).alignment
-    geometry = tuple(words[::2]), tuple(words[1::2]), misalignment
-    return shared_form(form.device, form.dtype, *geometry, Array, form.readonly)
+    words, device = _unpackers[len(packed) >> 4](packed), form.device
+    misalignment = (form.misalignment + words[0]) % (opened(device) or get_device(device)).alignment
+    return shared_form(
+        device, form.dtype, words[1::2], words[2::2], misalignment, Array, form.readonly
+    )
 
 
 def _forward(ufunc: Ufunc, mode: bool, out: None, *arguments: Any) -> Any:

@@ -49,7 +49,7 @@ class Context(NamedTuple):
     """How many leading arguments stand in that key as themselves."""
     array: type
     view_form: Callable[..., Any]
-    """With a form and the words of a view (offset, then extent and stride by axis), another key."""
+    """With an element's form and a view's words (offset, then each extent and stride): a key."""
     mode: Callable[[], Any]
     graphs: list[Any]
     steps: dict[Any, Any] = steps
@@ -63,6 +63,7 @@ class Context(NamedTuple):
     overflow: type = OverflowError
     shape: str = "shape"
     strides: str = "strides"
+    element: str = "element"
     out: str = "out"
     reach: str = "reach"
 
@@ -146,9 +147,9 @@ class _Source:
         builder, python = self._builder, self._python
         self._miss_if(type_of(array).differs(self._the("array")))
         form = slot(array, View, "_form")[0]
-        shape, strides = (
+        shape, strides, element = (
             self._own(python("PyObject_GetAttr", form, self._the(name)))
-            for name in ("shape", "strides")
+            for name in ("shape", "strides", "element")
         )
         (alone := builder.buffer(8)).store("i64", key)
         items, count = Counter(builder, alone), Counter(builder, 1)
@@ -220,7 +221,7 @@ class _Source:
         words.store("i64", offset.get() & (ALIGNMENT - 1))
         packed = self._own(python("PyBytes_FromStringAndSize", words, axes + 8))
         entry = self._tuple(3)
-        for place, part in enumerate((self._the("view_form"), form, packed)):
+        for place, part in enumerate((self._the("view_form"), element, packed)):
             self._put(items_of(entry) + 8 * place, part)
         found = self._own(python("PyObject_GetItem", self._the("steps"), entry))
         start = python("PyLong_AsSsize_t", slot(array, View, "_offset")[0]) + offset.get()

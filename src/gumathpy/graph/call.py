@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Callable, Sequence
+from struct import Struct
 from typing import Any
 
 from ..backends import device_for
@@ -19,6 +19,7 @@ from .scopes import graphs, thread
 from .transfers import Conversion, allocate, private_copy, to_device
 from .wrapper import Wrapper, new_form
 
+_pack_input = Struct("4q").pack
 NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")
 
 
@@ -208,14 +209,15 @@ def new_step(
     packers: dict[int, Any],
 ) -> Step:
     """The last of `forms` is the output's."""
-    out, words = forms[-1], array("q")
+    out, words = forms[-1], b""
     for place, form in zip(places, forms):
         if make or form.device == IMMEDIATE:
-            words.extend((place, 0, 0, 0))
+            words += _pack_input(place, 0, 0, 0)
         else:
             (low, high), (start, stop) = form.span, out.span
-            words.extend((place, low - stop, high - start, form is out))
-    return Step(launch, make, out, tuple(map(packers.get, range(len(places)))), words.tobytes())
+            words += _pack_input(place, low - stop, high - start, form is out)
+    listed = tuple(map(packers.get, range(len(places)))) if packers else (None,) * len(places)
+    return tuple.__new__(Step, (launch, make, out, listed, words))
 
 
 def is_apart(operands: Sequence[Any], arrays: Sequence[int], out: View) -> bool:

@@ -82,6 +82,12 @@ class Form:
         return shared_form(*geometry, container, flag)
 
     @cached_property
+    def element(self) -> Form:
+        """The form of the first element: all that a view inherits."""
+        kind = self.misalignment, self.container, self.readonly
+        return shared_form(self.device, self.dtype, (), (), *kind)
+
+    @cached_property
     def span(self) -> tuple[int, int]:
         """The bytes that the operand reaches: from and up to, counted from its first element."""
         return byte_span(self.shape, self.strides, self.dtype.itemsize)
