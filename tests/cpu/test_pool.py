@@ -29,4 +29,4 @@ def test_the_idle_blocks_are_bounded(monkeypatch):
     x = gm.ones(1 << 17)
     arrays = [x + n for n in range(12)]
     arrays.clear()
-    assert 0 < sum(block.size for block in pool._idle) <= 4 << 20
+    assert 0 < sum(block.size for block, _ in pool._blocks) <= 4 << 20

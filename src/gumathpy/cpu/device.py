@@ -47,14 +47,14 @@ class Cpu:
         self, dtype: DType, shape: Shape, strides: Strides, pooled: bool = True
     ) -> Callable[[], NDArray[Any]]:
         if pooled and math.prod(shape) * dtype.itemsize >= pool.LEAST_BYTES:
-            return partial(pool.array, dtype, shape, strides)
+            return pool.allocator(dtype, shape, strides)
         if 0 not in shape and strides in ((), (dtype.itemsize,)):  # the quicker of the two
             return partial(np.empty, shape, dtype.numpy)
         return partial(np.ndarray, shape, dtype.numpy, None, 0, strides)  # type: ignore[arg-type]
 
     def allocate(self, form: Form) -> NDArray[Any]:
         if form.size * form.dtype.itemsize >= pool.LEAST_BYTES:
-            return pool.array(form.dtype, form.shape, form.strides)
+            return pool.allocator(form.dtype, form.shape, form.strides)()
         return np.ndarray(form.shape, form.dtype.numpy, None, 0, form.strides)
 
     def address(self, x: Operand) -> int:

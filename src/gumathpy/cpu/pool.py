@@ -1,4 +1,4 @@
-"""Large blocks of memory that arrays have finished with, kept for the next arrays.
+"""The latest large blocks of memory, which are used again once no array refers to them.
 
 A fresh block costs a page fault for each of its pages, which takes longer than most kernels do.
 """
@@ -6,7 +6,8 @@ A fresh block costs a page fault for each of its pages, which takes longer than 
 from __future__ import annotations
 
 import math
-from collections import deque
+import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,64 +23,55 @@ MOST_BYTES = 512 << 20
 _MOST_BLOCKS = 32
 _LINE = 64
 
-_idle: deque[NDArray[np.uint8]] = deque(maxlen=_MOST_BLOCKS)
-"""The latest last. It has no lock, as a finaliser may run anywhere: each step on it is atomic."""
+Block = tuple[NDArray[np.uint8], int]
+"""With the offset of its first whole cache line."""
+
+_blocks: list[Block] = []
+"""The latest first. It needs no lock: a thread that looks at a block makes it seem to be in use."""
 
 
-class _Lease:
-    """The owner of an array's memory. The block goes back when the last view of it dies."""
-
-    def __init__(self, block: NDArray[np.uint8], size: int) -> None:
-        start = address(block) + -address(block) % _LINE
-        self._block = block
-        self.__array_interface__ = {"data": (start, False), "shape": (size,), "typestr": "|u1"}
-
-    def __del__(self, idle: Any = _idle) -> None:
-        idle.append(self._block)
-        while sum([block.size for block in idle.copy()]) > MOST_BYTES and _oldest() is not None:
-            pass
+def _idle(blocks: list[Block], size: int, references: int) -> Block | None:
+    for memory, start in blocks:
+        if memory.size == size and sys.getrefcount(memory) == references:
+            return memory, start
+    return None
 
 
-def array(dtype: DType, shape: Shape, strides: Strides) -> NDArray[Any]:
-    """A new array, in a block that has been used before if there is one of about its size."""
-    size = math.prod(shape) * dtype.itemsize
+_UNUSED = next(n for n in range(1, 9) if _idle([(np.empty(0, np.uint8), 0)], 0, n))
+"""What `_idle` counts for a block that no array is a view of."""
+
+
+def allocator(dtype: DType, shape: Shape, strides: Strides) -> Callable[[], NDArray[Any]]:
+    size, element = math.prod(shape) * dtype.itemsize, dtype.numpy
     # Eight sizes to an octave, so that an array wastes an eighth at most.
     step = 1 << (size.bit_length() - 4)
     wanted = -(-size // step) * step + _LINE
-    if wanted > MOST_BYTES:
-        _idle.clear()
-        return np.ndarray(shape, dtype.numpy, strides=strides)
-    block = _taken(wanted)
-    if block is None:
-        try:
-            block = np.empty(wanted, np.uint8)
-        except MemoryError:
-            _idle.clear()
-            block = np.empty(wanted, np.uint8)
-    return np.ndarray(shape, dtype.numpy, np.asarray(_Lease(block, size)), 0, strides)
+
+    def allocate() -> NDArray[Any]:
+        memory, start = _idle(_blocks, wanted, _UNUSED) or _new_block(wanted)
+        return np.ndarray(shape, element, memory, start, strides)
+
+    return allocate
 
 
-def _taken(size: int) -> NDArray[np.uint8] | None:
-    """The latest idle block of that size. If there is none, others make room for a new one."""
-    passed: list[NDArray[np.uint8]] = []
-    while (block := _latest()) is not None and block.size != size:
-        passed.append(block)
-    freed = 0
-    while block is None and passed and freed < size:
-        freed += passed.pop().size
-    _idle.extend(reversed(passed))
+def _new_block(size: int) -> Block:
+    _blocks[:] = _beside(size)
+    try:
+        memory = np.empty(size, np.uint8)
+    except MemoryError:
+        _blocks.clear()
+        memory = np.empty(size, np.uint8)
+    block = memory, -address(memory) % _LINE
+    _blocks[:0] = [block] * (size <= MOST_BYTES)
     return block
 
 
-def _latest() -> NDArray[np.uint8] | None:
-    try:
-        return _idle.pop()
-    except IndexError:
-        return None
-
-
-def _oldest() -> NDArray[np.uint8] | None:
-    try:
-        return _idle.popleft()
-    except IndexError:
-        return None
+def _beside(size: int) -> list[Block]:
+    """The blocks to keep beside a new one. Idle ones make room, so as not to add to the peak."""
+    kept, owed, room = [], size, MOST_BYTES - size
+    for block in _blocks[: _MOST_BLOCKS - 1]:
+        if owed > 0 and _idle([block], block[0].size, _UNUSED):
+            owed -= block[0].size
+        elif (room := room - block[0].size) >= 0:
+            kept.append(block)
+    return kept
