@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-import dis
 import enum
+import operator
 import sys
 import types
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
-from itertools import pairwise
+from functools import cached_property, lru_cache, partial
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..backends import get_device
 from ..graph.wrapper import Wrapper
+from .bytecode import names_in
 
 _BY_VALUE = frozenset((type(None), type(...), bool, int, str, bytes, range, frozenset))
-_CONSTANTS = (type, types.BuiltinFunctionType, np.ufunc, np.dtype, enum.Enum, PurePath)
+_CONSTANTS = (np.ufunc, np.dtype, enum.Enum, PurePath)
 _LIBRARIES = sys.stdlib_module_names | {
     *("gumathpy", "numpy", "scipy", "ml_dtypes", "numba", "cupy", "torch", "jax", "jaxlib"),
     *("pandas", "xarray", "dask", "sklearn", "matplotlib", "tqdm", "pytest"),
 }
 _GENERATORS = ("random", "secrets", "numpy.random", "cupy.random")
-_ABSENT = object()
 
 
 class Unkeyable(Exception):
@@ -33,23 +32,21 @@ class Unkeyable(Exception):
 
 
 class Key:
-    """`ignored` has, by a container's id, the entries that the function itself changes; None for
-    all. `contents` has what some containers are to be taken to hold."""
+    """`logs` has, by id, the lists that the function adds to: what they hold is left out.
+    `contents` has what some containers are to be taken to hold."""
 
-    def __init__(
-        self,
-        ignored: dict[int, tuple[Any, set[Any] | None]],
-        contents: dict[int, Any] | None = None,
-    ) -> None:
+    def __init__(self, logs: dict[int, Any], contents: dict[int, Any] | None = None) -> None:
         self.parts: list[Any] = []
         self.arrays: list[Wrapper] = []
         """Our arrays, of which only the forms are in `parts`."""
         self.hosts: list[np.ndarray[Any, Any]] = []
         """NumPy's arrays that the function gets as they are, and may compute with on the host."""
         self.containers: list[Any] = []
+        self.catches = False
+        """Whether any of the functions handles an exception."""
         self._seen: dict[int, int] = {}
         self._is_given_numpy = False
-        self._ignored, self._contents = ignored, contents or {}
+        self._logs, self._contents = logs, contents or {}
 
     def equals(self, other: Key) -> bool:
         ours, theirs = (list(map(id, (*key.arrays, *key.hosts))) for key in (self, other))
@@ -67,12 +64,12 @@ class Key:
             parts.append(x._form if x._form.shape else (x._form, x._is_scalar))
         elif kind is types.ModuleType:
             parts.append(x)
-            self._add_members(x, ())
+            self._add_members(x.__name__, (), x)
             self._is_given_numpy |= x.__name__ in ("numpy", "cupy")
         elif isinstance(x, _CONSTANTS):
-            if _is_generator(x):
-                raise Unkeyable("it may draw from another library's random generator")
             parts.append(x)
+        elif isinstance(x, type | types.BuiltinFunctionType):
+            self._add_callable(x)
         elif isinstance(x, np.generic | complex):
             parts.append((kind, np.asarray(x).dtype, np.asarray(x).tobytes()))
         elif isinstance(x, tuple):
@@ -88,6 +85,17 @@ class Key:
         for item in items:
             self.add(item)
 
+    def _add_callable(self, x: Any) -> None:
+        """A class, or a built-in function or method."""
+        if _is_generator(x):
+            raise Unkeyable("it may draw from another library's random generator")
+        self.parts.append(x)
+        if isinstance(owner := getattr(x, "__self__", None), list | dict | set | np.ndarray):
+            self.add(owner)
+        elif isinstance(x, type) and id(x) not in self._seen and _is_users(x.__module__):
+            self._seen[id(x)] = len(self._seen)
+            self._add_all(type, () if issubclass(x, enum.Enum) else _members(x))
+
     def _add_object(self, x: Any, kind: type) -> None:
         if kind is types.FunctionType:
             self._add_function(x)
@@ -102,11 +110,13 @@ class Key:
             self._add_all(kind, (x.__func__, x.__self__))
         elif kind is partial:
             self._add_all(kind, (x.func, x.args, x.keywords))
+        elif kind is np.vectorize:
+            self._add_all(kind, (x.pyfunc, x.otypes))
         elif hasattr(kind, "_keyed_by"):
             self._add_all(kind, x._keyed_by())
         elif kind is types.SimpleNamespace or (_is_users(kind.__module__) and _is_plain(kind)):
             slots = [getattr(x, name, None) for name in _slots_of(kind)]
-            self._add_all(kind, [*getattr(x, "__dict__", {}).items(), *slots, *_members(kind)])
+            self._add_all(kind, [*getattr(x, "__dict__", {}).items(), *slots, kind])
         elif _is_library_constant(x) and not _is_generator(x):
             self.parts.append(x)
         else:
@@ -116,15 +126,12 @@ class Key:
 
     def _add_container(self, x: Any) -> None:
         self.containers.append(x)
-        (_, skipped), name = self._ignored.get(id(x), (x, ())), id(x)
-        x = self._contents.get(name, x)
-        if skipped is None:
-            self.parts.append(name)
-        elif isinstance(x, set):
+        if id(x) in self._logs:
+            self.parts.append(id(x))
+        elif isinstance(x := self._contents.get(id(x), x), set):
             self.parts.append(frozenset(x))
         else:
-            items = x.items() if isinstance(x, dict) else enumerate(x)
-            self._add_all(type(x), [y for item in items if item[0] not in skipped for y in item])
+            self._add_all(type(x), _items(x))
 
     def _add_function(self, function: types.FunctionType) -> None:
         if not _is_users(function.__globals__.get("__name__") or ""):
@@ -132,8 +139,9 @@ class Key:
             if wrapped := getattr(function, "__wrapped__", None):
                 self.add(wrapped)
             return
-        names, known = _names_in(code := function.__code__), function.__globals__
+        names, known = names_in(code := function.__code__), function.__globals__
         self.parts.append(code)
+        self.catches |= names.catches
         named = [(name, known[name]) for name in names.variables if name in known]
         for name, cell in zip(code.co_freevars, function.__closure__ or ()):
             with suppress(ValueError):  # it may not have been assigned yet
@@ -141,33 +149,39 @@ class Key:
         for name, value in named:
             if type(value) is types.ModuleType:
                 self.parts.append(value)
-                self._add_members(value, names.attributes.get(name, ()))
+                self._add_members(value.__name__, names.attributes.get(name, ()), value)
             else:
                 self.add(value)
+        for name, attributes in names.imports.items():
+            self._add_members(name, attributes, sys.modules.get(name))
+        for name, value in vars(function).items():
+            self.add(None if name.startswith("__") else value)
         if function.__defaults__ or function.__kwdefaults__:
             self.add((function.__defaults__, *(function.__kwdefaults__ or {}).values()))
         if self._is_given_numpy and "random" in names.attributes:
             raise Unkeyable("it may draw from the random generators of a module that it is given")
 
-    def _add_members(self, module: types.ModuleType, attributes: Iterable[str]) -> None:
-        name = module.__name__
+    def _add_members(self, name: str, attributes: Iterable[str], module: Any) -> None:
         if name in _GENERATORS or (name in ("numpy", "cupy") and "random" in attributes):
             raise Unkeyable(f"it may draw from {name}'s own random generators")
-        if _is_users(name):
+        if module and _is_users(name):
             for attribute in attributes:
                 self.add(vars(module).get(attribute))
 
 
-def changes(old: Any, new: Any) -> tuple[set[Any] | None, list[Any]]:
-    """Which entries of a container differ, or None if that has no meaning; and what they held."""
+def _items(container: Any) -> list[Any]:
+    pairs = container.items() if isinstance(container, dict) else [container]
+    return [x for pair in pairs for x in pair]
+
+
+def additions(old: Any, new: Any) -> list[Any] | None:
+    """What was appended to a list. None if a container changed in any other way."""
     if isinstance(new, set):
-        return None if old != new else set(), []
-    if isinstance(new, list):
-        if len(old) != len(new):
-            return None, [old, new]
-        old, new = dict(enumerate(old)), dict(enumerate(new))
-    names = {name for name in (*old, *new) if old.get(name, _ABSENT) is not new.get(name, _ABSENT)}
-    return names, [each.get(name) for each in (old, new) for name in names]
+        return [] if old == new else None
+    before, after = _items(old), _items(new)
+    is_kept = len(before) <= len(after) and all(map(operator.is_, before, after))
+    added = after[len(before) :]
+    return added if is_kept and (isinstance(new, list) or not added) else None
 
 
 def aliasing(arrays: Sequence[Wrapper]) -> tuple[list[Wrapper], tuple[Hashable, ...]]:
@@ -206,28 +220,6 @@ def _overlaps(arrays: Sequence[tuple[int, Wrapper]]) -> list[Hashable]:
     return list(sorted(found))
 
 
-class _Names(NamedTuple):
-    variables: dict[str, None]
-    """The globals."""
-    attributes: dict[str, dict[str, None]]
-    """What is read from each variable."""
-
-
-@lru_cache(maxsize=4096)
-def _names_in(code: types.CodeType) -> _Names:
-    """What a function names, or any that it defines."""
-    names, pending = _Names({}, {}), [code]
-    for each in pending:
-        pending += [x for x in each.co_consts if isinstance(x, types.CodeType)]
-        steps = [step for step in dis.get_instructions(each) if step.opname != "EXTENDED_ARG"]
-        for step, following in pairwise(steps):
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL"):
-                names.variables[step.argval] = None
-            if following.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(step.argval, str):
-                names.attributes.setdefault(step.argval, {})[following.argval] = None
-    return names
-
-
 @lru_cache(maxsize=1024)
 def _is_users(module: str) -> bool:
     return module.partition(".")[0] not in _LIBRARIES
@@ -251,9 +243,13 @@ def _slots_of(kind: type) -> list[str]:
 def _members(kind: type) -> list[Any]:
     """The methods and other attributes of a user's class."""
     own = (vars(base) for base in kind.__mro__ if _is_users(base.__module__))
-    named = (x for each in own for name, x in each.items() if name[:1] != "_" or callable(x))
-    functions = (getattr(x, "fget", None) or getattr(x, "__func__", x) for x in named)
-    return [x for x in functions if not isinstance(x, types.MemberDescriptorType)]
+    found = []
+    for name, x in (item for each in own for item in each.items()):
+        if isinstance(x, property | cached_property | classmethod | staticmethod):
+            found.append(getattr(x, "fget", None) or getattr(x, "func", None) or x.__func__)  # type: ignore[union-attr]
+        elif callable(x) or not (name.startswith(("__", "_abc_")) or hasattr(x, "__set__")):
+            found.append(x)
+    return found
 
 
 def _is_generator(x: Any) -> bool:

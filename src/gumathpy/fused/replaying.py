@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import pickle
 import pkgutil
+import random
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from functools import partial, update_wrapper
@@ -20,7 +22,7 @@ from ..nests import leaves, mapped
 from ..reproducibility import is_reproducible
 from .explaining import Explanation, undoing
 from .foreign import Arguments
-from .keys import Key, Unkeyable, aliasing, changes, is_whole
+from .keys import Key, Unkeyable, additions, aliasing, is_whole
 from .scope import fusion
 
 MOST_RECORDINGS = 128
@@ -51,7 +53,7 @@ class Jit:
     def __init__(self, function: Callable[..., Any]) -> None:
         update_wrapper(self, function, updated=())
         self._entries: dict[Hashable, _Entry] = {}
-        self._ignored: dict[int, tuple[Any, set[Any] | None]] = {}
+        self._logs: dict[int, list[Any]] = {}
 
     def __repr__(self) -> str:
         return f"<gumathpy.jit of {self.__wrapped__!r}>"
@@ -115,7 +117,7 @@ class Jit:
         return Explanation.of(getattr(self, "__name__", "the function"), recorder)
 
     def _key(self, given: Arguments, contents: dict[int, Any] | None = None) -> Key:
-        key = Key(self._ignored, contents)
+        key = Key(self._logs, contents)
         key.parts += is_reproducible(), default_device_name(False), len(given.arguments)
         for x in (*given.arguments, *given.keywords.items(), self.__wrapped__):
             key.add(x)
@@ -129,12 +131,13 @@ class Jit:
         recorder.refusal = refusal
         hosts = tuple(x.tobytes() for x in key.hosts) if key and not refusal else ()
         before = {id(x): x.copy() for x in key.containers} if key and not refusal else {}
+        draws = None if refusal else _global_generators()
         wraps = refusal != _NOT_FOR_ARRAYS
         with recording_into(recorder):
             try:
                 try:
                     result = given.call(self.__wrapped__, wraps=wraps)
-                except (TypeError, AttributeError):
+                except (TypeError, AttributeError, AssertionError):
                     if not (wraps and given.foreign and recorder.start_again()):
                         raise
                     recorder.refusal, wraps = _NOT_FOR_ARRAYS, False
@@ -144,6 +147,8 @@ class Jit:
                 written = tuple(slot for slot in recorder.changed if slot < len(firsts))
                 given.note_writes([firsts[slot]._buffer for slot in written])
         if key and not refusal:
+            if draws != _global_generators():
+                recorder.refuse("it draws from a global random generator", locates=False)
             key = self._checked(given, key, before, hosts, recorder)
             results = _template(result, key, recorder)
             entry = _Entry(recorder.refusal)
@@ -160,9 +165,11 @@ class Jit:
     ) -> Key:
         """Refuse a call that changed what it depends on. Gives the key for its recording.
 
-        What a function adds to a list or a dict that it names, such as a log, is left out of keys.
+        What a function appends to a list that it names, such as a log, is left out of keys.
         """
         refuse = partial(recorder.refuse, locates=False)
+        if key.catches and recorder.may_raise:
+            refuse("it may catch an error that depends on values")
         kept = recorder.kept_constants()
         is_aliased = any(np.may_share_memory(x, y) for x in kept for y in key.hosts)
         if is_aliased or hosts != tuple(x.tobytes() for x in key.hosts):
@@ -171,17 +178,22 @@ class Jit:
             if not key.equals(self._key(given, before)):
                 refuse("it changes a variable or an attribute that it names")
             for container in key.containers:
-                entries, values = changes(before[id(container)], container)
-                if arrays_among(leaves(values)) or (entries != set() and given.holds(container)):
-                    refuse("it changes a list or a dict that holds arrays, or that is an argument")
-                elif entries != set():
-                    known = self._ignored.get(id(container), (None, set()))[1]
-                    both = None if entries is None or known is None else entries | known
-                    self._ignored[id(container)] = container, both
+                added = additions(before[id(container)], container)
+                if added is None or arrays_among(leaves(added)):
+                    refuse("it changes a list, a dict or a set")
+                elif added and given.holds(container):
+                    refuse("it changes a list that is an argument")
+                elif added:
+                    self._logs[id(container)] = container
             return key if recorder.refusal else self._key(given)
         except Unkeyable as error:
             refuse(str(error))
             return key
+
+
+def _global_generators() -> Any:
+    """The states of Python's and NumPy's, from which a library such as SciPy may draw."""
+    return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))
 
 
 def _still_holds(entry: _Entry, key: Key) -> bool:

@@ -121,6 +121,8 @@ class Recorder(Graph):
         """Each plan with its nodes' lines, and each other step with its own."""
         self.refusal = ""
         """Why the steps cannot be replayed."""
+        self.may_raise = False
+        """Whether some step could fail on other values."""
         super().__init__()
 
     def _clear(self) -> None:
@@ -237,6 +239,7 @@ class Recorder(Graph):
         return super()._run(plan, written, made)
 
     def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
+        self.may_raise = True
         # If a check fails, the writes before it must have been done.
         if not checks or any(each() in self._slots for each in self._written if each()):
             self.flush()
@@ -245,9 +248,9 @@ class Recorder(Graph):
             self.refuse("it writes to an array of another library that is no argument")
         for x in arrays:
             self.slot(x._buffer)
-        return False
         for x in arrays_among(repeat.writes):
             self._will_change(x._buffer)
+        return False
 
     def resolved(self, arguments: tuple[Any, ...]) -> Any:
         return mapped(lambda x: x.value if isinstance(x, Late) else x, arguments)
