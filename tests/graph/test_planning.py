@@ -64,6 +64,7 @@ ONE_KERNEL = {
     "strided views": lambda x, y: (x * 2)[::-2, ::3].T + 1,
     "roll": lambda x, y: np.roll(x * 2, 1, 0) + np.roll(y, -3, 1),
     "a sum of a roll": lambda x, y: (np.roll(x, 1, 1) * y).sum(1),
+    "pad by edges": lambda x, y: np.pad(x, 1, "edge")[2:, :-2] * np.pad(y, 1, "reflect")[:-2, 2:],
     "pad": lambda x, y: np.pad(x + y, 1)[:-2, 2:] + np.pad(y, 1, "wrap")[2:, 1:-1],
     "concatenate": lambda x, y: np.exp(np.concatenate([x * 2, y + 1], 1)),
     "a mask": masked,

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ COPYING_MODES = {
     "symmetric": {"reflect_type"},
 }
 """The modes of `pad` that only copy, and the keywords of each."""
+_MOST_SLICED_AXES = 4
+"""Each triples the pieces."""
 
 
 @implements(np.roll)
@@ -86,35 +88,29 @@ def copied_pad(array: Array, widths: Any, mode: str, values: Any) -> Any:
     shape = [before + n + after for n, (before, after) in zip(array.shape, widths)]
     order = "F" if array.flags.f_contiguous and not array.flags.c_contiguous else "C"
     result: Any = empty(shape, array.dtype, order, device=array.device)
-    inside = [slice(before, before + n) for n, (before, _) in zip(array.shape, widths)]
-    result[(*inside, ...)] = array
-    for axis, (n, (before, after)) in enumerate(
-        zip(array.shape, widths) if mode != "empty" else ()
-    ):
-        # The later axes are padded afterwards, and so give the corners.
-        lines = np.moveaxis(
-            result[(*[slice(None)] * axis, slice(None), *inside[axis + 1 :])], axis, 0
-        )
-        original = lines[before : before + n]
-        for side, (margin, source) in enumerate(
-            ((lines[:before][::-1], original[::-1]), (lines[before + n :], original))
-        ):
-            if mode == "constant":
-                margin[...] = values[axis][side]
-            elif mode == "edge" or n == 1:
-                margin[...] = source[-1:]
-            else:
-                for start, piece in _pieces(source, mode, (before, after)[side]):
-                    margin[start : start + len(piece)] = piece
+    axes = [(n, *pair) for n, pair in zip(array.shape, widths)]
+    if mode in ("constant", "empty"):
+        inside = [slice(before, before + n) for n, before, _ in axes]
+        result[(*inside, ...)] = array
+        for axis, (n, before, _) in enumerate(axes if mode == "constant" else ()):
+            for side, margin in enumerate((slice(before), slice(before + n, None))):
+                # The later axes are padded afterwards, and so give the corners.
+                result[(*[slice(None)] * axis, margin, *inside[axis + 1 :])] = values[axis][side]
+    elif array.ndim <= _MOST_SLICED_AXES and all(max(pair) < n for n, *pair in axes):
+        for pairs in product(*(_pieces(mode, *axis) for axis in axes)):
+            result[(*(to for to, _ in pairs), ...)] = array[(*(source for _, source in pairs), ...)]
+    elif result.size:
+        result[...] = array[np.ix_(*(np.pad(np.arange(n), pair, mode) for n, *pair in axes))]  # type: ignore[call-overload]
     return result
 
 
-def _pieces(source: Any, mode: str, width: int) -> Iterator[tuple[int, Any]]:
-    """What follows `source`, in views of it, and where each starts."""
-    turns = {
-        "wrap": (source, source),
-        "symmetric": (source[::-1], source),
-        "reflect": (source[-2::-1], source[1:]),
+def _pieces(mode: str, n: int, before: int, after: int) -> list[tuple[slice, slice]]:
+    """Along one axis, each part of the result and what it copies. No margin is as long as n."""
+    first, last = {
+        "edge": (slice(1), slice(-1, None)),
+        "wrap": (slice(-before, None), slice(after)),
+        "symmetric": (slice(before - 1, None, -1), slice(-1, -1 - after, -1)),
+        "reflect": (slice(before, 0, -1), slice(-2, -2 - after, -1)),
     }[mode]
-    for turn, start in enumerate(range(0, width, len(turns[0])) if width else ()):
-        yield start, turns[turn % 2][: width - start]
+    margins = [(slice(before), first)] * bool(before), [(slice(-after, None), last)] * bool(after)
+    return [(slice(before, before + n), slice(None)), *margins[0], *margins[1]]
