@@ -65,6 +65,7 @@ class Lanes:
         self.builder = builder
         self.target = target
         self.width = width
+        self.walks_slices = False
 
     def type(self, dtype: DType) -> str:
         return self.vector(scalar_type(dtype))
@@ -178,22 +179,25 @@ class Lanes:
         values.update(zip(step.results, [result.read() for result in results]))
 
     def _loop(self, step: Loop, values: dict[Register, str]) -> None:
-        builder = self.builder
+        builder, limit = self.builder, step.limit
         active, *state = self._variables([step.active, *step.initial], values)
-        steps = Counter(builder, 0)
-        trips, limit = (step.limit, 0) if isinstance(step.limit, Trips) else (None, step.limit)
+        steps, goes_on = Counter(builder, 0), Variable(builder, "i1", self.any(active.read()))
+        in_step = isinstance(limit, Trips) and limit.in_step
+        most = (limit.most if in_step else None) if isinstance(limit, Trips) else limit
 
         def unfinished() -> str:
-            some = self.any(active.read())
-            return some if trips else builder.let(f"and i1 {some}, {steps.get() < limit}")
+            some = goes_on.read()
+            return some if most is None else builder.let(f"and i1 {some}, {steps.get() < most}")
 
         with builder.as_long_as(unfinished):
             values.update(zip(step.results, [variable.read() for variable in state]))
             self._run_steps(step.body, values)
             following = [step.still_active, *step.following]
-            mask = "splat (i1 true)" if trips and (trips.in_step or self.width == 1) else None
-            self._assign_where(mask or active.read(), [active, *state], following, values)
-            if trips:
+            mask = "splat (i1 true)" if in_step or self.width == 1 else active.read()
+            self._assign_where(mask, [active, *state], following, values)
+            if not in_step:
+                goes_on.set(self.any(active.read()))
+            if isinstance(limit, Trips):
                 interrupts.poll(builder, cost_of(step.body))
             steps.advance(1)
         values.update(zip(step.results, [variable.read() for variable in state]))

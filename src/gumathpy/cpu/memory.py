@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from ..dtypes import BOOL, INT64, DType
@@ -13,34 +14,44 @@ if TYPE_CHECKING:
 
 
 def load(lanes: Lanes, addresses: str, present: str, dtype: DType) -> str:
-    """One plain load if the lanes are all present and side by side; a gather if any is."""
-    builder, scalar = lanes.builder, f"i{dtype.bits}"
-    kind, result = lanes.vector(scalar), Variable(builder, lanes.vector(scalar))
-    first, is_plain, is_ragged = _arrangement(lanes, addresses, present, dtype)
-    with builder.when(is_plain):
-        result.set(first.load(kind))
-    with builder.when(is_ragged):
-        pointers = lanes.change("inttoptr", addresses, "i64", "ptr")
-        result.set(gather(lanes, scalar, pointers, present))
+    """The LOAD primitive."""
+    scalar = f"i{dtype.bits}"
+    result = Variable(lanes.builder, kind := lanes.vector(scalar))
+    _access(
+        lanes,
+        addresses,
+        present,
+        dtype.itemsize,
+        together=lambda first: result.set(first.load(kind)),
+        each=lambda places: result.set(lanes.gather(scalar, [at.load(scalar) for at in places])),
+        anywhere=lambda pointers: result.set(gather(lanes, scalar, pointers, present)),
+    )
     return lanes.from_bits(result.read(), dtype)
 
 
 def store(lanes: Lanes, addresses: str, present: str, values: str, dtype: DType) -> None:
-    """The reverse of `load`."""
-    builder, scalar, width = lanes.builder, f"i{dtype.bits}", lanes.width
-    kind, bits = lanes.vector(scalar), lanes.to_bits(values, dtype)
-    first, is_plain, is_ragged = _arrangement(lanes, addresses, present, dtype)
-    with builder.when(is_plain):
-        first.store(kind, bits)
-    with builder.when(is_ragged):
-        builder.call(
-            f"llvm.masked.scatter.v{width}{scalar}.v{width}p0",
-            "void",
-            (kind, bits),
-            (lanes.vector("ptr"), lanes.change("inttoptr", addresses, "i64", "ptr")),
-            ("i32", "1"),
-            (lanes.type(BOOL), present),
-        )
+    """The STORE primitive."""
+    scalar, bits = f"i{dtype.bits}", lanes.to_bits(values, dtype)
+    kind = lanes.vector(scalar)
+
+    def each(places: Sequence[Word]) -> None:
+        for lane, at in enumerate(places):
+            at.store(scalar, lanes.lane(scalar, bits, lane))
+
+    def scatter(pointers: str) -> None:
+        name = f"llvm.masked.scatter.v{lanes.width}{scalar}.v{lanes.width}p0"
+        arguments = (lanes.vector("ptr"), pointers), ("i32", "1"), (lanes.type(BOOL), present)
+        lanes.builder.call(name, "void", (kind, bits), *arguments)
+
+    _access(
+        lanes,
+        addresses,
+        present,
+        dtype.itemsize,
+        together=lambda first: first.store(kind, bits),
+        each=each,
+        anywhere=scatter,
+    )
 
 
 def gather(lanes: Lanes, scalar: str, pointers: str, present: str) -> str:
@@ -54,17 +65,46 @@ def gather(lanes: Lanes, scalar: str, pointers: str, present: str) -> str:
     )
 
 
-def _arrangement(lanes: Lanes, addresses: str, present: str, dtype: DType) -> tuple[Word, str, str]:
-    """The first address; whether one plain access will do; and whether another kind is needed."""
+def _access(
+    lanes: Lanes,
+    addresses: str,
+    present: str,
+    size: int,
+    *,
+    together: Callable[[Word], None],
+    each: Callable[[Sequence[Word]], None],
+    anywhere: Callable[[str], None],
+) -> None:
+    """Choose, as the kernel runs, the quickest way that the addresses allow.
+
+    Lanes that walk slices are mostly equally far apart, and then scalar accesses beat a gather.
+    """
     builder, words = lanes.builder, lanes.type(INT64)
     first = Word(builder, lanes.lane("i64", addresses, 0))
     if lanes.width == 1:
-        return first, lanes.any(present), "false"
-    even = builder.let(
-        f"add {words} {lanes.splat('i64', first)}, {lanes.ramp(INT64, dtype.itemsize)}"
-    )
-    apart = builder.let(f"icmp ne {words} {addresses}, {even}")
-    absent = builder.let(f"xor {lanes.type(BOOL)} {present}, splat (i1 true)")
-    is_ragged = lanes.any(lanes.plain(Op.OR, BOOL, apart, absent))
-    is_plain = builder.let(f"xor i1 {is_ragged}, true")
-    return first, is_plain, builder.let(f"and i1 {is_ragged}, {lanes.any(present)}")
+        with builder.when(lanes.any(present)):
+            together(first)
+        return
+
+    def unless_apart(step: Word | int, access: Callable[[], None]) -> str:
+        """Do `access` if all lanes are present and `step` apart. Gives whether they are not."""
+        ramp = builder.let(f"mul {words} {lanes.splat('i64', step)}, {lanes.ramp(INT64)}")
+        even = builder.let(f"add {words} {lanes.splat('i64', first)}, {ramp}")
+        astray = builder.let(f"icmp ne {words} {addresses}, {even}")
+        absent = builder.let(f"xor {lanes.type(BOOL)} {present}, splat (i1 true)")
+        is_ragged = lanes.any(lanes.plain(Op.OR, BOOL, astray, absent))
+        with builder.when(builder.let(f"xor i1 {is_ragged}, true")):
+            access()
+        return is_ragged
+
+    is_left = unless_apart(size, lambda: together(first))
+    with builder.when(builder.let(f"and i1 {is_left}, {lanes.any(present)}")):
+        if lanes.walks_slices:
+            step = Word(builder, lanes.lane("i64", addresses, 1)) - first
+            # The lanes take turns to fetch this place in their next slices.
+            (first + step * ((first // size & lanes.width - 1) + lanes.width)).prefetch()
+            is_left = unless_apart(
+                step, lambda: each([first + step * i for i in range(lanes.width)])
+            )
+        with builder.when(is_left):
+            anywhere(lanes.change("inttoptr", addresses, "i64", "ptr"))

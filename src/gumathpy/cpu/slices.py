@@ -51,6 +51,7 @@ def slices_source(
     builder = Builder(*launcher.PARAMETERS)
     operands, words, start, stop, _ = builder.arguments
     lanes, count = Lanes(builder, target, width), len(accesses)
+    lanes.walks_slices = True
     origins = [operands[i] + words[1 + i] for i in range(count)]
     strides = [words[1 + count + i] for i in range(count)]
     first = lanes.splat_word(builder.buffer(width * scratch.bytes), INT64)
