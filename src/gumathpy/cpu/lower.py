@@ -9,7 +9,8 @@ from ..encoding import encode
 from ..expr.graph import Op, Trips
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step, cost_of
 from ..expr.software import software_conversion, software_extremum, software_multiply_high
-from . import interrupts, memory
+from . import affine, interrupts, memory
+from .affine import Affine
 from .division import quotient
 from .ir import Builder, Counter, Uniform, Variable, Word
 from .saturation import saturate
@@ -65,7 +66,8 @@ class Lanes:
         self.builder = builder
         self.target = target
         self.width = width
-        self.walks_slices = False
+        self.affine: dict[str, Affine] = {}
+        """By name. It is filled only in a kernel that walks slices."""
 
     def type(self, dtype: DType) -> str:
         return self.vector(scalar_type(dtype))
@@ -154,6 +156,7 @@ class Lanes:
                 arguments = [values[a] for a in step.arguments]
                 values[step.result] = self._operate(step, list(arguments))
                 self._note_uniform(values[step.result], step, arguments)
+                self._note_affine(values[step.result], step, arguments)
             elif isinstance(step, Branch):
                 self._branch(step, values)
             else:
@@ -170,6 +173,23 @@ class Lanes:
                 result,
                 Uniform(position, lambda: self._operate(step, [s.emit() for s in sources]), cost),
             )
+
+    def _note_affine(self, result: str, step: Operation, arguments: Sequence[str]) -> None:
+        known = [self.affine.get(argument) for argument in arguments]
+        if self.affine and (found := affine.result_of(self.builder, step, known)):
+            self.affine[result] = found
+
+    def _note_counters(self, loop: Loop, values: dict[Register, str], trips: Counter) -> None:
+        """They are right in the lanes that are still active, which alone may access memory."""
+        made = [s for s in loop.body if isinstance(s, Operation) and s.op is Op.CONSTANT]
+        self._run_steps(made if self.affine else (), values)
+        starts = dict(zip(loop.results, loop.initial))
+        for counter, increment in affine.counters(loop).items():
+            start, step = (self.affine.get(values.get(x, "")) for x in (starts[counter], increment))
+            if start and step and not step.step and increment not in starts:
+                self.affine[values[counter]] = start._replace(
+                    first=start.first + trips.get() * step.first
+                )
 
     def _branch(self, step: Branch, values: dict[Register, str]) -> None:
         results = self._variables(step.usual, values)
@@ -191,6 +211,7 @@ class Lanes:
 
         with builder.as_long_as(unfinished):
             values.update(zip(step.results, [variable.read() for variable in state]))
+            self._note_counters(step, values, steps)
             self._run_steps(step.body, values)
             following = [step.still_active, *step.following]
             mask = "splat (i1 true)" if in_step or self.width == 1 else active.read()

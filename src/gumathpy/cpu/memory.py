@@ -12,6 +12,9 @@ from .ir import Variable, Word
 if TYPE_CHECKING:
     from .lower import Lanes
 
+_SHORT_SLICE = 8192
+"""Bytes. What is fetched ahead for longer ones would leave the cache before its turn."""
+
 
 def load(lanes: Lanes, addresses: str, present: str, dtype: DType) -> str:
     """The LOAD primitive."""
@@ -79,32 +82,29 @@ def _access(
 
     Lanes that walk slices are mostly equally far apart, and then scalar accesses beat a gather.
     """
-    builder, words = lanes.builder, lanes.type(INT64)
-    first = Word(builder, lanes.lane("i64", addresses, 0))
-    if lanes.width == 1:
+    builder, words, width = lanes.builder, lanes.type(INT64), lanes.width
+    known = lanes.affine.get(addresses)
+    first = known.first if known else Word(builder, lanes.lane("i64", addresses, 0))
+    if width == 1:
         with builder.when(lanes.any(present)):
             together(first)
         return
-
-    def unless_apart(step: Word | int, access: Callable[[], None]) -> str:
-        """Do `access` if all lanes are present and `step` apart. Gives whether they are not."""
+    irregular = builder.let(f"xor {lanes.type(BOOL)} {present}, splat (i1 true)")
+    step = builder.word(known.step if known else size)
+    if not known:
+        step = Word(builder, lanes.lane("i64", addresses, 1)) - first if lanes.affine else step
         ramp = builder.let(f"mul {words} {lanes.splat('i64', step)}, {lanes.ramp(INT64)}")
         even = builder.let(f"add {words} {lanes.splat('i64', first)}, {ramp}")
         astray = builder.let(f"icmp ne {words} {addresses}, {even}")
-        absent = builder.let(f"xor {lanes.type(BOOL)} {present}, splat (i1 true)")
-        is_ragged = lanes.any(lanes.plain(Op.OR, BOOL, astray, absent))
-        with builder.when(builder.let(f"xor i1 {is_ragged}, true")):
-            access()
-        return is_ragged
-
-    is_left = unless_apart(size, lambda: together(first))
-    with builder.when(builder.let(f"and i1 {is_left}, {lanes.any(present)}")):
-        if lanes.walks_slices:
-            step = Word(builder, lanes.lane("i64", addresses, 1)) - first
+        irregular = lanes.plain(Op.OR, BOOL, astray, irregular)
+    is_ragged = lanes.any(irregular)
+    with builder.when(builder.let(f"xor i1 {is_ragged}, true")):
+        with builder.when(step.equals(size)):
+            together(first)
+        with builder.when(builder.let(f"icmp ne i64 {step}, {size}")):
             # The lanes take turns to fetch this place in their next slices.
-            (first + step * ((first // size & lanes.width - 1) + lanes.width)).prefetch()
-            is_left = unless_apart(
-                step, lambda: each([first + step * i for i in range(lanes.width)])
-            )
-        with builder.when(is_left):
-            anywhere(lanes.change("inttoptr", addresses, "i64", "ptr"))
+            ahead = builder.choose(step < _SHORT_SLICE, step, 0)
+            (first + ahead * ((first // size & width - 1) + width)).prefetch()
+            each([first + step * i for i in range(width)])
+    with builder.when(builder.let(f"and i1 {is_ragged}, {lanes.any(present)}")):
+        anywhere(lanes.change("inttoptr", addresses, "i64", "ptr"))

@@ -184,8 +184,8 @@ class Iterating(Frame):
             k, again = self.namespace[counter], as_array(False)
             k.bounds = bounds and (done, bounds[1] - 1)
             try:
-                if goes_on := self._trip(node, items and items.item(k)):
-                    k = self.bind(counter, k + 1)
+                item, k = items and items.item(k), self.bind(counter, k + 1)
+                if goes_on := self._trip(node, item):
                     test = k < items.length if items else self.run(node.test)  # type: ignore[union-attr]
                     again = as_array(test := truth(test))
                     ends.append(test is not True)
