@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import FLOAT64, INT32, INT64, DType
+from ..graph.deferring import require
 from ..graph.ranges import within
 from ..interop.operands import as_operand
 from ..maths import statistics
@@ -149,8 +150,7 @@ def _position(theirs: Function, *, greatest: bool, skips_nan: bool = False) -> F
         if not checked:
             return result if target else within(result, length)
         check_out_shape(name, target, result.shape)
-        if built_in["minimum"].reduce(result, axis=None, initial=0) < 0:
-            raise ValueError("All-NaN slice encountered")
+        require(result >= 0, ValueError, "All-NaN slice encountered")
         return built_in["copy"](result, out=out, casting="unsafe") if target else result
 
     return position

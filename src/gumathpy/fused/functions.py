@@ -120,7 +120,7 @@ class TracedFunction(Function):
             except _REFUSALS as error:
                 refusals.append(error)
         if refusals:
-            raise refusals[0]
+            raise next((x for x in refusals if "cannot trace" in str(x)), refusals[0])
         return self.nout
 
     def sorted_rows(self) -> list[Row]:

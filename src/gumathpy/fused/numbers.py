@@ -47,6 +47,9 @@ class Number(Scalar):
     def imag(self) -> Number:
         return Number(self._array.imag.copy())
 
+    def is_integer(self) -> Number:
+        return Number(self._array % 1 == 0)
+
     def conjugate(self) -> Number:
         return Number(self._array.conj())
 

@@ -12,7 +12,7 @@ from ..backends import HOST
 from ..dtypes import BOOL, INT64, DType
 from ..expr import Element, Value, only_where, select
 from ..expr.effects import Failure, after, check
-from ..graph.deferring import Repeat
+from ..graph.deferring import Repeat, raise_unless
 from ..graph.pending import Graph
 from ..graph.wrapper import Wrapper, new_form
 from ..locations import Location, caller
@@ -145,10 +145,11 @@ class Trace(Graph):
         self.effects.append(result._buffer.value)
         return result
 
-    def fail(self, error: BaseException) -> None:
+    def fail(self, error: BaseException, where: Array | None = None) -> None:
         """Have the kernel raise `error` if it gets here."""
         failure = Failure(type(error), error.args, str(caller(error)))
-        self._checked(Map("raise", lambda x: [check(x, failure)], (BOOL,), (BOOL,)), self.reached())
+        op = Map("raise", lambda x: [check(x, failure)], (BOOL,), (BOOL,))
+        self._checked(op, self.reached() if where is None else self.reached() & where)
 
     def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
         self.count()
@@ -229,9 +230,13 @@ class Trace(Graph):
             raise untraceable(*_ADVICE.get(purpose, conversion))
 
     def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
-        """The check of an index array is left to the kernel."""
+        """Checks are left to the kernel."""
         if not any(x._buffer.graph is self for x in arrays):
             return False
+        if repeat.function is raise_unless:
+            holds, error, message = repeat.arguments
+            self.fail(error(message), ~holds)
+            return True
         if repeat.name != "the check of an index":
             raise untraceable(repeat.name, _OUTSIDE)
         indices, *_, size, axis = repeat.arguments

@@ -196,3 +196,14 @@ def _written(function: Callable[..., Any], arguments: Sequence[Any], writes: Seq
     finally:
         for x in arrays_among(writes):
             x._buffer.reach = None
+
+
+def require(holds: Any, error: type[Exception], message: str) -> None:
+    """Raise unless all of `holds` is true. It is a check that `jit` repeats at each replay."""
+    holds = holds.all() if holds.ndim else holds
+    at_once("the check of an argument", raise_unless, holds, error, message, checks=True)
+
+
+def raise_unless(holds: Any, error: type[Exception], message: str) -> None:
+    if not holds:
+        raise error(message)

@@ -13,7 +13,7 @@ from ..array.literals import PYTHON_DATA, types_in
 from ..array.views import viewed
 from ..backends import device_for
 from ..dtypes import FLOAT64, INT64, Casting, DType, UnsupportedDType, common_type
-from ..graph.deferring import at_once
+from ..graph.deferring import require as require
 from ..interop.operands import Wrapper, check_writeable, is_cupy
 from ..nests import mapped as mapped
 from ..scalars import WEAK_TYPES
@@ -93,16 +93,6 @@ def setting(x: Any) -> Any:
         return np.asarray(array) if array.ndim else array.item()
 
     return mapped(read, x)
-
-
-def require(holds: Any, error: type[Exception], message: str) -> None:
-    """Raise unless all of `holds` is true. It is a check that `jit` repeats at each replay."""
-    at_once("the check of an argument", _raise_unless, holds.all(), error, message, checks=True)
-
-
-def _raise_unless(holds: Any, error: type[Exception], message: str) -> None:
-    if not holds:
-        raise error(message)
 
 
 def fetched(x: Any) -> Any:

@@ -18,7 +18,7 @@ from ...plan.operations import Map, Reduce, Scan
 from . import trees
 from .analysis import Analysis, inputs_of
 from .nodes import Offset, Table
-from .storage import Computed, Index, Machine, Registers, Storage, as_value, weighted
+from .storage import Computed, Index, Machine, Registers, Storage, as_value, weighted, zero
 
 Position = tuple[Index, ...]
 _NODE_SHIFT = 40
@@ -190,29 +190,38 @@ class Lowering:
         carried = [k for k, i in enumerate(loop.variables) if k and i in self._analysis.needed]
         enters, *before = (values[self._nodes[loop.variables[k]][1][0][0]] for k in (0, *carried))
 
+        def packed(storages: Sequence[Storage]) -> list[Element]:
+            """The state: the elements of an array in registers, the last store to any other."""
+            state: list[Element] = []
+            for k, own, storage in zip(carried, before, storages):
+                form = self._nodes[first + k][2]
+                if isinstance(own, Registers):
+                    state += map(storage.get, range(form.size))
+                    continue
+                if storage is not own:
+                    self._copy(storage, own, form.size)
+                place, x = machine.recent.get(own, (-1, zero(form.dtype)))
+                state += [as_value(place), x]
+            return state
+
         def unpack(state: Sequence[Element], numbers: Sequence[int]) -> None:
             rest = iter(state)
             for k, storage in zip(carried, before):
                 if isinstance(storage, Registers):
                     storage = Registers(list(islice(rest, len(storage.elements))))
+                else:
+                    machine.recent[storage] = next(rest), next(rest)
                 values[numbers[k]] = storage
 
         def step(state: Sequence[Element]) -> tuple[Any, list[Element]]:
             unpack(state, loop.variables)
             self._run(loop.variables[0] + 1, first)
-            following: list[Element] = []
-            for k, storage in zip(carried, before):
-                new, size = values[loop.following[k]], self._nodes[first + k][2].size
-                if isinstance(storage, Registers):
-                    following += map(new.get, range(size))
-                elif new is not storage:
-                    self._copy(new, storage, size)
+            following = packed([values[loop.following[k]] for k in carried])
             return values[loop.following[0]].get(0), following
 
-        initial = [x for each in before if isinstance(each, Registers) for x in each.elements]
         condition = enters.get(0)
         assert isinstance(condition, Value)
-        final = machine.repeat(condition, initial, step, loop.trips)
+        final = machine.repeat(condition, packed(before), step, loop.trips)
         unpack(final, range(first, first + len(loop.variables)))
         values[first] = Registers([machine.token])
 

@@ -44,6 +44,8 @@ class Machine:
     def __init__(self, scratch: tuple[Value, Value] | None) -> None:
         self.token = constant(False, BOOL)
         self.scratch, self.cells, self.cell = scratch, 0, 1
+        self.recent: dict[Storage, tuple[Index, Element]] = {}
+        """The last store to each array. A recurrence reads it back without waiting for memory."""
 
     def wait_for(self, x: Element) -> None:
         self.token = after(x, self.token)
@@ -86,11 +88,12 @@ class Machine:
         trips: Trips,
     ) -> Sequence[Element]:
         def ordered(token: Value, current: Sequence[Element]) -> Any:
-            self.token = token
+            self.token, self.recent = token, {}
             again, following = step(current)
             return self.token, again, following
 
         self.token, final = repeat(self.token, enters, state, ordered, trips)
+        self.recent = {}
         return final
 
 
@@ -145,13 +148,19 @@ class Memory(Storage):
         address, machine = weighted(self._base, [index], [self._step]), self._machine
         if machine is None:
             return load(address, enabled(), self._dtype, aligned=self._aligned)
-        x = load(after(machine.token, address), enabled(), self._dtype, aligned=self._aligned)
+        place, stored = machine.recent.get(self, (None, None))
+        is_recent = place is not None and index == place
+        if stored is not None and is_recent is True:
+            return stored
+        present = enabled() if is_recent is False else enabled() & ~is_recent
+        x = load(after(machine.token, address), present, self._dtype, aligned=self._aligned)
         machine.wait_for(x)
-        return x
+        return x if is_recent is False else select(is_recent, (stored,), (x,))[0]  # type: ignore[return-value]
 
     def set(self, index: Index, x: Element) -> None:
         address, machine = weighted(self._base, [index], [self._step]), self._machine
         assert machine is not None
+        machine.recent[self] = index, x
         if self._aligned:
             machine.token = store(machine.token, address, x)
             return

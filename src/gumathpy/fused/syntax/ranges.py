@@ -54,11 +54,7 @@ def traced_range(*arguments: Any) -> Counted:
     ]
     start, stop, step = (0, *given, 1) if len(given) == 1 else (*given, 1)[:3]
     if isinstance(is_zero := truth(step == 0), Array):
-        trace = thread.graph
-        outer = trace.active
-        trace.active = is_zero if outer is None else outer & is_zero
-        trace.fail(ValueError("range() arg 3 must not be zero"))
-        trace.active = outer
+        thread.graph.fail(ValueError("range() arg 3 must not be zero"), is_zero)
     elif is_zero:
         raise ValueError("range() arg 3 must not be zero")
     is_unit = type(step) is int and abs(step) == 1

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
+from ...graph.scopes import thread
 from ..errors import Unreachable, untraceable
 from ..keys import _is_users
+from . import recipes
 from .calls import call_library
 from .frames import Unset, merged
 from .iteration import RESULT, Iterating
 from .source import Definition, definition_of
-from .values import as_array
+from .values import as_array, holds_traced
 
 _DEEPEST = 16
 """Calls of one function inside each other, under conditions that depend on values."""
@@ -26,6 +28,9 @@ _DEEPEST = 16
 
 def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """Call anything, inside a trace."""
+    if any(function is each for each in recipes.RECIPES) and holds_traced(arguments):
+        thread.graph.scalar_steps += 1
+        function = recipes.RECIPES[function]
     if isinstance(function, partial):
         return call(function.func, *function.args, *arguments, **function.keywords | keywords)
     if isinstance(function, MethodType) and _is_users_function(function.__func__):
@@ -40,7 +45,9 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 
 def _is_users_function(x: Any) -> bool:
-    return isinstance(x, FunctionType) and _is_users(x.__globals__.get("__name__") or "")
+    if not isinstance(x, FunctionType):
+        return False
+    return x.__globals__ is vars(recipes) or _is_users(x.__globals__.get("__name__") or "")
 
 
 class Interpreter(Iterating):
