@@ -32,9 +32,9 @@ KERNEL mandelbrot(const double2* __restrict__ plane, i64 limit, i64* __restrict_
     double x = 0, y = 0;
     i64 step = 0;
     for (; step < limit; ++step) {
+        if (x * x + y * y > 4) break;
         const double next = x * x - y * y + c.x;
         y = 2 * x * y + c.y, x = next;
-        if (x * x + y * y > 4) break;
     }
     out[k] = step;
 }

@@ -6,6 +6,7 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +15,9 @@ import numpy as np
 import gumathpy as gm
 from examples import implied_volatility, mandelbrot, tridiagonal
 
-_REPEATS = 9
+_REPEATS = {"cpu": 11, "cuda": 40}
+_NVCC_OPTIONS = {"RawKernel": (), "with --fmad=false": ("--fmad=false",)}
+"""By default it fuses a * b + c, which is quicker and gives other bits than a CPU."""
 _THREADS = 128
 _ELEMENTS = {"cpu": 1 << 17, "cuda": 1 << 22}
 _ROWS = {"cpu": 2000, "cuda": 100_000}
@@ -93,11 +96,11 @@ def in_numba(case: Case) -> Callable[..., Any]:
     return numba.vectorize([case.numba_types])(body)  # type: ignore[no-any-return]
 
 
-def in_cuda(name: str, case: Case, like: Any) -> Callable[..., Any]:
-    """A `RawKernel` with a thread for each element or row, and nvcc's usual options."""
+def in_cuda(name: str, case: Case, like: Any, options: tuple[str, ...]) -> Callable[..., Any]:
+    """A `RawKernel` with a thread for each element or row."""
     import cupy
 
-    kernel = cupy.RawKernel(Path(__file__).with_suffix(".cu").read_text(), name)
+    kernel = cupy.RawKernel(Path(__file__).with_suffix(".cu").read_text(), name, options)
     sizes = like.shape if case.function.signature else (like.size,)
 
     def call(*inputs: Any) -> Any:
@@ -108,38 +111,58 @@ def in_cuda(name: str, case: Case, like: Any) -> Callable[..., Any]:
     return call
 
 
-def measure(name: str, case: Case, device: str) -> tuple[float, float]:
-    """Our least time and the peer's, in turns, once the results agree."""
+def measure(name: str, case: Case, device: str) -> dict[str, float]:
+    """The least time of each, in turns, once the results agree."""
     ours = [gm.asarray(x, device=device) if np.ndim(x) else x for x in case.inputs]
     theirs = [x.unwrap() if np.ndim(x) else x for x in ours]
-    result = case.function(*ours)
-    peer = in_numba(case) if device == "cpu" else in_cuda(name, case, result)
-    agrees = np.isclose(result.to_numpy(), gm.asarray(peer(*theirs)).to_numpy(), 1e-7, 1e-9)
-    if agrees.mean() < 0.9999:  # nvcc fuses a * b + c, which may move a point's escape
-        raise AssertionError(f"{name} is wrong")
+    calls, result = {"gumathpy": partial(case.function, *ours)}, case.function(*ours)
+    if device == "cpu":
+        calls["Numba"] = partial(in_numba(case), *theirs)
+    for peer, options in _NVCC_OPTIONS.items() if device == "cuda" else ():
+        calls[peer] = partial(in_cuda(name, case, result, options), *theirs)
+    for call in calls.values():
+        agrees = np.isclose(result.to_numpy(), gm.asarray(call()).to_numpy(), 1e-7, 1e-9)
+        if agrees.mean() < 0.9999:  # a fused a * b + c may move a point's escape
+            raise AssertionError(f"{name} is wrong")
+    timer = _host_seconds if device == "cpu" else _gpu_seconds
+    times = [list(map(timer, calls.values())) for _ in range(_REPEATS[device])]
+    return dict(zip(calls, map(min, zip(*times))))
 
-    def seconds(function: Any, inputs: Any) -> float:
-        calls, start = 1 if device == "cpu" else 5, time.perf_counter()
-        for _ in range(calls):
-            y = function(*inputs)
-        y.ravel()[0].item()
-        return (time.perf_counter() - start) / calls
 
-    times = [(seconds(case.function, ours), seconds(peer, theirs)) for _ in range(_REPEATS)]
-    return min(a for a, _ in times), min(b for _, b in times)
+def _host_seconds(call: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
+def _gpu_seconds(call: Callable[[], Any]) -> float:
+    """The first call keeps the GPU busy while the timed one is launched."""
+    import cupy
+
+    start, stop = cupy.cuda.Event(), cupy.cuda.Event()
+    call()
+    start.record()
+    call()
+    stop.record()
+    stop.synchronize()
+    return float(cupy.cuda.get_elapsed_time(start, stop)) / 1000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=list(_ELEMENTS), default="cpu")
-    device, ratios = parser.parse_args().device, []
+    device = parser.parse_args().device
     gm.set_num_threads(1)
-    peer = "Numba" if device == "cpu" else "RawKernel"
+    ratios: dict[str, list[float]] = {}
     for name, case in cases(device).items():
-        ours, theirs = measure(name, case, device)
-        ratios.append(theirs / ours)
-        print(f"{name:<12} {ours * 1e3:8.3f} ms {ratios[-1]:6.2f}x {peer}", flush=True)
-    print(f"{statistics.geometric_mean(ratios):.2f}x {peer}, the geometric mean")
+        seconds = measure(name, case, device)
+        ours = seconds.pop("gumathpy")
+        for peer, theirs in seconds.items():
+            ratios.setdefault(peer, []).append(theirs / ours)
+        found = "".join(f" {each[-1]:6.2f}x {peer}" for peer, each in ratios.items())
+        print(f"{name:<12} {ours * 1e3:8.3f} ms{found}", flush=True)
+    for peer, each in ratios.items():
+        print(f"{statistics.geometric_mean(each):.2f}x {peer}, the geometric mean")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,9 @@ def escape_time(c: Any, limit: Any = 256) -> Any:
     """The steps before z * z + c leaves the circle of radius 2, or `limit`."""
     x = y = 0.0
     for step in range(limit):
-        x, y = x * x - y * y + c.real, 2 * x * y + c.imag
         if x * x + y * y > 4:
             return step
+        x, y = x * x - y * y + c.real, 2 * x * y + c.imag
     return limit
 
 

@@ -29,6 +29,8 @@ def test_an_elementwise_loop_and_a_check_compile(function, dtype, nvrtc):
 @pytest.mark.parametrize("misalignment", [0, 1])
 def test_a_walk_along_slices_compiles(misalignment, nvrtc):
     class Compiling:
+        coalesces = True
+
         def slices(self, *arguments):
             assert_compiles(launch := slices(*arguments))
             return Kernel(None, launch.description, None)

@@ -162,6 +162,8 @@ def test_it_gives_what_python_gives(body, x, device):
         lambda x: math.floor(x) + math.ceil(x) + math.trunc(x) + math.gcd(int(x), 6) + 99,
         lambda x: math.remainder(x, 1) + math.ldexp(*math.frexp(x)) + math.modf(x)[0] + 99,
         lambda x: math.isqrt(int(x * x)) + math.factorial(int(abs(x))) + math.isclose(x, 1.0),
+        lambda x: math.comb(int(x * x), 3) + math.perm(5, abs(int(x))) + float(x).is_integer(),
+        lambda x: math.fsum([1e20, x, -1e20, 1e-30]),
         lambda x: cmath.sqrt(x) + cmath.exp(x * 1j) + cmath.rect(*cmath.polar(x + 1j)),
     ],
 )
@@ -203,6 +205,8 @@ def test_a_variable_has_the_promotion_of_its_types(body, given, made):
         lambda x: np.polyval(TABLE, x) + np.select([x < 0, x < 1], [x, 2.0], 3) * np.isclose(x, 1),
         lambda x: np.interp(x, TABLE, PRIMES[:4]),
         lambda x: x + np.take(TABLE, np.searchsorted(TABLE[:3], x)),
+        lambda x: np.choose(np.digitize(x, [0, 1]), [x, -x, 3]) + np.isin(np.rint(x), PRIMES),
+        lambda x: np.piecewise(x, [x < 0], [np.exp, 2]),
         lambda x: np.dot(TABLE[:2], np.array([x, 1])) + np.max(np.stack([x, -x])),
     ],
 )
@@ -231,6 +235,8 @@ def test_default_and_keyword_arguments(device):
         floats.assert_same(get(ramp(x, *given, **named)), expected)
     ramp(x=x, edge=put(X[::-1].copy(), device), out=x)
     floats.assert_same(get(x), in_python(body, X, X[::-1]))
+    powers = gm.ufunc(lambda x, p=(1, 0): np.polyval(p, x))
+    floats.assert_same(powers(X, [2, 1, 0]), np.polyval([2, 1, 0], X))
     with pytest.raises(TypeError, match="several values"):
         ramp(x, 1.0, edge=2.0)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.cpu.device import CPU
 from tests import floats
 from tests.devices import get, put
 
@@ -120,6 +121,14 @@ def test_a_long_row_is_a_loop_in_any_layout(device):
     floats.assert_same(get(narrow), expected.astype("float32"))
 
 
+def test_many_rows_are_interleaved_where_a_device_wants_that(device, monkeypatch):
+    monkeypatch.setattr(CPU, "coalesces", True)
+    smooth, host = gm.gufunc("(n),()->(n)")(average), normal(3, 1500, 21)
+    x = put(host, device)[:, :, 1:]
+    assert "interleaved" in smooth.explain(x, 0.5)
+    floats.assert_same(get(smooth(x, 0.5)), average(host.T[1:], 0.5).T)
+
+
 def after_a_loop(routine):
     def body(x):
         for i in range(len(x)):
@@ -132,7 +141,7 @@ def after_a_loop(routine):
 @pytest.mark.parametrize(
     ("core", "routine"),
     [
-        *(("", f) for f in (np.nansum, np.nanmin, np.linalg.norm, np.var, np.argmin)),
+        *(("", f) for f in (np.nansum, np.nanmin, np.linalg.norm, np.var, np.nanargmin)),
         ("n", np.cumsum),
         ("n", gm.softmax),
         ("m", np.diff),
@@ -182,6 +191,19 @@ def test_matrices_in_loops(device):
     a, b = normal(5, 10, 10) + 9 * np.eye(10), normal(10)
     result = gm.gufunc("(n,n),(n)->(n)")(eliminate)(put(a, device).mT, put(b, device))
     np.testing.assert_allclose(get(result), np.linalg.solve(a.mT, b), rtol=1e-12)
+
+
+@pytest.mark.parametrize("n", [3, 10])
+def test_small_systems_are_solved_with_pivots(n, device):
+    def body(a, b):
+        return np.linalg.solve(a, b), np.linalg.inv(a), np.linalg.det(a)
+
+    function, a, b = gm.gufunc("(n,n),(n)->(n),(n,n),()")(body), normal(9, n, n), normal(n)
+    a[:, 0, 0] = 0
+    for result, expected in zip(function(put(a, device), b), body(a, b)):
+        np.testing.assert_allclose(get(result), expected, rtol=1e-9)
+    with pytest.raises(np.linalg.LinAlgError, match="Singular"):
+        function(put(a * 0, device), b)
 
 
 def test_several_fixed_and_optional_dimensions(device):

@@ -40,6 +40,7 @@ class Cpu:
     name = "cpu"
     alignment = 1
     balance = Balance(byte=5, launch=50_000)
+    coalesces = False
     works_in_blocks = True
     indexes_itself = True
 

@@ -224,7 +224,9 @@ class _Source:
         for place, part in enumerate((self._the("view_form"), element, packed)):
             self._put(items_of(entry) + 8 * place, part)
         found = self._own(python("PyObject_GetItem", self._the("steps"), entry))
-        start = python("PyLong_AsSsize_t", slot(array, View, "_offset")[0]) + offset.get()
+        origin = slot(array, View, "_offset")[0]
+        self._miss_if(type_of(origin).differs(self._the("int_type")))  # in a trace, it may vary
+        start = python("PyLong_AsSsize_t", origin) + offset.get()
         return self._array(slot(array, View, "_buffer")[0], start, found), axes
 
     def _step(self, arguments: Word, count: Word, out: Word) -> Word:

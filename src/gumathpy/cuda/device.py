@@ -60,6 +60,7 @@ def open_gpu(index: int | None) -> Gpu:
 class Gpu:
     alignment = ALIGNMENT
     balance = Balance(byte=6, launch=50_000_000)
+    coalesces = True
     works_in_blocks = False
     indexes_itself = False
 

@@ -1,7 +1,7 @@
 """Lowers a program to a C++ struct with one function, `apply<Exact>(in, out)`.
 
-With `Exact` false it skips every rare branch, and returns whether one was needed. A program
-that is partial skips none: the wrong values could make it fail. Failures go to `FAILURE`.
+With `Exact` false it skips every rare branch, and returns whether one was needed. A program that is
+partial skips none, as wrong values could make it fail; nor does one with a long loop.
 """
 
 from __future__ import annotations
@@ -85,7 +85,7 @@ def lower(program: Program, name: str, most_constants: int = 512) -> str:
     tables = _Globals(name, most_constants)
     lines = [
         "bool unusual = false;",
-        f"constexpr bool exact = Exact || {int(program.is_partial)};",
+        f"constexpr bool exact = Exact || {int(program.is_partial or program.has_long_loops)};",
         *(
             _defined(register, field)
             for register, field in zip(program.parameters, _fields("in", program.inputs))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import pkgutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, update_wrapper
 from typing import Any, cast, overload
 
@@ -22,7 +23,7 @@ from ..ufuncs.gufunc import Gufunc, core_call
 from ..ufuncs.registry import built_in, publish
 from ..ufuncs.ufunc import Ufunc
 from .functions import MOST_OPERANDS, TracedFunction, TracedRow
-from .parameters import Bound, Cores
+from .parameters import Bound, Choice, Cores
 from .scalars import PYTHON_TYPES, WEAK_BOOL, types_of
 
 Body = Callable[..., Any]
@@ -60,18 +61,22 @@ class _Fused(Ufunc):
 
     def _variant(self, operands: Any, keywords: dict[str, Any]) -> tuple[_Fused, Any, Any]:
         """The function that has a call's optional arguments and dimensions, and what it takes."""
-        own = self._function.body
-        body, operands, keywords = own.for_call(operands, keywords)
-        if body == own:
-            return self, operands, keywords
-        if (variant := self._variants.get(body)) is None:
+        choice, operands, keywords = self._function.body.for_call(operands, keywords)
+        return self._with(choice), operands, keywords
+
+    def _with(self, choice: Choice) -> _Fused:
+        body = self._function.body
+        if choice == (body.operands, body.constants, body.missing):
+            return self
+        if (variant := self._variants.get(choice)) is None:
             if len(self._variants) >= _MOST_VARIANTS:
                 self._variants.clear()
-            variant = self._variants[body] = _made(body)
-        return variant, operands, keywords
+            variant = self._variants[choice] = _made(replace(body, **choice._asdict()))
+            variant._remake = partial(self._with, choice)
+        return variant
 
     @cached_property
-    def _variants(self) -> dict[Bound, _Fused]:
+    def _variants(self) -> dict[Choice, _Fused]:
         return {}
 
     def _inline(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:

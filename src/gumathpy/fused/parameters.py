@@ -6,7 +6,7 @@ import dis
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -50,13 +50,21 @@ class Cores(NamedTuple):
         return frozenset(missing)
 
 
-@dataclass(frozen=True)
+class Choice(NamedTuple):
+    """What a call decides of `Bound`."""
+
+    operands: tuple[str, ...]
+    constants: tuple[tuple[str, type, Any], ...]
+    missing: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
 class Bound:
     """A function, with the choice of which of its parameters are operands."""
 
-    function: Callable[..., Any] = field(compare=False)
+    function: Callable[..., Any]
     name: str
-    parameters: inspect.Signature = field(compare=False)
+    parameters: inspect.Signature
     operands: tuple[str, ...]
     cores: Cores | None
     outputs: tuple[str, ...] = ()
@@ -120,7 +128,7 @@ class Bound:
         has_default = any(p.default is not p.empty and p.kind != p.KEYWORD_ONLY for p in each)
         return has_default or bool(self.cores and self.cores.optional)
 
-    def for_call(self, given: Sequence[Any], keywords: dict[str, Any]) -> tuple[Bound, Any, Any]:
+    def for_call(self, given: Sequence[Any], keywords: dict[str, Any]) -> tuple[Choice, Any, Any]:
         """The choice for a call, then the call's operands and its other keywords."""
         parameters = self.parameters.parameters
         positional = [name for name, p in parameters.items() if p.kind != p.KEYWORD_ONLY]
@@ -141,17 +149,17 @@ class Bound:
                 constants.append((name, type(value), _hashable(self.name, name, value)))
         inputs = [values[name] for name in operands]
         missing = self.cores.missing(inputs) if self.cores else self.missing
-        chosen = replace(
-            self, operands=tuple(operands), constants=tuple(constants), missing=missing
-        )
+        chosen = Choice(tuple(operands), tuple(constants), missing)
         others = {name: value for name, value in keywords.items() if name not in self.names}
         return chosen, (*inputs, *outputs), others
 
     def _is_operand(self, name: str, value: Any) -> bool:
         """An int that may well be a size or a count is a constant, as is what is not a number."""
-        if isinstance(value, int):
-            is_named = self.parameters.parameters[name].kind == inspect.Parameter.KEYWORD_ONLY
-            return not (is_named or self.cores)
+        parameter = self.parameters.parameters[name]
+        if isinstance(value, int | np.integer):
+            return not (parameter.kind == parameter.KEYWORD_ONLY or self.cores)
+        if isinstance(parameter.default, list | tuple | np.ndarray):  # a table
+            return False
         is_array = hasattr(type(value), "__array_ufunc__") or hasattr(type(value), "__dlpack__")
         return is_array or isinstance(value, float | complex | np.generic | list)
 
@@ -198,7 +206,10 @@ class Bound:
     def _run(self, arguments: Sequence[Any], outputs: Sequence[Any] = ()) -> Any:
         call = self.parameters.bind_partial()
         values = dict(zip(self.operands + self.outputs, (*arguments, *outputs)))
-        call.arguments.update(values | {name: value for name, _, value in self.constants})
+        call.arguments.update(
+            values
+            | {name: np.array(x) if kind is np.ndarray else x for name, kind, x in self.constants}
+        )
         call.apply_defaults()
         if (getattr(self.function, "__module__", None) or "").startswith("gumathpy."):
             return self.function(*call.args, **call.kwargs)
@@ -220,6 +231,8 @@ def _promoted(types: Sequence[DType]) -> DType:
 
 
 def _hashable(function: str, name: str, value: Any) -> Any:
+    if isinstance(value, list | np.ndarray) and np.ndim(value):
+        return tuple(_hashable(function, name, item) for item in value)
     try:
         hash(value)
     except TypeError:

@@ -157,6 +157,8 @@ class Scalar:
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function is np.result_type:
             arguments = [x.python_type(1) if isinstance(x, Scalar) else x for x in arguments]
+        elif function.__name__.endswith("_like") and arguments[0] is self:
+            arguments = self._as_array(), *arguments[1:]
         return routine_for(function)(*arguments, **keywords)
 
     def __getattr__(self, name: str) -> Any:

@@ -107,6 +107,8 @@ class Device(Protocol):
     alignment: int
     """Kernels care about addresses modulo this."""
     balance: Balance
+    coalesces: bool
+    """Whether memory is quick only if neighbouring trips touch neighbouring elements."""
     works_in_blocks: bool
     """Whether `in_blocks` keeps a few rows in a cache from one kernel to the next."""
     indexes_itself: bool

@@ -151,7 +151,9 @@ template <class T, bool Aligned> T load(i64 address, bool present) {
 
 // Memory that a kernel stores to is aligned.
 template <class T> bool store(i64 address, bool present, T value) {
-    __builtin_assume(__isGlobal(reinterpret_cast<const void*>(address)));
-    if (present) *reinterpret_cast<T*>(address) = value;
+    if (present) {
+        __builtin_assume(__isGlobal(reinterpret_cast<const void*>(address)));
+        *reinterpret_cast<T*>(address) = value;
+    }
     return false;
 }

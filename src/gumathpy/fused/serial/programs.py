@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +21,7 @@ from ...plan.shapes import Shape, Strides, dense_strides
 from .analysis import Analysis
 from .lowering import Lowering
 from .nodes import from_bits, words_of
+from .staging import interleaved, staged
 from .storage import Computed, Index, Machine, Memory, Registers, Storage, weighted
 
 LOOP = "loop"
@@ -74,6 +76,18 @@ class Serial(Operation):
 
     def bind(self, fit: Fit, device: Device, forms: Sequence[Form]) -> Kernel:
         """The kernel of a function with core dimensions."""
+        nin, count, layouts = len(fit.signature.inputs), len(self.inputs), {}
+        loops = map(self.analysis.loop, self.analysis.loops.values())
+        longest = max((loop.trips.most or 0 for loop in loops), default=0)
+        for place, axes in enumerate(fit.placement.axes if device.coalesces else ()):
+            position = place if place < nin else place - nin + count
+            is_walked = 0 < max(fit.core_shape(place), default=0) <= 2 * longest
+            if is_walked and (layout := interleaved(forms[position], axes, math.prod(fit.loop))):
+                layouts[position] = layout
+        bind = partial(self._bind, fit, device)
+        return staged(device, bind, forms, layouts, count) if layouts else bind(forms)
+
+    def _bind(self, fit: Fit, device: Device, forms: Sequence[Form]) -> Kernel:
         nin, count = len(fit.signature.inputs), len(self.inputs)
         slices, own, steps = [], [], []
         words: list[bytes] = []
