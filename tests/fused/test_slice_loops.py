@@ -285,10 +285,53 @@ def test_an_index_out_of_range_raises_and_touches_nothing(signature, body, devic
     assert not get(function(x, 0)).any()
 
 
-def test_a_slice_whose_length_is_a_value_is_refused():
-    def prefix_sums(x, out):
-        for i in range(len(x)):
-            out[i] = x[:i].sum()
+def trailing(x, width):
+    out = np.zeros((len(x), 4))
+    for i in range(len(x)):
+        part = x[max(i - width, 0) : i + 1]
+        out[i] = part.mean(), np.max(abs(part - 1)), part.std() + part[-1], len(part)
+        out[i, 0] += x[i : i + 3].sum() + x[i::-2].argmin() + sum(x[-i:] > 0)
+    return out
 
-    with pytest.raises(TypeError, match=r"(?s)constant length.*x\[:i\]\.sum"):
-        gm.gufunc("(n)->(n)")(prefix_sums)(normal(5000))
+
+def cholesky(a, width):
+    a, lower = a @ a.T + width, np.zeros_like(a)
+    for i in range(len(a)):
+        for j in range(i + 1):
+            rest = a[i, j] - np.dot(lower[i, :j], lower[j, :j])
+            lower[i, j] = np.sqrt(rest) if i == j else rest / lower[j, j]
+    return lower
+
+
+def shifts(x, width):
+    x[width:] += x[:-width] * 2
+    x[: width - 1] = 7
+    head = x[: width + 1]
+    head -= 1
+    head[0] = x[width:] @ x[width:]
+    return x
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "shape"),
+    [
+        ("(n),()->(n,4)", trailing, (9, 30)),
+        ("(n,n),()->(n,n)", cholesky, (3, 10, 10)),
+        ("(n),()->(n)", shifts, (9, 30)),
+    ],
+)
+def test_slices_whose_length_is_a_value(signature, body, shape, device):
+    x, widths = normal(*shape), np.arange(shape[0]) + 1
+    result = gm.gufunc(signature)(body)(put(x, device), widths)
+    expected = [body(each.copy(), width) for each, width in zip(x, widths)]
+    np.testing.assert_allclose(get(result), expected, rtol=1e-10)
+
+
+def test_what_such_a_slice_cannot_do_is_refused():
+    function = gm.gufunc("(n),()->()")
+    with pytest.raises(TypeError, match=r"(?s)constant length.*np\.median"):
+        function(lambda x, k: np.median(x[:k]))(normal(9), 3)
+    with pytest.raises(ValueError, match="different lengths"):
+        function(lambda x, k: x[:k] @ x[k:])(normal(9), 3)
+    with pytest.raises(ValueError, match="empty slice"):
+        function(lambda x, k: x[:k].max())(normal(9), 0)

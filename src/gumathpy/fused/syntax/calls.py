@@ -14,6 +14,7 @@ from ...plan.nodes import EMPTY
 from ..errors import untraceable
 from .builtins import FUNCTIONS
 from .ranges import traced_range
+from .spans import Span
 from .values import as_array, holds_traced, is_traced, type_of
 
 _TO_BE_FILLED = (np.empty, np.zeros, np.empty_like, np.zeros_like)
@@ -26,6 +27,12 @@ def call_library(function: Any, arguments: Sequence[Any], keywords: dict[str, An
         return any(function is each for each in functions)
 
     trace = thread.graph
+    if is_among(len, sum, *_OF_ITERABLES) and arguments and isinstance(span := arguments[0], Span):
+        return (
+            span.length
+            if function is len
+            else span.__array_function__(function, (), arguments, keywords)
+        )
     if is_among(*_OF_ITERABLES) and len(arguments) == 1 and isinstance(arguments[0], Iterator):
         arguments = [list(arguments[0])]
     if getattr(function, "__name__", "") == "prange":  # Numba's

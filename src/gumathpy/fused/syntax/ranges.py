@@ -11,6 +11,7 @@ from ...graph.scopes import thread
 from ..errors import untraceable
 from ..numbers import Number, bounds_of
 from .builtins import FUNCTIONS
+from .spans import Span
 from .subscripts import Subscripted
 from .values import as_array, is_traced, truth, type_of
 
@@ -32,6 +33,8 @@ def counted(x: Any) -> Counted | None:
         return Counted(len(x), lambda k: _item(x.start, x.stop, x.step, k))
     if isinstance(x, Array) and is_traced(x) and x.ndim:
         return Counted(len(x), Subscripted(x).__getitem__)
+    if isinstance(x, Span):
+        return Counted(x.length, x.item)
     return x if isinstance(x, Counted) else None
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from ...graph.scopes import thread
 from ..errors import Unreachable, untraceable
 from ..keys import _is_users
-from . import recipes
+from . import recipes, span_recipes
 from .calls import call_library
 from .frames import Unset, merged
 from .iteration import RESULT, Iterating
@@ -47,7 +47,8 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 def _is_users_function(x: Any) -> bool:
     if not isinstance(x, FunctionType):
         return False
-    return x.__globals__ is vars(recipes) or _is_users(x.__globals__.get("__name__") or "")
+    is_recipe = x.__module__ in (recipes.__name__, span_recipes.__name__)
+    return is_recipe or _is_users(x.__globals__.get("__name__") or "")
 
 
 class Interpreter(Iterating):

@@ -14,6 +14,7 @@ from ..errors import untraceable
 from ..numbers import Number, bounds_of
 from ..scalars import PYTHON_TYPES, Scalar
 from ..serial.nodes import Offset
+from .spans import Span
 from .values import as_array, holds_traced, is_numeric, is_traced, leaves, type_of
 
 
@@ -25,6 +26,8 @@ class Subscripted:
 
     def __getitem__(self, key: Any) -> Any:
         x, trace = self._target, thread.graph
+        if isinstance(x, Span):
+            return x[key]
         if is_traced(x) and not trace.is_elementwise:
             if type(key) is int and key == 0 and not type_of(x).shape:  # as Numba passes scalars
                 return x
@@ -41,7 +44,9 @@ class Subscripted:
             raise untraceable(
                 f"a value as the key of a {type(x).__name__}", "use a list or an array"
             )
-        view = _view(as_array(x), key)
+        if _is_span(x := as_array(x), key):
+            return _span(x, key)
+        view = _view(x, key)
         return view if view.shape else view.copy()._as_variable(False)
 
     def __setitem__(self, key: Any, value: Any) -> None:
@@ -49,16 +54,19 @@ class Subscripted:
         if isinstance(x, np.ndarray) and (trace.is_conditional or holds_traced([value, key])):
             raise untraceable("a write to a captured array", "write to a copy, and return it")
         if not isinstance(x, Array):
-            if _has_values(key):
+            if _has_values(key) and not isinstance(x, Span):
                 raise untraceable(f"a value as the index of a {type(x).__name__}", "use an array")
             x[key] = value
             return
         trace.scalar_steps += not trace.is_elementwise and _is_element(x, key)
         if (types := trace.stored.get(x._buffer)) is not None:
-            types += [type_of(leaf).dtype for leaf in leaves(value)]
+            example = value.item(0) if isinstance(value, Span) else value
+            types += [type_of(leaf).dtype for leaf in leaves(example)]
         if isinstance(value, Scalar):
             value = as_array(value, None if value.python_type is float else x._form.dtype)
-        if _has_values(key):
+        if _is_span(x, key):
+            x, key = _span(x, key), ...
+        elif _has_values(key):
             x, key = _view(x, key), ...
         x[key] = value
 
@@ -111,14 +119,32 @@ def _view(x: Array, key: Any) -> Array:
     return Array._at(view._buffer, view._offset + Offset(0, tuple(terms)), view._form)  # type: ignore[arg-type]
 
 
-def _length(window: slice) -> int:
+def _length(window: slice) -> int | None:
+    """That of a slice such as `i : i + 3`, if it is a constant."""
     start, stop = (x.origin if isinstance(x, Number) else None for x in (window.start, window.stop))
     if window.step is not None or not start or not stop or start[0] is not stop[0]:
-        raise untraceable(
-            "a slice whose length is a value",
-            "loop over its elements, or give it a constant length, as in x[i : i + 3]",
-        )
+        return None
     return max(stop[1] - start[1], 0)
+
+
+def _is_span(x: Array, key: Any) -> bool:
+    """Whether a slice's length is a value, or is known to be cut short at times."""
+    for item in filter(_is_window, _items(key)):
+        if (length := _length(item)) is None:
+            return True
+        bounds = bounds_of(item.start)
+        if bounds and x.ndim == 1 and (bounds[0] < 0 or bounds[1] + length > len(x)):
+            return True
+    return False
+
+
+def _span(x: Array, key: Any) -> Span:
+    window, *others = filter(_is_window, _items(key))
+    vector = Subscripted(x)[tuple(slice(None) if item is window else item for item in _items(key))]
+    if others or vector.ndim != 1:
+        raise untraceable("a slice of several axes whose length is a value", "loop over its rows")
+    thread.graph.scalar_steps += 1
+    return Span.of(vector, window, Subscripted)
 
 
 def _checked(index: Any, size: int, axis: int, window: int | None = None) -> Array:
