@@ -154,9 +154,7 @@ class Trace(Graph):
     def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
         self.count()
         is_single = all(getattr(x, "size", 1) == 1 for x in inputs)
-        if op.name.startswith("logical_") and getattr(
-            inputs[0], "ndim", 0
-        ):  # a routine checks a table
+        if op.name.startswith("logical_") and getattr(inputs[0], "shape", ()) != ():  # a table
             is_single = False
         if isinstance(op, AlongAxes | Subgraph) and self.is_elementwise and is_single:
             raise untraceable(

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -93,8 +93,8 @@ class Span(NDArrayOperatorsMixin):
         return span if out is None else out
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
-        if function in (np.dot, np.inner, np.matmul) or function.__name__ == "matmul":
-            return (arguments[0] * arguments[1]).sum()
+        if function.__name__ in ("dot", "inner", "matmul"):
+            return run(recipes.OF_SPANS["sum"], arguments[0] * arguments[1])
         if keywords or len(arguments) > 1 or function.__name__ not in recipes.OF_SPANS:
             raise untraceable(_REFUSED, _ADVICE)
         return run(recipes.OF_SPANS[function.__name__], self)
@@ -117,8 +117,10 @@ class Span(NDArrayOperatorsMixin):
         else:
             raise untraceable(_REFUSED, _ADVICE)
 
-    def __bool__(self) -> bool:
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise untraceable(_REFUSED, _ADVICE)
+
+    __bool__ = __iter__ = __array__ = _refuse
 
     def assign(self, value: Any) -> None:
         if not self.put:
