@@ -94,7 +94,7 @@ def test_info_says_why_there_is_no_gpu(command, monkeypatch):
 
 def test_check_passes_on_each_device(command, device):
     printed = command("check", "--device", device, "cbrt", "fabs", "cbrt")
-    assert printed == f"{device}: 8 of 8 rows match their digests\n"
+    assert printed == f"{device}: 8 of 8 signatures match their digests\n"
 
 
 def test_check_takes_every_device_by_default(command):
@@ -109,7 +109,7 @@ def test_check_names_each_mismatch_and_fails(command, digests):
     assert command("check", "cbrt", "--device", "cpu", status=1).splitlines() == [
         f"cpu: MISMATCH {wrong}: got {known[wrong]}, expected {'0' * 16}",
         f"cpu: MISMATCH {missing}: got {known[missing]}, expected no digest",
-        "cpu: 2 of 4 rows match their digests",
+        "cpu: 2 of 4 signatures match their digests",
     ]
 
 

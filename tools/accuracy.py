@@ -1,7 +1,8 @@
-"""Measure every inexact row and write docs/accuracy.md: `python -m tools.accuracy --jobs N`.
+"""Measure every inexact signature and write docs/accuracy.md: `python -m tools.accuracy --jobs N`.
 
-Unary float32 rows are read from the sweep's results, so run `python -m tools.sweep` first. With
-`--special` it writes the section on `gumathpy.special` instead, and keeps the rest of the page.
+Unary float32 signatures are read from the sweep's results, so run `python -m tools.sweep` first.
+With `--special` it writes the section on `gumathpy.special` instead, and keeps the rest of the
+page.
 """
 
 from __future__ import annotations
@@ -44,7 +45,7 @@ makes a result exact whenever the type can hold the true value. `gm.special` has
 
 ## Bounds
 
-Every row that is not listed here is exact or correctly rounded: integer functions, comparisons,
+Every signature not listed here is exact or correctly rounded: integer functions, comparisons,
 casts, rounding, `fmod`, and real `+ - * /` and `sqrt`. A complex result's bound holds for each
 part, in ULPs of that part, unless it names the modulus.
 
@@ -52,11 +53,11 @@ part, in ULPs of that part, unless it names the modulus.
 
 ## Method
 
-- **Unary 16-bit rows** run on all 65,536 inputs, against NumPy or SciPy in float64.
-- **Unary float32 rows** run on all 2^32 inputs, against float64 on the GPU: `python -m tools.sweep`
-  ({hardware}). The sweep takes in the correctly rounded functions too. Each worst input is
-  measured again on the host.
-- **The other rows** are sampled, so their true worst errors may be somewhat larger than those
+- **Unary 16-bit signatures** run on all 65,536 inputs, against NumPy or SciPy in float64.
+- **Unary float32 signatures** run on all 2^32 inputs, against float64 on the GPU:
+  `python -m tools.sweep` ({hardware}). The sweep takes in the correctly rounded functions too.
+  Each worst input is measured again on the host.
+- **The other signatures** are sampled, so their true worst errors may be somewhat larger than those
   found. The inputs are every combination of special values; each function's hard points, such as
   thresholds, zeros, branch cuts and the worst cases of reductions; random bit patterns, which
   reach every exponent; sizes spread about 1; and the function's ordinary ranges. float64 and
@@ -82,7 +83,7 @@ Each input has enough digits to give that value in its type.
 _SPECIAL_HEADING = "## Special functions\n"
 _SPECIAL_TEXT = """
 The functions of [`gm.special`](special.md) are measured in the same way, with three differences.
-The float32 sweep compares each function with its own float64 row, and the host then measures each
+The float32 sweep compares each function with its own float64 signature, and the host measures each
 worst input against SciPy. `beta`, `betaln`, `gammainc`, `gammaincc`, `betainc`, `hurwitz_zeta` and
 `polygamma` are sampled with parameters up to 1,000, which is where their bounds are stated; 4096
 ULP of a float64 is a relative error of under 1e-12. And mpmath works at 120 bits or more.
@@ -112,13 +113,13 @@ class Finding(NamedTuple):
 
 
 def inexact_cases(special: bool = False) -> list[Case]:
-    """The rows that may be more than half an ULP out, and that a call reaches by itself."""
+    """The signatures that may be more than half an ULP out, and that a call reaches by itself."""
     chosen = [case for case in cases() if case.name.startswith("special.") == special]
     return [case for case in chosen if case.row.accuracy.ulp > 0.5 and not case.row.on_request]
 
 
 def from_sweep(case: Case, swept: Mapping[str, Mapping[str, Any]]) -> Finding | None:
-    """The sweep's finding, if it took every input and the row has not changed since."""
+    """The sweep's finding, if it took every input and the signature has not changed since."""
     entry = swept.get(case.name) if case in sweep.swept_cases([case.name]) else None
     if not entry or (entry["count"], entry["program"]) != (sweep.INPUTS, sweep.fingerprint(case)):
         return None
@@ -127,7 +128,7 @@ def from_sweep(case: Case, swept: Mapping[str, Mapping[str, Any]]) -> Finding | 
 
 
 def from_samples(label: str, size: int, slow_size: int) -> Finding:
-    """Runs in a worker, which a row cannot be sent to."""
+    """Runs in a worker, which a signature cannot be sent to."""
     gm.set_num_threads(1)
     case = next(case for case in cases() if case.label == label)
     exhaustive = [dtype.itemsize for dtype in case.row.input_types] == [2]
@@ -243,7 +244,7 @@ def main() -> int:
     work = partial(from_samples, size=options.size, slow_size=options.slow_size)
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
         found = pool.map(work, [case.label for case in left])
-        findings.update(zip(left, tqdm(found, total=len(left), unit="row", disable=None)))
+        findings.update(zip(left, tqdm(found, total=len(left), unit="signature", disable=None)))
 
     hardware = ", ".join(sorted({entry["device"] for entry in swept.values()})) or "not yet run"
     command = f"python -m tools.accuracy --size {options.size} --slow-size {options.slow_size}"
@@ -256,7 +257,7 @@ def main() -> int:
     bad = [c for c, found in findings.items() if not errors.within_bound(c.row, found.worst.error)]
     for case in bad:
         print("BAD", case.label, findings[case].worst)
-    print(f"{len(findings) - len(bad)} of {len(findings)} rows are within their bounds")
+    print(f"{len(findings) - len(bad)} of {len(findings)} signatures are within their bounds")
     return 1 if bad else 0
 
 

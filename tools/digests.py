@@ -22,7 +22,9 @@ def main() -> None:
         chosen = conformance.chosen(parser.parse_args().names)
     except ValueError as error:
         parser.error(str(error))
-    found = {case.label: case.digest("cpu") for case in tqdm(chosen, unit="row", disable=None)}
+    found = {
+        case.label: case.digest("cpu") for case in tqdm(chosen, unit="signature", disable=None)
+    }
     rewrite(conformance.DIGESTS, conformance.cases(), found)
     rewrite(conformance.ROUTINE_DIGESTS, conformance.calls(), found)
 

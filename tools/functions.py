@@ -21,15 +21,15 @@ _INTRODUCTION = """\
 
 <!-- Written by `python -m tools.functions`. -->
 
-There are {functions} functions, with {rows} rows in all. A row is one signature, such as
-`float32 -> float32`, and every row runs on the CPU and on the GPU. `gm.log1p(x)` and
+There are {functions} functions, with {rows} signatures in all, such as
+`float32 -> float32`. Each runs on the CPU and on the GPU. `gm.log1p(x)` and
 `gm.apply("log1p", x)` call a function, under any of its names.
 
-The table names the dtypes that have rows of their own. "Floats" are float16, bfloat16, float32 and
-float64; "complex" is complex32, complex64 and complex128. Other dtypes are promoted where NumPy
-promotes them, so `sin` of an int16 is a float32. `gumathpy table` shows every function against
-every dtype, `gumathpy table NAME` lists one function's rows, and [accuracy.md](accuracy.md) has the
-errors.
+The table names the dtypes that have signatures of their own. "Floats" are float16, bfloat16,
+float32 and float64; "complex" is complex32, complex64 and complex128. Other dtypes are promoted
+where NumPy promotes them, so `sin` of an int16 is a float32. `gumathpy table` shows every function
+against every dtype, `gumathpy table NAME` lists one function's signatures, and
+[accuracy.md](accuracy.md) has the errors.
 
 The functions with core dimensions are `softmax`, `log_softmax`, `logsumexp` and `vecdot`
 ([own-functions.md](own-functions.md)), and `matmul`, `matvec` and `vecmat` ([nn.md](nn.md)).

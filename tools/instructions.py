@@ -21,7 +21,7 @@ from gumathpy.cuda.launch import Hardware, Launch
 from gumathpy.expr import trace
 from gumathpy.plan.form import Form
 from gumathpy.plan.layout import elementwise_layout
-from gumathpy.typetable import Row
+from gumathpy.typetable import TypeSignature
 
 HOPPER = Hardware(architecture=90, multiprocessors=132, shared_memory=232448)
 
@@ -38,7 +38,7 @@ def disassemble(launch: Launch, architecture: int = HOPPER.architecture) -> str:
     return re.sub(r"\s*/\* 0x\w+ \*/", "", text.stdout)
 
 
-def contiguous_launch(row: Row, size: int = 1 << 20) -> Launch:
+def contiguous_launch(row: TypeSignature, size: int = 1 << 20) -> Launch:
     types = row.input_types + row.output_types
     forms = [Form("cuda:0", dtype, (size,), (dtype.itemsize,)) for dtype in types]
     layout = elementwise_layout((size,), [form.strides for form in forms])

@@ -2,7 +2,7 @@
 
 The references are those of the tests, in float64. On a GPU, CuPy computes them and a kernel finds
 each chunk's worst input. The host then measures those inputs again, and the two must agree. For
-`gumathpy.special` the GPU's reference is the function's own float64 row.
+`gumathpy.special` the GPU's reference is the function's own float64 signature.
 """
 
 from __future__ import annotations
@@ -44,12 +44,12 @@ class ReferencesDiffer(Exception):
 
 
 def swept_cases(names: list[str]) -> list[Case]:
-    """The rows that one float32 argument reaches, of these functions or else of all."""
+    """The signatures that one float32 argument reaches, of these functions or else of all."""
     return [c for c in cases(names) if c.row.input_types == (FLOAT32,) and not c.row.on_request]
 
 
 def fingerprint(case: Case) -> str:
-    """A hash of the row's operations, which tells whether a saved result is still its own."""
+    """A hash of the signature's operations, which tells whether a saved result is still its own."""
     program = trace(case.row.compute, case.row.input_types)
     text = json.dumps([program.steps, program.results], default=lambda named: named.name)
     return hashlib.sha256(text.encode()).hexdigest()[:16]

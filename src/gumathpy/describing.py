@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 
-from .typetable import Accuracy, Function, Row
+from .typetable import Accuracy, Function, TypeSignature
 
 
 def call(function: Function) -> str:
@@ -21,7 +21,7 @@ def in_words(accuracy: Accuracy) -> str:
 
 
 def page(function: Function) -> str:
-    """One function's description, other names, rows and error bounds."""
+    """One function's description, other names, signatures and error bounds."""
     lines = [call(function), "", function.doc, ""]
     if function.aliases:
         lines += [f"Also called {', '.join(function.aliases)}.", ""]
@@ -30,7 +30,7 @@ def page(function: Function) -> str:
     return "\n".join([*lines, *(f"{row!s:<{width}}   {_bound(row)}" for row in rows)])
 
 
-def _bound(row: Row) -> str:
+def _bound(row: TypeSignature) -> str:
     rounds = any(dtype.kind in "fc" for dtype in row.output_types)
     bound = in_words(row.accuracy) if rounds else "exact"
     return f"{bound} (only with dtype=)" if row.on_request else bound

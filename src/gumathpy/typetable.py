@@ -1,7 +1,7 @@
-"""The type table: each function's rows, and which row a call takes.
+"""The type table: each function's signatures, and which a call takes.
 
-The order of rows carries no meaning. A call takes the narrowest row that its inputs cast to
-safely, which is the row that NumPy takes.
+The order of signatures carries no meaning. A call takes the narrowest signature that its inputs
+cast to safely, which is the signature that NumPy takes.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Row:
+class TypeSignature:
     """One signature of a function, and the code that computes it."""
 
     input_types: Types
@@ -44,7 +44,7 @@ class Row:
     widens: bool = True
     """Whether `body` takes and may return float32 in place of 16-bit floats."""
     on_request: bool = False
-    """Whether only `dtype=` reaches the row."""
+    """Whether only `dtype=` reaches the signature."""
 
     @property
     def inputs(self) -> tuple[np.dtype[Any], ...]:
@@ -60,7 +60,7 @@ class Row:
         return f"{_listed(self.input_types)} -> {_listed(self.output_types)}"
 
     def compute(self, *elements: Element) -> list[Element]:
-        """Trace the row: convert `elements` to its inputs, and round its results once."""
+        """Trace the signature: convert `elements` to its inputs, and round its results once."""
         arguments = [cast(x, dtype) for x, dtype in zip(elements, self.input_types, strict=True)]
         if self.widens:
             arguments = [cast(x, dtype_of(x).working) for x in arguments]
@@ -84,18 +84,21 @@ class Function:
     doc: str
     nin: int
     nout: int
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TypeSignature] = field(default_factory=list)
     aliases: tuple[str, ...] = ()
     promote: Promoter = strengthen
-    """Gives the types to search the rows with. An input that it makes bool is tested for truth."""
+    """Gives the types to search the signatures with. An input that it makes bool is tested for
+    truth."""
     promote_exactly: Promoter | None = None
     """Replaces `promote` under `casting="exact"`."""
     instead_of_bool: str | None = None
     """If set, inputs that are all bool are refused, with this advice."""
     compares: bool = False
-    """Whether a Python int outside the row's type is compared by value rather than refused."""
-    check_scalar: Callable[[Row, int, Any], None] | None = None
-    """Given the row, a position and the Python scalar there; raises if the value is refused."""
+    """Whether a Python int outside the signature's type is compared by value rather than
+    refused."""
+    check_scalar: Callable[[TypeSignature, int, Any], None] | None = None
+    """Given the signature, a position and the Python scalar there; raises if the value is
+    refused."""
     identity: int | float | None = None
     associative: bool = False
     """Whether a reduction may combine neighbours in a tree: NumPy's "reorderable"."""
@@ -107,23 +110,26 @@ class Function:
     """Whether reductions of bools and integers are done in 64 bits by default."""
 
     def __post_init__(self) -> None:
-        self._resolved: dict[Hashable, Row] = {}
+        self._resolved: dict[Hashable, TypeSignature] = {}
 
     def resolve(
         self,
         types: Types,
         fixed: Sequence[DType | None] | None = None,
         casting: Casting = "same_kind",
-    ) -> Row:
-        """The row for inputs of `types`. `fixed` may pin any of the row's inputs and outputs."""
-        key = types, tuple(fixed or ()), casting, len(self.rows)  # rows are only ever added
+    ) -> TypeSignature:
+        """The signature for inputs of `types`. `fixed` may pin any of the signature's inputs and
+        outputs."""
+        key = types, tuple(fixed or ()), casting, len(self.rows)  # signatures are only ever added
         if (row := self._resolved.get(key)) is None:
             if len(self._resolved) >= _MOST_RESOLVED:
                 self._resolved.clear()
             row = self._resolved[key] = self._search(types, fixed, casting)
         return row
 
-    def _search(self, types: Types, fixed: Sequence[DType | None] | None, casting: Casting) -> Row:
+    def _search(
+        self, types: Types, fixed: Sequence[DType | None] | None, casting: Casting
+    ) -> TypeSignature:
         promote = self.promote_exactly if casting == "exact" else None
         promoted = (promote or self.promote)(types)
         sources = tuple(BOOL if new is BOOL else old for old, new in zip(types, promoted))
@@ -133,7 +139,7 @@ class Function:
             row = self._pinned(sources, promoted, fixed, casting)
         targets = row.input_types
         if row.on_request and casting != "same_kind":
-            targets = row.output_types  # such a row is itself a conversion
+            targets = row.output_types  # such a signature is itself a conversion
         if self.nin == 1 and not row.on_request and casting != "exact":
             # With no array beside it, a Python scalar is cast from its default type.
             sources = tuple(WEAK_DEFAULTS.get(dtype, dtype) for dtype in sources)
@@ -152,7 +158,7 @@ class Function:
         """`nout`, which a traced function has yet to find out."""
         return self.nout
 
-    def _narrowest(self, types: Types, promoted: Types) -> Row:
+    def _narrowest(self, types: Types, promoted: Types) -> TypeSignature:
         if self.instead_of_bool and all(dtype is BOOL for dtype in types):
             raise TypeError(f"{self.name} does not take bool: {self.instead_of_bool}")
         rows = [
@@ -166,13 +172,13 @@ class Function:
 
     def _pinned(
         self, sources: Types, promoted: Types, fixed: Sequence[DType | None], casting: Casting
-    ) -> Row:
-        def misfit(row: Row) -> tuple[bool, int, list[int]]:
+    ) -> TypeSignature:
+        def misfit(row: TypeSignature) -> tuple[bool, int, list[int]]:
             allowed = all(can_cast(a, b, casting) for a, b in zip(sources, row.input_types))
             unsafe = sum(not can_cast(a, b) for a, b in zip(promoted, row.input_types))
             return not allowed, unsafe, _width(row)
 
-        def is_reached(row: Row) -> bool:
+        def is_reached(row: TypeSignature) -> bool:
             """NumPy's rule: a free input is cast safely, or else to the type of the outputs."""
             free = [(a, b) for a, b, pin in zip(promoted, row.input_types, fixed) if pin is None]
             return all(can_cast(a, b) for a, b in free) or all(
@@ -193,14 +199,14 @@ class Function:
 
     def _no_row(self, wanted: str) -> TypeError:
         rows = "".join(f"\n  {row}" for row in self.sorted_rows())
-        return TypeError(f"{self.name} has no row that {wanted}. Its rows are:{rows}")
+        return TypeError(f"{self.name} has no signature that {wanted}. Its signatures are:{rows}")
 
-    def sorted_rows(self) -> list[Row]:
-        """The rows, narrowest first."""
+    def sorted_rows(self) -> list[TypeSignature]:
+        """The signatures, narrowest first."""
         return sorted(self.rows, key=_width)
 
 
-def _width(row: Row) -> list[int]:
+def _width(row: TypeSignature) -> list[int]:
     inputs = [RANK[dtype] for dtype in row.input_types]
     return [max(inputs), len(set(inputs)), *inputs, *(RANK[dtype] for dtype in row.output_types)]
 

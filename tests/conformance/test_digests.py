@@ -41,7 +41,7 @@ def test_a_processor_without_fma_f16c_or_avx_gives_the_same_digests():
     arguments = ["-m", "gumathpy", "check", "--device", "cpu", *REPRESENTATIVE]
     printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
     count = len(conformance.cases(REPRESENTATIVE))
-    assert f"{count} of {count} rows match" in printed
+    assert f"{count} of {count} signatures match" in printed
 
 
 @pytest.mark.parametrize(

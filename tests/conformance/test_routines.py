@@ -25,7 +25,7 @@ def test_call_gives_its_digest(call, device):
 def test_a_processor_with_narrow_vectors_and_no_fma_gives_the_same_digests():
     arguments = ["-m", "gumathpy", "check", "--device", "cpu", "rfftn", "fabs"]
     printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
-    assert "6 of 6 rows match" in printed
+    assert "6 of 6 signatures match" in printed
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 processor")
@@ -35,4 +35,4 @@ def test_products_have_the_same_digests_with_narrower_vectors(features):
         pytest.skip("needs AVX2")
     arguments = ["-m", "gumathpy", "check", "--device", "cpu", "einsum"]
     printed = processes.python(*arguments, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=features)
-    assert "1 of 1 rows match" in printed
+    assert "1 of 1 signatures match" in printed

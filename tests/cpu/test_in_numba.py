@@ -169,7 +169,7 @@ def sorts(x):
         (lambda x: gm.add(x), "add takes 2 scalar number"),
         (lambda x: gm.sin(x, dtype=np.float32), "no keyword"),
         (lambda x: gm.softmax(x), "softmax has core dimensions"),
-        (lambda x: gm.invert(x), "invert has no row that takes"),
+        (lambda x: gm.invert(x), "invert has no signature that takes"),
         (lambda x: gm.sin(np.int8(x)), "float16, which Numba lacks"),
         (lambda x: sorts(x), "outside the fused function"),
     ],

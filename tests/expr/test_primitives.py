@@ -10,7 +10,7 @@ from gumathpy import expr
 from gumathpy.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, INTEGERS, UINT32
 from gumathpy.expr.evaluate import evaluate
 from gumathpy.expr.software import software_conversion
-from gumathpy.typetable import TABLE, Function, Row
+from gumathpy.typetable import TABLE, Function, TypeSignature
 from gumathpy.ufuncs.ufunc import Ufunc
 from tests import floats, samples
 from tests.devices import get, put
@@ -19,7 +19,9 @@ from tests.devices import get, put
 def as_ufunc(body, inputs):
     program = expr.trace(body, inputs)
     several = len(program.outputs) > 1
-    row = Row(program.inputs, program.outputs, body if several else lambda *x: body(*x)[0])
+    row = TypeSignature(
+        program.inputs, program.outputs, body if several else lambda *x: body(*x)[0]
+    )
     return Ufunc(Function("probe", "", len(inputs), len(program.outputs), [row])), program
 
 

@@ -85,7 +85,7 @@ def test_operands_are_cast_to_the_row_and_results_to_out(device):
         gemv(put(a, device), x, casting="no")
     with pytest.raises(TypeError, match="cannot cast output 0 from float64 to int8"):
         gemv(put(a, device), x, out=put(np.zeros((5, 3), "int8"), device))
-    with pytest.raises(TypeError, match="has no row that takes"):
+    with pytest.raises(TypeError, match="has no signature that takes"):
         gemv(put(a, device), x * 1j)
 
 

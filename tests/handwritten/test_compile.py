@@ -111,4 +111,4 @@ def test_a_users_names_and_macros_do_not_clash_with_ours(compiling):
 def test_a_bad_kernel_gets_an_error_that_names_the_cause(source, words, compiling):
     with pytest.raises(gm.DeviceError, match=words) as caught:
         plan(gm.register("bad", "(n)->(n)", types="f->f", cuda=source), form("f4", 9))
-    assert caught.value.__notes__ == ["in bad, for the row float32 -> float32"]
+    assert caught.value.__notes__ == ["in bad, for the signature float32 -> float32"]

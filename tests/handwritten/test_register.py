@@ -54,7 +54,9 @@ def test_rows_can_be_added_after_calls(device):
 def test_a_device_with_no_kernel_is_a_type_error_until_one_is_added(device):
     own, other = ("cpu", "cuda") if device == "cpu" else ("cuda", "cpu")
     function, out = register("same", types="d->d", **{own: None}), put(-X, device)
-    with pytest.raises(TypeError, match=f"same has no kernel on {device} for the row float64 ->"):
+    with pytest.raises(
+        TypeError, match=f"same has no kernel on {device} for the signature float64 ->"
+    ):
         function(put(X, device), out=out)
     assert_same(get(out), -X)
     register("same", types="d->d", **{other: None})
@@ -102,13 +104,13 @@ def test_a_traced_function_takes_no_more_rows():
         ({"name": 3}, TypeError, "name is a string"),
         ({"name": "a b"}, ValueError, "must be an identifier"),
         ({"signature": "(n)"}, ValueError, "a signature looks like"),
-        ({"signature": "(n),(n)->()"}, ValueError, "each row needs 2 input"),
-        ({"types": []}, TypeError, "types= is a list of rows"),
-        ({"types": ["float32"]}, ValueError, "a row of types= looks like"),
-        ({"types": ["f->"]}, ValueError, "a row of types= looks like"),
-        ({"types": [(None, "f")]}, ValueError, "a row of types= looks like"),
-        ({"types": ["f->f", "float32 -> float32"]}, ValueError, "a row twice"),
-        ({"types": ["f->f", "ff->f"]}, ValueError, "each row needs 1 input"),
+        ({"signature": "(n),(n)->()"}, ValueError, "a signature needs 2 input"),
+        ({"types": []}, TypeError, "types= is a list of signatures"),
+        ({"types": ["float32"]}, ValueError, "a signature of types= looks like"),
+        ({"types": ["f->"]}, ValueError, "a signature of types= looks like"),
+        ({"types": [(None, "f")]}, ValueError, "a signature of types= looks like"),
+        ({"types": ["f->f", "float32 -> float32"]}, ValueError, "a signature twice"),
+        ({"types": ["f->f", "ff->f"]}, ValueError, "a signature needs 1 input"),
         ({"types": "O->O"}, TypeError, "object"),
         ({"cpu": None}, TypeError, "give a kernel"),
         ({"cpu": np.sin}, TypeError, "cpu= is a Python or numba.njit function"),
@@ -152,7 +154,7 @@ def test_a_bad_cpu_kernel_is_refused_before_out_is_touched(kernel, words):
     function, out = gm.register("bad", "(n)->(n)", types="d->d", cpu=kernel), -X
     with pytest.raises(TypeError, match=words) as caught:
         function(X, out=out)
-    assert caught.value.__notes__ == ["in bad, for the row float64 -> float64"]
+    assert caught.value.__notes__ == ["in bad, for the signature float64 -> float64"]
     assert_same(out, -X)
 
 

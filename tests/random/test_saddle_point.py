@@ -8,13 +8,13 @@ from mpmath import mp
 
 from gumathpy.dtypes import FLOAT64
 from gumathpy.random.distributions import discrete, saddle_point
-from gumathpy.typetable import Function, Row
+from gumathpy.typetable import Function, TypeSignature
 from gumathpy.ufuncs.ufunc import Ufunc
 from tests.devices import get, put
 
 
 def evaluated(body, triples, device):
-    function = Ufunc(Function("body", "", 3, 1, [Row((FLOAT64,) * 3, (FLOAT64,), body)]))
+    function = Ufunc(Function("body", "", 3, 1, [TypeSignature((FLOAT64,) * 3, (FLOAT64,), body)]))
     return get(function(*put(np.array(triples, float).T, device)))
 
 

@@ -17,7 +17,7 @@ from gumathpy.cuda.elementwise import elementwise
 from gumathpy.dtypes import FLOAT32, UINT64, as_dtype
 from gumathpy.plan.form import IMMEDIATE, Form
 from gumathpy.random import default_rng, distributions, filling, philox4x32
-from gumathpy.typetable import Function, Row
+from gumathpy.typetable import Function, TypeSignature
 from gumathpy.ufuncs.ufunc import Ufunc
 from tests import floats, layouts
 from tests.devices import get, put
@@ -69,7 +69,7 @@ def on_words(distribution, name, words, device, *parameters):
         values = distribution.body(lambda: group, dtype, *scalars)
         return values if len(values) > 1 else values[0]
 
-    row = Row(
+    row = TypeSignature(
         (distribution.word_for(dtype),) * distribution.together,
         (dtype,) * distribution.together,
         body,

@@ -132,7 +132,7 @@ REFUSALS = [
     (ValueError, "'log1q'.*did you mean 'log1p'", lambda x, out: gm.apply("log1q", x, out=out)),
     (
         TypeError,
-        "(?s)no row.*complex64.*float32 -> float32",
+        "(?s)no signature.*complex64.*float32 -> float32",
         lambda x, out: gm.cbrt(x.astype("F"), out=out),
     ),
     (TypeError, "sin: dtype <U1 is not supported", lambda x, out: gm.sin(["a"], out=out)),

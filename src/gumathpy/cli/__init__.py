@@ -57,14 +57,14 @@ def _parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog)
 
     command("table", "show which functions take which dtypes").add_argument(
-        "name", nargs="?", metavar="NAME", help="show this function's rows and error bounds"
+        "name", nargs="?", metavar="NAME", help="show this function's signatures and error bounds"
     )
     command("info", "show the devices, versions, threads and kernel cache")
     checking = command(
         "check",
         "check that this machine gives the same bits as every other",
-        "The first run compiles every row, which takes a few minutes. "
-        "The exit status is 1 if a row differs, and 2 if the check could not run.",
+        "The first run compiles every signature, which takes a few minutes. "
+        "The exit status is 1 if a signature differs, and 2 if the check could not run.",
     )
     checking.add_argument("names", nargs="*", metavar="NAME", help="default: every function")
     checking.add_argument(

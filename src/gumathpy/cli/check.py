@@ -20,12 +20,14 @@ def _mismatches(cases: Sequence[conformance.Case | conformance.Call], device: st
 
     committed = conformance.committed() | conformance.committed(conformance.ROUTINE_DIGESTS)
     count = 0
-    with tqdm(cases, desc=device, unit="row", leave=False, disable=None) as progress:
+    with tqdm(cases, desc=device, unit="signature", leave=False, disable=None) as progress:
         for case in progress:
             progress.set_postfix_str(case.name, refresh=False)
             got, expected = case.digest(device), committed.get(case.label, "no digest")
             if got != expected:
                 count += 1
                 progress.write(f"{device}: MISMATCH {case.label}: got {got}, expected {expected}")
-    print(f"{device}: {len(cases) - count} of {len(cases)} rows match their digests", flush=True)
+    print(
+        f"{device}: {len(cases) - count} of {len(cases)} signatures match their digests", flush=True
+    )
     return count

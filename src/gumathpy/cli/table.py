@@ -9,8 +9,8 @@ from ..ufuncs.registry import lookup
 
 OWN, PROMOTED, REFUSED = "x", "+", "."
 LEGEND = {
-    OWN: "has a row of its own",
-    PROMOTED: "is promoted to another row",
+    OWN: "has a signature of its own",
+    PROMOTED: "is promoted to another signature",
     REFUSED: "is refused",
 }
 
@@ -44,12 +44,14 @@ def matrix() -> str:
     lines += [line(name, [mark(TABLE[name], dtype) for dtype in ALL]) for name in sorted(TABLE)]
     rows = sum(len(function.rows) for function in TABLE.values())
     lines += ["", "   ".join(f"{symbol} {meaning}" for symbol, meaning in LEGEND.items())]
-    lines += [f"{len(TABLE)} functions, {rows} rows. `gumathpy table NAME` shows one function's."]
+    lines += [
+        f"{len(TABLE)} functions, {rows} signatures. `gumathpy table NAME` shows one function's."
+    ]
     return "\n".join(lines)
 
 
 def page(name: str) -> str:
-    """One function's description and rows."""
+    """One function's description and signatures."""
     function = lookup(name)
     if function.signature is None:
         return describing.page(function._function)

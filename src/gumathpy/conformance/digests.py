@@ -1,4 +1,4 @@
-"""Digests of a row's outputs."""
+"""Digests of a signature's outputs."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..array import asarray
 from ..dtypes import DType
 from ..encoding import encode
 from ..maths import special_functions
-from ..typetable import TABLE, Row
+from ..typetable import TABLE, TypeSignature
 from ..ufuncs.registry import lookup
 from ..ufuncs.ufunc import Ufunc
 from .inputs import inputs_for
@@ -42,22 +42,22 @@ def _main_name(name: str) -> str:
 
 
 class Case(NamedTuple):
-    """One row of one function."""
+    """One signature of one function."""
 
     name: str
-    row: Row
+    row: TypeSignature
 
     @property
     def label(self) -> str:
         return f"{self.name}({self.row})"
 
     def run(self, operands: Sequence[Any]) -> tuple[Any, ...]:
-        """The row's outputs."""
+        """The signature's outputs."""
         results = _ufunc(self.name)(*operands, signature=self.row.inputs + self.row.outputs)
         return results if type(results) is tuple else (results,)
 
     def digest(self, device: str) -> str:
-        """Run the row on `device`, and hash what it gives."""
+        """Run the signature on `device`, and hash what it gives."""
         operands = [asarray(x, device=device) for x in inputs_for(self.row.input_types)]
         hashed = hashlib.sha256()
         for y, dtype in zip(self.run(operands), self.row.output_types):
@@ -66,7 +66,8 @@ class Case(NamedTuple):
 
 
 def cases(names: Iterable[str] = ()) -> list[Case]:
-    """Every row of the functions with any of these names, or else of all the built-in ones."""
+    """Every signature of the functions with any of these names, or else of all the built-in
+    ones."""
     table = TABLE | {_SPECIAL + name: function for name, function in special_functions().items()}
     chosen = set(map(_main_name, names)) or table
     if others := sorted(set(chosen) - set(table)):
@@ -75,7 +76,7 @@ def cases(names: Iterable[str] = ()) -> list[Case]:
 
 
 def committed(path: Path | None = None) -> dict[str, str]:
-    """The digest that each case should give, by its label. By default, those of the rows."""
+    """The digest that each case should give, by its label. By default, those of the signatures."""
     lines = (path or DIGESTS).read_text(encoding="ascii").splitlines()
     entries = (line.partition(" ") for line in lines if not line.startswith("#"))
     return {label: digest for digest, _, label in entries}

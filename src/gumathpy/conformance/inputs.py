@@ -1,4 +1,4 @@
-"""The inputs of the digests, which depend on nothing but a row's input types.
+"""The inputs of the digests, which depend on nothing but a signature's input types.
 
 They are bit patterns, built from a counter with integer operations, so no library's version can
 change them. A change here changes every digest.

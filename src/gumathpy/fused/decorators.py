@@ -17,7 +17,7 @@ from ..interop.operands import PYTHON_BOOL
 from ..plan.cores import Fit
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.operations import CallOut, Operation
-from ..typetable import Function, Row, Types
+from ..typetable import Function, Types, TypeSignature
 from ..ufuncs.elementwise import Options, elementwise_call
 from ..ufuncs.gufunc import Gufunc, core_call
 from ..ufuncs.registry import built_in, publish
@@ -175,7 +175,7 @@ class FusedGufunc(_Fused, Gufunc):
         return self._function.resolve(_types(sources), options.fixed, options.casting, sizes)
 
     def _operation(
-        self, row: Row, fit: Fit, sources: Sequence[Form]
+        self, row: TypeSignature, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
         assert isinstance(row, TracedRow)
         with fork_lock:

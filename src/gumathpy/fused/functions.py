@@ -1,4 +1,4 @@
-"""`TracedFunction`: an entry of the type table whose rows are made on demand, by tracing."""
+"""`TracedFunction`: an entry of the type table whose signatures are made on demand, by tracing."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ..plan.nodes import EMPTY, GIVEN
 from ..plan.operations import Map
 from ..plan.shapes import Shape
 from ..plan.terms import OPERAND, Body, Term
-from ..typetable import Accuracy, Function, Row, Types
+from ..typetable import Accuracy, Function, Types, TypeSignature
 from .parameters import Bound
 from .scalars import PYTHON_TYPES
 from .serial.nodes import from_bits, words_of
@@ -42,7 +42,7 @@ def _trials(count: int) -> Iterator[Types]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TracedRow(Row):
+class TracedRow(TypeSignature):
     """Its input types may be weak. `body` takes the elements of the kernel's own operands."""
 
     traced: Traced = field(kw_only=True)
@@ -55,8 +55,8 @@ class TracedRow(Row):
         return (*given, *(nodes[number][2].dtype for number in parameters))
 
     @cached_property
-    def as_compiled(self) -> Row:
-        return Row(self.operand_types, self.output_types, self.body, widens=False)
+    def as_compiled(self) -> TypeSignature:
+        return TypeSignature(self.operand_types, self.output_types, self.body, widens=False)
 
 
 def body_of(graph: Traced) -> Body:
@@ -123,9 +123,9 @@ class TracedFunction(Function):
             raise next((x for x in refusals if "cannot trace" in str(x)), refusals[0])
         return self.nout
 
-    def sorted_rows(self) -> list[Row]:
-        """A row for each dtype that the body takes for all its inputs."""
-        rows: list[Row] = []
+    def sorted_rows(self) -> list[TypeSignature]:
+        """A signature for each dtype that the body takes for all its inputs."""
+        rows: list[TypeSignature] = []
         for dtype in ALL:
             with contextlib.suppress(*_REFUSALS):
                 rows.append(self.resolve((dtype,) * self.nin))

@@ -26,7 +26,7 @@ from ..plan.buffers import Buffer
 from ..plan.form import IMMEDIATE, shared_form
 from ..plan.operations import copying
 from ..scalars import WEAK_TYPES, packer
-from ..typetable import Row
+from ..typetable import TypeSignature
 from ..ufuncs.registry import built_in, twin_of
 from ..ufuncs.ufunc import Ufunc
 from .errors import untraceable
@@ -206,8 +206,8 @@ def _checked(check: Callable[[Any], None], value: Any) -> Any:
     return value
 
 
-def _compared(ufunc: Ufunc, row: Row, inputs: Sequence[Any], position: int) -> Any:
-    """A comparison with a Python int that the row's type may not hold."""
+def _compared(ufunc: Ufunc, row: TypeSignature, inputs: Sequence[Any], position: int) -> Any:
+    """A comparison with a Python int that the signature's type may not hold."""
     number, other, dtype = inputs[position], inputs[1 - position], row.input_types[position]
     step = 1 if position == 0 else -1
     if isinstance(other, Scalar | int):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..plan.operations import Map
-from ..typetable import Row
+from ..typetable import TypeSignature
 from . import traced
 from .steps import CONSTANT, NOTHING, Rule, Step, as_type, functions, times, widened
 
@@ -48,7 +48,7 @@ def _pull(step: Step, *cotangents: Any) -> Sequence[Any]:
     return [*parts, None, *olds]
 
 
-def _by_declaration(step: Step, row: Row, cotangents: Sequence[Any]) -> list[Any]:
+def _by_declaration(step: Step, row: TypeSignature, cotangents: Sequence[Any]) -> list[Any]:
     slopes, types = row.body.derivative, row.input_types  # type: ignore[attr-defined]
     if callable(slopes):
         operands = (widened(as_type(step.operand(i), dtype)) for i, dtype in enumerate(types))

@@ -20,7 +20,7 @@ from ..maths.declare import derivative, function
 from ..plan.cache import plans, remember
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.operations import Map, Operation, copying
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from ..ufuncs.elementwise import _map
 from ..ufuncs.registry import built_in
 from ..ufuncs.ufunc import Ufunc
@@ -106,7 +106,7 @@ def copied(x: Any) -> Any:
     return copy if x.shape else copy._as_variable(not x._is_scalar)
 
 
-def applied(name: str, row: Row, *operands: Any) -> Any:
+def applied(name: str, row: TypeSignature, *operands: Any) -> Any:
     """A function's row, on arrays."""
     types = tuple(x._form.dtype for x in operands)
     return mapping(_map(name, row, types, row.output_types, ()), operands)

@@ -18,12 +18,12 @@ from ..graph.wrapper import new_form
 from ..plan.form import IMMEDIATE, Form
 from ..plan.nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Read
 from ..plan.operations import Map, Operation
-from ..typetable import Row
+from ..typetable import TypeSignature
 from .backward import through
 from .steps import NoDerivative, Rule, Step, as_type, constant, copied, functions, run
 
 
-def pull_elementwise(step: Step, row: Row, cotangents: Sequence[Any]) -> list[Any]:
+def pull_elementwise(step: Step, row: TypeSignature, cotangents: Sequence[Any]) -> list[Any]:
     nodes, arguments, results, literals, parameters, *_ = row.body.traced  # type: ignore[attr-defined]
 
     def again(*operands: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""`Handwritten`: a function with a user's kernel for each row and kind of device."""
+"""`Handwritten`: a function with a user's kernel for each signature and kind of device."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ..plan.cache import forget
 from ..plan.cores import Signature
 from ..plan.device import Kernel
 from ..plan.form import Form
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from ..ufuncs import registry
 from ..ufuncs.elementwise import Options, check_mask
 from ..ufuncs.gufunc import Binding, Gufunc, core_call
@@ -77,13 +77,15 @@ class Handwritten(Gufunc):
         }
         for row, kind in added:
             if (row, kind) in self._kernels and not replacing:
+                types = TypeSignature(*row, self._refuse_tracing)
                 raise ValueError(
-                    f"there is a {kind} kernel for {Row(*row, self._refuse_tracing)} already; "
-                    "pass replace=True to replace it"
+                    f"there is a {kind} kernel for {types} already; pass replace=True to replace it"
                 )
         known = {row for row, _ in self._kernels}
         self._kernels |= added
-        self._function.rows += [Row(*row, self._refuse_tracing) for row in rows if row not in known]
+        self._function.rows += [
+            TypeSignature(*row, self._refuse_tracing) for row in rows if row not in known
+        ]
         self._latest_sizes = sizes
         if replacing or self._kernels.keys() != added.keys():
             self._revision = (os.urandom(8),)
@@ -117,8 +119,8 @@ class Handwritten(Gufunc):
         entry = self._kernels.get(((row.input_types, row.output_types), kind))
         if entry is None:
             raise TypeError(
-                f"{self.__name__} has no kernel on {device} for the row {row}; register one with "
-                f"{kind}=, or move the operands with to_device()"
+                f"{self.__name__} has no kernel on {device} for the signature {row}; "
+                f"register one with {kind}=, or move the operands with to_device()"
             )
         for mask in masks:
             check_mask(self.__name__, mask)
@@ -128,10 +130,10 @@ class Handwritten(Gufunc):
 
 
 class _Chosen(Gufunc):
-    """The one row and kernel that a call takes. A `where=` is one more input."""
+    """The one signature and kernel that a call takes. A `where=` is one more input."""
 
     def __init__(
-        self, owner: Handwritten, row: Row, entry: _Entry, kept: Sequence[bool] | None
+        self, owner: Handwritten, row: TypeSignature, entry: _Entry, kept: Sequence[bool] | None
     ) -> None:
         cores = owner._cores
         if kept is not None:
@@ -161,7 +163,7 @@ class _Chosen(Gufunc):
         try:
             return staging.bind(self._entry.kernel, binding, self._kept)
         except Exception as error:
-            error.add_note(f"in {self.__name__}, for the row {binding.row}")
+            error.add_note(f"in {self.__name__}, for the signature {binding.row}")
             raise
 
 

@@ -34,14 +34,14 @@ def register(
     Args:
         name: Its key in `gumathpy.functions`, by which `apply` and pickle find it.
         signature: The core dimensions, such as "(n,m)->(p)" or "(3),(3)->(3)". None is elementwise.
-        types: The rows that the kernels serve, each like "float32, float32 -> float32", "ff->f" or
-            a pair (inputs, outputs) of dtypes.
+        types: The signatures that the kernels serve, each like "float32, float32 -> float32",
+            "ff->f" or a pair (inputs, outputs) of dtypes.
         cpu: A Python or `numba.njit` function, as for `numba.guvectorize`.
         cuda: C++ source with a `__device__ void kernel(...)`, which may be a template or have
             overloads. Inputs are `View<const T, N>`, and outputs `View<T, N>`.
         sizes: Given a dict of the inputs' core sizes, returns one of those that only outputs have.
             By default, the callback that was last given for this function.
-        replace: Allows replacing a row's kernel, or a function that has another signature or did
+        replace: Allows replacing a kernel, or a function that has other core dimensions or did
             not come from `register`.
     """
     if not isinstance(name, str):
@@ -71,12 +71,12 @@ def register(
 
 
 def _why_closed(name: str, function: Ufunc, cores: Signature) -> str:
-    """Why `function` cannot be given rows with the signature `cores`."""
+    """Why `function` cannot be given signatures with the core dimensions `cores`."""
     if isinstance(function, Handwritten):
         return f"its signature is {function._cores}, not {cores}"
     if function is registry.built_in.get(name):
         return "it is built in"
-    return "it is traced, so all its rows come from its body and none can be added"
+    return "it is traced, so all its signatures come from its body and none can be added"
 
 
 def _read_cores(signature: str | None, rows: Sequence[RowTypes]) -> Signature:
@@ -88,7 +88,7 @@ def _read_cores(signature: str | None, rows: Sequence[RowTypes]) -> Signature:
     for inputs, outputs in rows:
         if (len(inputs), len(outputs)) != (nin, nout):
             raise ValueError(
-                f"each row needs {nin} input(s) and {nout} output(s); got {inputs} -> {outputs}"
+                f"a signature needs {nin} input(s) and {nout} output(s); got {inputs} -> {outputs}"
             )
     return cores
 

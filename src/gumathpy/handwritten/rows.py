@@ -1,4 +1,5 @@
-"""The rows of a hand-written function: their notation, and which one Python scalars lead to."""
+"""The signatures of a hand-written function: their notation, and which one Python scalars lead
+to."""
 
 from __future__ import annotations
 
@@ -19,10 +20,10 @@ def read_rows(types: Any) -> list[RowTypes]:
     if isinstance(types, str):
         types = [types]
     if not isinstance(types, list | tuple) or not types:
-        raise TypeError(f"types= is a list of rows, each like {_NOTATION}; got {types!r}")
+        raise TypeError(f"types= is a list of signatures, each like {_NOTATION}; got {types!r}")
     rows = [_read_row(row) for row in types]
     if len(set(rows)) < len(rows):
-        raise ValueError(f"types= has a row twice: {types!r}")
+        raise ValueError(f"types= has a signature twice: {types!r}")
     return rows
 
 
@@ -32,7 +33,7 @@ def _read_row(row: Any) -> RowTypes:
         inputs, outputs = map(_read_side, sides)
         if inputs and outputs:
             return inputs, outputs
-    raise ValueError(f"a row of types= looks like {_NOTATION}; got {row!r}")
+    raise ValueError(f"a signature of types= looks like {_NOTATION}; got {row!r}")
 
 
 def _read_side(side: Any) -> Types:
@@ -47,9 +48,10 @@ def _read_side(side: Any) -> Types:
 
 
 def promote(function: Function, types: Types) -> Types:
-    """The usual promotion, unless the rows take a Python scalar as a parameter of its own type.
+    """The usual promotion, unless the signatures take a Python scalar as a parameter of its own
+    type.
 
-    With the row "float32, int64 -> float32", the 3 of `f(x, 3)` must not become a float32.
+    With the signature "float32, int64 -> float32", the 3 of `f(x, 3)` must not become a float32.
     """
     usual, rows = strengthen(types), [row.input_types for row in function.rows]
     if usual == types or usual in rows:

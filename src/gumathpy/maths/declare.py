@@ -11,7 +11,7 @@ from inspect import cleandoc
 from typing import Any, TypeVar
 
 from ..dtypes import DType
-from ..typetable import TABLE, Accuracy, Function, Row, Types
+from ..typetable import TABLE, Accuracy, Function, Types, TypeSignature
 
 Body = TypeVar("Body", bound=Callable[..., Any])
 Signature = tuple[Types, Types]
@@ -43,7 +43,7 @@ def function(
             keeps its docstring and attributes.
         ulp: The error bound. `narrow_ulp` is that of the 16-bit rows, if it is not the usual:
             0.501, or 1 for complex32. `ulp_of` says whose last place is meant.
-        ranges, widens, on_request: See `Row`.
+        ranges, widens, on_request: See `TypeSignature`.
         table: Where the function is entered.
         attributes: Fields of `Function`.
     """
@@ -65,7 +65,7 @@ def function(
         elif attributes:
             raise TypeError(f"the attributes of {key} belong to its first declaration")
         table[key].rows += [
-            Row(inputs, outputs, body, accuracy(outputs[0]), ranges, widens, on_request)
+            TypeSignature(inputs, outputs, body, accuracy(outputs[0]), ranges, widens, on_request)
             for inputs, outputs in signatures
         ]
         return body

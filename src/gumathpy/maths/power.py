@@ -7,7 +7,7 @@ from typing import Any
 
 from ..dtypes import FLOAT64, FLOATS, INTEGERS
 from ..expr import Value, fma, loop, rare, rint, select
-from ..typetable import Row
+from ..typetable import TypeSignature
 from . import slopes
 from .declare import derivative, function
 from .exponential import is_moderate, scale_to_extremes
@@ -17,7 +17,7 @@ from .precise import exp_pair, log_pair, log_pair_of_any, multiply_pair
 _RANGES = [(0, 10), (-10, 10), (0, 150)]
 
 
-def _refuse_negative_exponent(row: Row, position: int, value: Any) -> None:
+def _refuse_negative_exponent(row: TypeSignature, position: int, value: Any) -> None:
     dtype = row.output_types[0]
     if position == 1 and dtype.is_integer and value.real < 0:
         raise ValueError(

@@ -9,14 +9,16 @@ from typing import Any
 from ..dtypes import BOOL, INT64, UINT64, DType
 from ..expr import Element, Value, cast, constant, only_where, select
 from ..expr.reducer import LeftFold, Reducer, Shortcut, State
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from .logic import isnan
 
 _remembered = lru_cache(maxsize=1024)
 
 
 @_remembered
-def reduction_row(function: Function, source: DType, dtype: DType | None, out: DType | None) -> Row:
+def reduction_row(
+    function: Function, source: DType, dtype: DType | None, out: DType | None
+) -> TypeSignature:
     """The row that reduces elements of `source`, as NumPy picks it from `dtype=` and `out=`."""
     if dtype is None and out is None and function.sums_wide and source.kind in "biu":
         dtype = UINT64 if source.kind == "u" else INT64
@@ -50,7 +52,7 @@ def number(value: float, dtype: DType) -> Element:
 @_remembered
 def reducer(
     function: Function,
-    row: Row,
+    row: TypeSignature,
     source: DType,
     target: DType,
     *,
@@ -114,7 +116,12 @@ def only_initial(source: DType, dtype: DType, target: DType, initial: DType) -> 
 
 @_remembered
 def left_fold(
-    row: Row, source: DType, target: DType, *, initial: DType | None = None, masked: bool = False
+    row: TypeSignature,
+    source: DType,
+    target: DType,
+    *,
+    initial: DType | None = None,
+    masked: bool = False,
 ) -> LeftFold:
     """For any other function. The inputs are x, any mask, and any `initial`."""
     (dtype,) = row.output_types

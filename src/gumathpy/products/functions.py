@@ -15,7 +15,7 @@ from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.operations import Reduce
 from ..reproducibility import is_reproducible
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from ..ufuncs.elementwise import Options
 from ..ufuncs.gufunc import Binding, Gufunc, core_call
 from ..ufuncs.registry import adopt
@@ -24,7 +24,9 @@ from .small import LONGEST_DOT, ResizedProduct, short_dot
 
 
 def _function(name: str, doc: str, nin: int = 2, types: Sequence[DType] = ALL) -> Function:
-    return Function(name, doc, nin, 1, [Row((t,) * nin, (t,), _not_traced) for t in types])
+    return Function(
+        name, doc, nin, 1, [TypeSignature((t,) * nin, (t,), _not_traced) for t in types]
+    )
 
 
 def _not_traced(*elements: Any) -> Any:

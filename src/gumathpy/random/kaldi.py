@@ -14,7 +14,7 @@ from ..dtypes import FLOAT32, FLOAT64, UINT32, DType, as_dtype
 from ..expr import Value, loop, rare, sqrt
 from ..fused import ufunc
 from ..maths.precise import log_pair
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from ..ufuncs.ufunc import Ufunc
 from .arguments import check_within, read_out, result_type
 from .nearest import nearest_sin
@@ -58,7 +58,9 @@ def _gauss_rand(dtype: DType, *state: Value) -> Words:
 
 def _stepping(name: str, body: Callable[..., Words]) -> Ufunc:
     """A ufunc from a state to a number and the next state. Its type picks the signature."""
-    signatures = [Row((UINT32,) * 4, (t, *(UINT32,) * 4), partial(body, t)) for t in _TYPES]
+    signatures = [
+        TypeSignature((UINT32,) * 4, (t, *(UINT32,) * 4), partial(body, t)) for t in _TYPES
+    ]
     return Ufunc(Function(name, "", nin=4, nout=5, rows=signatures))
 
 

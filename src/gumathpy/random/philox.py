@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..dtypes import UINT16, UINT32, UINT64, WEAK_INT, DType
 from ..expr import Value
-from ..typetable import Function, Row, Types
+from ..typetable import Function, Types, TypeSignature
 from ..ufuncs.ufunc import Ufunc
 
 Words = tuple[Value, ...]
@@ -60,7 +60,7 @@ philox4x32 = Ufunc(
         "counter c and the key k.",
         nin=6,
         nout=4,
-        rows=[Row((UINT32,) * 6, (UINT32,) * 4, philox)],
+        rows=[TypeSignature((UINT32,) * 6, (UINT32,) * 4, philox)],
         promote=_ints_as_words,
     )
 )

@@ -18,7 +18,7 @@ from ..plan.layout import elementwise_layout
 from ..plan.operations import Map
 from ..plan.shapes import Shape, broadcast_shape, memory_order
 from ..scalars import packer
-from ..typetable import Function, Row, Types
+from ..typetable import Function, Types, TypeSignature
 
 
 class Options(NamedTuple):
@@ -65,7 +65,7 @@ def elementwise_call(
 
     def facts() -> dict[str, Any]:
         strides = [form.strides_for(len(shape)) for form in (*forms, *results)]
-        return {"row": row, "layout": elementwise_layout(shape, strides)}
+        return {"signature": row, "layout": elementwise_layout(shape, strides)}
 
     types = (tuple(form.dtype for form in side) for side in (forms, results))
     return Call(
@@ -81,9 +81,9 @@ def elementwise_call(
 
 
 def _packed(
-    function: Function, row: Row, position: int, form: Form
+    function: Function, row: TypeSignature, position: int, form: Form
 ) -> tuple[Conversion | None, Form]:
-    """How to make a Python scalar into bytes of the row's type, and the form of those."""
+    """How to make a Python scalar into bytes of the signature's type, and the form of those."""
     if form.dtype not in WEAK_DEFAULTS:
         return None, form
     check = function.check_scalar
@@ -98,8 +98,10 @@ def _packed(
     return check_and_pack if check else pack, shared_form(IMMEDIATE, dtype, (), ())
 
 
-def check_outputs(name: str, row: Row, targets: Sequence[Form | None], casting: Casting) -> None:
-    """Refuse an `out=` that the row's result may not be cast to."""
+def check_outputs(
+    name: str, row: TypeSignature, targets: Sequence[Form | None], casting: Casting
+) -> None:
+    """Refuse an `out=` that the signature's result may not be cast to."""
     for position, (dtype, target) in enumerate(zip(row.output_types, targets)):
         if target and not can_cast(dtype, target.dtype, casting):
             raise TypeError(
@@ -139,8 +141,11 @@ def _result_order(order: str, operands: Sequence[Form], ndim: int) -> Sequence[i
 
 
 @lru_cache(maxsize=4096)
-def _map(name: str, row: Row, sources: Types, targets: Types, kept: tuple[int, ...]) -> Map:
-    """The row with its casts. Under a mask, outputs in `kept` keep their values; others get 0."""
+def _map(
+    name: str, row: TypeSignature, sources: Types, targets: Types, kept: tuple[int, ...]
+) -> Map:
+    """The signature with its casts. Under a mask, outputs in `kept` keep their values; others get
+    0."""
     count = len(row.input_types)
 
     def body(*elements: Element) -> list[Element]:

@@ -17,7 +17,7 @@ from ..plan.device import Device, Kernel
 from ..plan.form import Form
 from ..plan.operations import CallOut, Operation
 from ..reproducibility import is_reproducible
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from .axiswise import check_out_shape
 from .elementwise import Options, check_outputs
 from .keywords import read_options
@@ -27,11 +27,11 @@ from .ufunc import Ufunc
 class Binding(NamedTuple):
     """One call, as far as it is known without addresses and values."""
 
-    row: Row
+    row: TypeSignature
     device: Device
     fit: Fit
     forms: Sequence[Form]
-    """The inputs, then the outputs. An input may be of any dtype that the row accepts, and an
+    """The inputs, then the outputs. An input may be of any dtype that the signature accepts, and an
     output of any that it casts to. An input may be `IMMEDIATE`: its memory is then `bytes`, or a
     Python scalar if its dtype is weak. No output overlaps an input."""
     reproducible: bool = False
@@ -58,7 +58,7 @@ class Gufunc(Ufunc):
         return {}
 
     def _operation(
-        self, row: Row, fit: Fit, sources: Sequence[Form]
+        self, row: TypeSignature, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
         """A call's operation, the forms of its inputs, and what makes those from the operands."""
         reproducible = is_reproducible()
@@ -68,7 +68,9 @@ class Gufunc(Ufunc):
 
         return CallOut(self.__name__, bind, self._updates, origin=(self, row, fit)), sources, None
 
-    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Mapping[str, int]) -> Row:
+    def _resolve(
+        self, sources: Sequence[Form], options: Options, sizes: Mapping[str, int]
+    ) -> TypeSignature:
         types = tuple(form.dtype for form in sources)
         return self._function.resolve(types, options.fixed, options.casting)
 
@@ -127,7 +129,7 @@ def core_call(
         results,
         arrange=(lambda operands, outputs: expand(operands)) if expand else None,
         present=presenters,
-        facts=lambda: {"row": row, "layout": f"loop {fit.loop}, core {dict(fit.sizes)}"},
+        facts=lambda: {"signature": row, "layout": f"loop {fit.loop}, core {dict(fit.sizes)}"},
     )
 
 

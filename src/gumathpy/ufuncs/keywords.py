@@ -105,7 +105,7 @@ def read_order(order: Any, default: str = "K") -> str:
 def fixed_types(
     function: Function, dtype: Any, signature: Any = None
 ) -> tuple[DType | None, ...] | None:
-    """The types of the row that `dtype=` or `signature=` pins."""
+    """The types of the signature that `dtype=` or `signature=` pins."""
     if signature is None:
         return (
             None

@@ -25,7 +25,7 @@ from ..interop.overrides import (
 from ..interop.pytorch import is_tensor
 from ..maths import reducers
 from ..scalars import WEAK_TYPES, packer
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from . import scatter
 from .axiswise import (
     Operand,
@@ -269,8 +269,8 @@ def _start(
 
 def _types(
     function: Function, name: str, operand: Operand, dtype: Any, out: Any
-) -> tuple[Any, Row, DType]:
-    """A method's `out=`, its row and the type of its result."""
+) -> tuple[Any, TypeSignature, DType]:
+    """A method's `out=`, its signature and the type of its result."""
     out, target = read_out(name, out)
     wanted, stored = (
         None if dtype is None else requested_dtype(dtype),
@@ -281,7 +281,7 @@ def _types(
 
 
 def _worker(
-    function: Function, row: Row, *types: DType, skips_nan: bool = False, **options: Any
+    function: Function, row: TypeSignature, *types: DType, skips_nan: bool = False, **options: Any
 ) -> Reducer | LeftFold:
     if function.associative:
         return reducers.reducer(function, row, *types, skips_nan=skips_nan, **options)

@@ -17,7 +17,7 @@ from ..plan.form import Form, shared_form
 from ..plan.indexing import Duplicates, Scatter
 from ..plan.operations import CallOut, Map
 from ..plan.shapes import broadcast_shape
-from ..typetable import TABLE, Function, Row
+from ..typetable import TABLE, Function, TypeSignature
 from .axiswise import Operand, by_value
 from .gather import WORD, axis_types, index_forms, located, with_axes, word
 from .indices import Selection, pick
@@ -32,7 +32,9 @@ def assign(target: Wrapper, key: Any, values: Wrapper) -> None:
     _scatter(None, scatter, (target, target._form), key, (values, values._form))
 
 
-def update(function: Function, row: Row, target: Operand, key: Any, values: Operand) -> None:
+def update(
+    function: Function, row: TypeSignature, target: Operand, key: Any, values: Operand
+) -> None:
     """`function.at`."""
     scatter = _updating(function, row, target[1].dtype, values[1].dtype)
     _scatter(function, scatter, target, key, values)
@@ -140,7 +142,7 @@ def _assigning(dtype: DType) -> Scatter:
 
 
 @lru_cache(maxsize=1024)
-def _updating(function: Function, row: Row, target: DType, other: DType) -> Scatter:
+def _updating(function: Function, row: TypeSignature, target: DType, other: DType) -> Scatter:
     def body(*operands: Element) -> list[Element]:
         return [cast(row.compute(*operands[: function.nin])[0], target)]
 

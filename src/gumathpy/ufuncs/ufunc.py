@@ -28,7 +28,7 @@ from ..plan.cache import plans, remember
 from ..plan.device import Operand
 from ..plan.form import Form
 from ..scalars import WEAK_TYPES
-from ..typetable import Function, Row
+from ..typetable import Function, TypeSignature
 from .elementwise import Options, elementwise_call
 from .introspection import CallSignature, resolve_dtypes
 from .keywords import (
@@ -93,13 +93,13 @@ class Ufunc(Methods):
         return self.nin + self.nout
 
     @property
-    def signatures(self) -> tuple[Row, ...]:
-        """The rows of the type table, each with its `inputs` and `outputs`."""
+    def signatures(self) -> tuple[TypeSignature, ...]:
+        """The signatures of the type table, each with its `inputs` and `outputs`."""
         return tuple(self._function.sorted_rows())
 
     @property
     def types(self) -> list[str]:
-        """The rows in NumPy's notation, such as "ff->f"."""
+        """The signatures in NumPy's notation, such as "ff->f"."""
         return [
             "->".join("".join(dtype.char for dtype in side) for side in (row.inputs, row.outputs))
             for row in self.signatures
@@ -109,8 +109,11 @@ class Ufunc(Methods):
     def ntypes(self) -> int:
         return len(self.signatures)
 
-    def resolve(self, *dtypes: Any, dtype: Any = None, casting: Casting = "same_kind") -> Row:
-        """The row that a call would use. `int`, `float` and `complex` stand for Python scalars."""
+    def resolve(
+        self, *dtypes: Any, dtype: Any = None, casting: Casting = "same_kind"
+    ) -> TypeSignature:
+        """The signature that a call would use. `int`, `float` and `complex` stand for Python
+        scalars."""
         if len(dtypes) != self.nin:
             raise TypeError(f"{self.__name__} takes {self.nin} input(s); got {len(dtypes)} dtypes")
         check_casting(casting)
@@ -126,14 +129,15 @@ class Ufunc(Methods):
         casting: Casting | None = None,
         reduction: bool = False,
     ) -> tuple[np.dtype[Any], ...]:
-        """`resolve` as NumPy spells it: from the dtypes of the inputs and outputs to the row's.
+        """`resolve` as NumPy spells it: from the dtypes of the inputs and outputs to the
+        signature's.
 
         An output may be None. For a `reduction`, `dtypes` is (out or None, array, None).
         """
         return resolve_dtypes(self._function, dtypes, signature, casting or "same_kind", reduction)
 
     def explain(self, *operands: Any, **keywords: Any) -> str:
-        """The row, layout and kernel that this call would use, and the kernel's source."""
+        """The signature, layout and kernel that this call would use, and the kernel's source."""
         try:
             call, _, _ = self._prepare(*gather_out(self._function, operands, keywords))
         except Foreign:
@@ -212,7 +216,7 @@ class Ufunc(Methods):
         return results[0] if self.nout == 1 else tuple(results)
 
     def _compares_by_value(self, inputs: Sequence[Any], keywords: dict[str, Any]) -> bool:
-        """Whether this is a comparison of integers, with the choice of its row left to us."""
+        """Whether this is a comparison of integers, with the choice of its signature left to us."""
         if not self._function.compares or any((self._read_options(keywords).fixed or ())[:2]):
             return False
         return all(form.dtype.is_integer for form in describe(inputs)[1])
