@@ -8,7 +8,10 @@ from hypothesis import HealthCheck, settings
 
 import gumathpy as gm
 from gumathpy.cuda import compiler
+from gumathpy.graph import small
 from tests import clusters
+
+USUAL_SMALL, small.SMALL = small.SMALL, -1  # so that the tests' small arrays are fused too
 
 settings.register_profile(
     "seeded",

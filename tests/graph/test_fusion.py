@@ -8,8 +8,10 @@ import pytest
 
 import gumathpy as gm
 from gumathpy import kernel_cache
-from gumathpy.graph import pending
+from gumathpy.graph import pending, small
+from gumathpy.plan import cache, planner
 from tests import floats, processes
+from tests.conftest import USUAL_SMALL
 from tests.devices import get, put
 from tests.memory import peak_bytes
 
@@ -155,3 +157,33 @@ def test_an_array_whose_computation_failed_says_so(device):
     with pytest.raises(TypeError, match="has no values"):
         results[0][0, :2] + 1
     assert (x + 1).tolist() == [2]
+
+
+def test_a_loop_of_small_calls_is_not_planned(monkeypatch):
+    def sweep(x):
+        y = x * 2
+        for i in range(1, 500):
+            y[i] += 0.5 * y[i - 1] + x[i]
+        return y
+
+    planned, plan_of = [], planner.plan_of
+    monkeypatch.setattr(small, "SMALL", USUAL_SMALL)
+    monkeypatch.setattr(
+        planner, "plan_of", lambda nodes, *rest: planned.extend(nodes) or plan_of(nodes, *rest)
+    )
+    for size, most in ((500, 0), (5000, 150)):
+        x = np.linspace(0, 1, size)
+        with gm.fusion():
+            y = sweep(gm.asarray(x))
+        floats.assert_same(get(y), sweep(x))
+        assert len(planned) <= most
+    assert planned
+
+
+def test_a_plain_call_whose_operands_overlap_is_planned_once():
+    x = gm.asarray(np.ones((4, 4)))
+    cache.forget()
+    x += x.T
+    known = len(cache.plans)
+    x += x.T
+    assert len(cache.plans) == known

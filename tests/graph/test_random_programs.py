@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.graph import small
 from gumathpy.plan import cache, costs
 from tests.graph import programs
 
@@ -40,7 +41,9 @@ def peeled(request, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
-def test_a_program_does_the_same_plain_fused_recorded_and_replayed(seed, device, peeled):
+def test_a_program_does_the_same_plain_fused_recorded_and_replayed(
+    seed, device, peeled, monkeypatch
+):
     source, scope = programs.program(seed), dict(programs.GLOBALS)
     print(source)
     exec(source, scope)
@@ -48,6 +51,9 @@ def test_a_program_does_the_same_plain_fused_recorded_and_replayed(seed, device,
     expected = outcome(plain, seed, "cpu")
     assert outcome(plain, seed, device) == expected
     assert outcome(gm.fusion()(plain), seed, device) == expected
+    with monkeypatch.context() as patch:  # some calls run ahead of those that are pending
+        patch.setattr(small, "SMALL", (1, 8, 30, 4096)[seed // 2 % 4])
+        assert outcome(gm.fusion()(plain), seed, "cpu") == expected
 
     generator = gm.random.default_rng(seed, device)
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from ..graph.pending import Graph
 from ..graph.scopes import recording_into, thread
+from ..graph.small import Scope
 
 
 @contextmanager
@@ -16,7 +17,12 @@ def fusion() -> Iterator[None]:
     Apart from time and memory, a program cannot tell that it was fused. Leaving the scope runs what
     is pending. Until then, memory that an `Array` shares with another library belongs to the scope.
     """
-    graph = thread.graph or Graph()
+    with _scope(thread.graph or Scope()):
+        yield
+
+
+@contextmanager
+def _scope(graph: Graph) -> Iterator[None]:
     with recording_into(graph):
         try:
             yield
@@ -30,5 +36,5 @@ def as_one() -> Iterator[None]:
     if thread.graph:
         yield
     else:
-        with fusion():
+        with _scope(Graph()):
             yield

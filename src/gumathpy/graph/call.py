@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import inf
 from struct import Struct
 from typing import Any
 
-from ..backends import device_for
+from ..backends import HOST, device_for
 from ..plan.buffers import Buffer, View
 from ..plan.cache import NOT_YET, plans, remember
 from ..plan.device import Device, Kernel, Operand, Step
@@ -63,6 +64,9 @@ class Call:
         self._is_quick = self.is_direct and isinstance(op, Map | AlongAxes) and len(targets) == 1
         self._is_quick &= holds_ours(targets[0]) and targets[0].size > 0
         self._is_quick_map = self._is_quick and isinstance(op, Map)
+        is_on_host = device is HOST and all(f.device in (HOST.name, IMMEDIATE) for f in sources)
+        self.size = max(form.size for form in (*sources, *targets)) if is_on_host else inf
+        """The elements of its largest operand, if it is on the CPU."""
         self._new = [None] * len(targets)
         self.run: Callable[..., Any] = self._run_slowly
         """Make the call on the operands, with no `out=`."""
@@ -74,9 +78,8 @@ class Call:
 
     def into(self, operands: Sequence[Any], out: Any) -> bool:
         """`run_into` for one output, which is an `Array`."""
-        if graphs or not (
-            self._is_quick_map and self._forms and is_apart(operands, self.resident, out)
-        ):
+        is_quick = self._is_quick_map and self._forms and (not graphs or self._skips(operands, out))
+        if not (is_quick and is_apart(operands, self.resident, out)):
             self.run_into(operands, (out,))
             return True
         if self.packers:
@@ -147,9 +150,18 @@ class Call:
         listed = "".join(f"{name + ':':11}{fact}\n" for name, fact in facts.items())
         return f"{listed}\n{kernel.source()}"
 
+    def _skips(self, operands: Sequence[Any], *outputs: Any) -> bool:
+        graph = thread.graph
+        return bool(graph and not thread.tape and graph.skips(self.size, operands, outputs))
+
     def _run_slowly(self, *operands: Any) -> Any:
         if graphs and self._is_quick and (graph := thread.graph):
             inputs = self.inputs(operands, ()) if self.packers else operands
+            if self._skips(inputs):
+                if not self._forms:
+                    self._bind()
+                self._launch(*inputs, memory := self._allocators[0]())
+                return self._presented(0, memory)
             if (result := graph.record(self.op, inputs, self.sources, self.targets[0])) is not None:
                 return result
         results = self.run_into(operands, self._new)

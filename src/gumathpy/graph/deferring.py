@@ -56,6 +56,9 @@ def defer(call: Call, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
             writes=[x for x in outputs if x is not None],
         )
         return made
+    if graph.skips(call.size, inputs, outputs):
+        with recording_into(None):
+            return call.run_now(inputs, outputs)
     op, device = call.op, call.device
     graph.prepare(op, inputs, outputs)
     with graph.lock:

@@ -130,6 +130,10 @@ class Graph:
         others = (stand_in for source, stand_in in self._shared if source() is not buffer)
         return writes and any(map(buffer.is_alias, others))
 
+    def skips(self, size: float, inputs: Sequence[Any], outputs: Sequence[Any]) -> bool:
+        """Whether a call of this `Call.size` is to run now, ahead of what is pending."""
+        return False
+
     def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
         """Run whatever must run before a call on these operands is recorded."""
         count = len(self.nodes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -69,9 +68,9 @@ def moving(device: str) -> CallOut:
 def compact(form: Form) -> Form:
     """`form`, with what broadcasting repeats taken once."""
     steps = form.strides_for(len(form.shape))
-    return replace(
-        form, shape=tuple(n if step else min(n, 1) for n, step in zip(form.shape, steps))
-    )
+    shape = tuple(n if step else min(n, 1) for n, step in zip(form.shape, steps))
+    kind = form.misalignment, form.container, form.readonly, form.counts
+    return shared_form(form.device, form.dtype, shape, form.strides, *kind)
 
 
 def is_one_value(form: Form) -> bool:
