@@ -287,6 +287,18 @@ def test_the_methods_pickling_and_numba(device):
     assert pickle.loads(pickle.dumps(gm.ufunc(collatz)))(6) == 806
 
 
+def test_a_pickle_carries_the_source_of_a_local_function_and_its_helpers(tmp_path):
+    cloudpickle = pytest.importorskip("cloudpickle")
+
+    def step(n):
+        return (lambda m: 3 * m + 1 if m % 2 else m // 2)(n)
+
+    function = gm.ufunc(lambda n: step(n) if n > 1 else 0)
+    (path := tmp_path / "function").write_bytes(cloudpickle.dumps(function))
+    code = f"import pickle; print(pickle.load(open({str(path)!r}, 'rb'))([1, 2, 3]))"
+    assert processes.run(code).strip() == "[ 0  1 10]"
+
+
 def test_numba_calls_it_and_raises_its_errors():
     root = gm.ufunc(checked_root)
     compiled = numba.njit(lambda a, b: root(float(euclid(a, b))))

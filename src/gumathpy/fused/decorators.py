@@ -23,7 +23,7 @@ from ..ufuncs.gufunc import Gufunc, core_call
 from ..ufuncs.registry import built_in, publish
 from ..ufuncs.ufunc import Ufunc
 from .functions import MOST_OPERANDS, TracedFunction, TracedRow
-from .parameters import Bound, Choice, Cores
+from .parameters import Bound, Choice, Cores, compiler
 from .scalars import PYTHON_TYPES, WEAK_BOOL, types_of
 
 Body = Callable[..., Any]
@@ -46,7 +46,9 @@ class _Fused(Ufunc):
             found = pkgutil.resolve_name(f"{self.__module__}:{self.__qualname__}")
         except (AttributeError, ImportError, ValueError):
             found = None
-        return self.__qualname__ if found is self else (self._remake, ())
+        if found is self:
+            return self.__qualname__
+        return _unpickled, (self._remake, compiler().sources_of(self._function.body.function))
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
         body = self._function.body
@@ -93,6 +95,11 @@ class _Fused(Ufunc):
             for y, dtype, out in zip(function.results(*arguments), row.output_types, targets)
         ]
         return results[0] if len(results) == 1 else tuple(results)
+
+
+def _unpickled(remake: Callable[[], Ufunc], sources: dict[str, str]) -> Ufunc:
+    compiler().carry(sources)
+    return remake()
 
 
 def _as_type(x: Any, dtype: Any) -> Any:

@@ -213,9 +213,14 @@ class Bound:
         call.apply_defaults()
         if (getattr(self.function, "__module__", None) or "").startswith("gumathpy."):
             return self.function(*call.args, **call.kwargs)
-        with fork_lock:
-            from . import syntax
-        return syntax.call(self.function, *call.args, **call.kwargs)
+        return compiler().call(self.function, *call.args, **call.kwargs)
+
+
+def compiler() -> Any:
+    """The package `syntax`, which is imported when a user's function is first traced."""
+    with fork_lock:
+        from . import syntax
+    return syntax
 
 
 def _returns_a_value(function: Callable[..., Any]) -> bool:

@@ -4,6 +4,7 @@ Python evaluates the expressions, on the arrays of a trace. Both sides of a bran
 and `where` joins their variables. A loop's body runs once, between the nodes of a `Repeat`.
 """
 
+from .pickling import carry, sources_of
 from .statements import call
 
-__all__ = ["call"]
+__all__ = ["call", "carry", "sources_of"]

@@ -65,8 +65,10 @@ def any_of(paths: Sequence[Path]) -> Array | None:
 class Frame:
     """Python sees the variables as globals, so lambdas and comprehensions find them too."""
 
-    def __init__(self, function: FunctionType, node: Definition, call: Callable[..., Any]) -> None:
-        code = self._code = function.__code__
+    def __init__(
+        self, function: FunctionType, node: Definition, path: str, call: Callable[..., Any]
+    ) -> None:
+        code = self._code = function.__code__.replace(co_filename=path)
         self.trace: Trace = thread.graph
         self.call, self.written = call, written(node)
         self.names = dict.fromkeys(code.co_varnames + code.co_cellvars)

@@ -10,6 +10,9 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
+from typing import Any, TypeGuard
+
+from ..keys import _is_users
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -18,7 +21,15 @@ _NEED_A_FRAME = (
     ast.ClassDef,
 )
 _SEE_THE_FRAME = {"super", "locals", "globals", "vars", "eval", "exec"}
+_RECIPES = (f"{__package__}.recipes", f"{__package__}.span_recipes")
 _OPERATORS = ("BINARY_OP", "COMPARE_OP")
+
+
+def is_users_function(x: Any) -> TypeGuard[FunctionType]:
+    if not isinstance(x, FunctionType):
+        return False
+    module = x.__globals__.get("__name__") or ""
+    return _is_users(module) or module in _RECIPES
 
 
 def definition_of(function: FunctionType) -> Definition | None:
@@ -87,21 +98,21 @@ def _is_source_of(node: Definition, code: CodeType) -> bool:
             module = compile(ast.Module([statement], []), "", "exec")
     except SyntaxError:  # it has `nonlocal`
         return False
-    again = [x for x in _nested(module) if x.co_name == code.co_name]
+    again = [x for x in nested(module) if x.co_name == code.co_name]
     return any(_summary(x) == _summary(code) for x in again)
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested(constant)
 
 
 def _summary(code: CodeType) -> tuple[set[str], list[str]]:
     names: set[str] = set()
     steps = []
-    for each in _nested(code):
+    for each in nested(code):
         names.update(each.co_names, each.co_varnames, each.co_freevars, each.co_cellvars)
         for step in dis.get_instructions(each):
             is_number = step.opname == "LOAD_CONST" and isinstance(step.argval, float | int)

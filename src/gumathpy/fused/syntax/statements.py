@@ -7,19 +7,19 @@ import inspect
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
-from types import FunctionType, MethodType
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
 from ...graph.scopes import thread
 from ..errors import Unreachable, untraceable
-from ..keys import _is_users
-from . import recipes, span_recipes
+from . import recipes
 from .calls import call_library
 from .frames import Unset, merged
 from .iteration import RESULT, Iterating
-from .source import Definition, definition_of
+from .pickling import find
+from .source import Definition, is_users_function
 from .values import as_array, holds_traced
 
 _DEEPEST = 16
@@ -33,22 +33,15 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         function = recipes.RECIPES[function]
     if isinstance(function, partial):
         return call(function.func, *function.args, *arguments, **function.keywords | keywords)
-    if isinstance(function, MethodType) and _is_users_function(function.__func__):
+    if isinstance(function, MethodType) and is_users_function(function.__func__):
         return call(function.__func__, function.__self__, *arguments, **keywords)
     if type(function).__module__.startswith("numba."):
         function = getattr(function, "py_func", None) or getattr(function, "__wrapped__", function)
-    if _is_users_function(function) and (node := definition_of(function)):
+    if is_users_function(function) and (found := find(function)):
         bound = inspect.signature(function, follow_wrapped=False).bind(*arguments, **keywords)
         bound.apply_defaults()
-        return Interpreter(function, node, call).result(node, bound.arguments)
+        return Interpreter(function, *found, call).result(found[0], bound.arguments)
     return call_library(function, arguments, keywords)
-
-
-def _is_users_function(x: Any) -> bool:
-    if not isinstance(x, FunctionType):
-        return False
-    is_recipe = x.__module__ in (recipes.__name__, span_recipes.__name__)
-    return is_recipe or _is_users(x.__globals__.get("__name__") or "")
 
 
 class Interpreter(Iterating):
