@@ -121,6 +121,14 @@ def test_a_long_row_is_a_loop_in_any_layout(device):
     floats.assert_same(get(narrow), expected.astype("float32"))
 
 
+def test_a_sum_of_terms_is_a_loop():
+    def body(x):
+        return sum(x[i] * i for i in range(len(x)) if x[i] > 0) + sum(x)
+
+    x = normal(200_000)
+    floats.assert_same(gm.gufunc("(n)->()")(body)(x), body(x))
+
+
 def test_many_rows_are_interleaved_where_a_device_wants_that(device, monkeypatch):
     monkeypatch.setattr(CPU, "coalesces", True)
     smooth, host = gm.gufunc("(n),()->(n)")(average), normal(3, 1500, 21)

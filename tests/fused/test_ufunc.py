@@ -173,6 +173,15 @@ def test_what_cannot_be_traced_points_at_the_line(body, line, advice):
     assert all(part in str(caught.value) for part in (place, line, advice))
 
 
+def test_array_code_works_out_its_constants_on_the_host():
+    def series(x):
+        weights = np.zeros(3)
+        weights[:] = 3, 1, 2
+        return sum(w * x**k for k, w in enumerate(np.sort(weights).tolist()))
+
+    floats.assert_same(gm.ufunc(series)(X), series(X))
+
+
 def chain(x, *, steps=3000):
     for step in range(steps):
         x = (x ^ step) * 3

@@ -13,7 +13,7 @@ import numpy as np
 from ..array import Array
 from ..creation import arange
 from ..fused import gufunc
-from ..fused.decorators import FusedGufunc, FusedUfunc
+from ..fused.ufuncs import FusedGufunc, FusedUfunc
 
 _BLOCK = 2**22
 """How many words one kernel digests."""
@@ -81,7 +81,7 @@ def _reduce_function(function: Any) -> Any:
     if isinstance(usual, str) and function.__module__ != "__main__":
         return usual
     try:
-        return _remade, (cloudpickle.dumps(function._remake),)
+        return _remade, (cloudpickle.dumps(function._portable()),)
     except (pickle.PicklingError, TypeError):
         return usual
 

@@ -92,7 +92,7 @@ class Key:
         self.parts.append(x)
         if isinstance(owner := getattr(x, "__self__", None), list | dict | set | np.ndarray):
             self.add(owner)
-        elif isinstance(x, type) and id(x) not in self._seen and _is_users(x.__module__):
+        elif isinstance(x, type) and id(x) not in self._seen and is_users(x.__module__):
             self._seen[id(x)] = len(self._seen)
             self._add_all(type, () if issubclass(x, enum.Enum) else _members(x))
 
@@ -114,7 +114,7 @@ class Key:
             self._add_all(kind, (x.pyfunc, x.otypes))
         elif hasattr(kind, "_keyed_by"):
             self._add_all(kind, x._keyed_by())
-        elif kind is types.SimpleNamespace or (_is_users(kind.__module__) and _is_plain(kind)):
+        elif kind is types.SimpleNamespace or (is_users(kind.__module__) and _is_plain(kind)):
             slots = [getattr(x, name, None) for name in _slots_of(kind)]
             self._add_all(kind, [*getattr(x, "__dict__", {}).items(), *slots, kind])
         elif _is_library_constant(x) and not _is_generator(x):
@@ -134,7 +134,7 @@ class Key:
             self._add_all(type(x), _items(x))
 
     def _add_function(self, function: types.FunctionType) -> None:
-        if not _is_users(function.__globals__.get("__name__") or ""):
+        if not is_users(function.__globals__.get("__name__") or ""):
             self.parts.append(function)
             if wrapped := getattr(function, "__wrapped__", None):
                 self.add(wrapped)
@@ -164,7 +164,7 @@ class Key:
     def _add_members(self, name: str, attributes: Iterable[str], module: Any) -> None:
         if name in _GENERATORS or (name in ("numpy", "cupy") and "random" in attributes):
             raise Unkeyable(f"it may draw from {name}'s own random generators")
-        if module and _is_users(name):
+        if module and is_users(name):
             for attribute in attributes:
                 self.add(vars(module).get(attribute))
 
@@ -221,13 +221,13 @@ def _overlaps(arrays: Sequence[tuple[int, Wrapper]]) -> list[Hashable]:
 
 
 @lru_cache(maxsize=1024)
-def _is_users(module: str) -> bool:
+def is_users(module: str) -> bool:
     return module.partition(".")[0] not in _LIBRARIES
 
 
 def _is_plain(kind: type) -> bool:
     """Whether all of an object's state is in its attributes."""
-    bases = (base for base in kind.__mro__ if not _is_users(base.__module__))
+    bases = (base for base in kind.__mro__ if not is_users(base.__module__))
     return all(base.__basicsize__ <= 2 * object.__basicsize__ for base in bases)
 
 
@@ -242,7 +242,7 @@ def _slots_of(kind: type) -> list[str]:
 
 def _members(kind: type) -> list[Any]:
     """The methods and other attributes of a user's class."""
-    own = (vars(base) for base in kind.__mro__ if _is_users(base.__module__))
+    own = (vars(base) for base in kind.__mro__ if is_users(base.__module__))
     found = []
     for name, x in (item for each in own for item in each.items()):
         if isinstance(x, property | cached_property | classmethod | staticmethod):

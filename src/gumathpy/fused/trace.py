@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
 from ..array import Array
-from ..array.host import BRANCH, NUMBER
 from ..backends import HOST
 from ..dtypes import BOOL, INT64, DType
-from ..expr import Element, Value, only_where, select
-from ..expr.effects import Failure, after, check
+from ..expr.effects import Failure, check
 from ..graph.deferring import Repeat, raise_unless
 from ..graph.pending import Graph
 from ..graph.wrapper import Wrapper, new_form
@@ -21,10 +18,8 @@ from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.nodes import NOWHERE, SOURCE, UPDATE, Read
 from ..plan.operations import AlongAxes, Map, Operation, Reduce, Scan, Subgraph, copying
 from ..plan.shapes import Shape
-from ..ufuncs.elementwise import _map as row_map
-from ..ufuncs.registry import built_in
-from . import products
-from .errors import untraceable
+from . import guards, products
+from .errors import ADVICE, NEEDS_AN_AXIS, OUTSIDE, untraceable
 from .numbers import arithmetic
 from .scalars import PYTHON_TYPES, HostProgram, Scalar
 from .serial.nodes import table
@@ -34,20 +29,6 @@ MOST_TABLE = 1 << 14
 """Elements of an array that the body closes over."""
 MOST_LOCAL = 1 << 10
 """Elements of any other array in an elementwise function, which holds them all in registers."""
-
-_UNREAD = "where the function's source cannot be read, or in a comprehension, a try or a library"
-_ADVICE = {
-    BRANCH: (
-        f"a branch on a value (if, while, and, or, min, max) {_UNREAD}",
-        "write np.where(condition, a, b), & and |, or np.minimum and np.maximum",
-    ),
-    NUMBER: (
-        f"the use of a value as a Python number, such as a size, or math.sin(x) {_UNREAD}",
-        "write NumPy's function, such as np.sin(x), or x.astype(dtype); a size must be a constant",
-    ),
-}
-_OUTSIDE = "call it outside the fused function"
-NEEDS_AN_AXIS = f"use gumathpy.gufunc, or {_OUTSIDE}"
 
 
 class Mark(NamedTuple):
@@ -72,8 +53,8 @@ class Trace(Graph):
         self.operations = 0
         self.scalar_steps = int(is_scalar_code)
         """How often the code has treated a value as one number: a branch, `math`, an index."""
-        self.updated_in_place = False
-        """Whether `+=` changed a 0-d array before the first of those."""
+        self.assumed_arrays = False
+        """Whether, before the first of those, it did something that scalar code does otherwise."""
         self.is_serial = False
         """Whether it has a loop, a check or an index that is a value."""
         self.reinterprets = False
@@ -108,6 +89,13 @@ class Trace(Graph):
     @property
     def is_conditional(self) -> bool:
         return self._active is not None or self.depth > 0
+
+    def wants_own_array(self) -> bool:
+        """Whether a NumPy array that the code may fill is to be the trace's. Array code only
+        works out constants in such arrays, on the host."""
+        self.assumed_arrays |= not self.scalar_steps
+        self.scalar_steps += bool(self.scalar_steps)
+        return bool(self.scalar_steps)
 
     def mark(self) -> Mark:
         counts = len(self.nodes), len(self.writes), len(self.effects)
@@ -162,7 +150,7 @@ class Trace(Graph):
                 'it needs a core dimension, as in @gumathpy.gufunc("(n)->()")',
             )
         if not isinstance(op, Map | Reduce | Scan | Subgraph) and not products.is_product(op):
-            raise untraceable(op.name, _OUTSIDE)
+            raise untraceable(op.name, OUTSIDE)
 
     def count(self) -> None:
         self.operations += 1
@@ -182,7 +170,7 @@ class Trace(Graph):
         ):
             self.is_serial = True
         if self._active is not None and isinstance(op, Map) and op.program.is_partial:
-            op, reads = _guarded(op), (self.read(self._active, self._active._form), *reads)
+            op, reads = guards.guarded(op), (self.read(self._active, self._active._form), *reads)
         return super().add(op, reads, form, output)
 
     def read(self, x: Wrapper, form: Form) -> Read:
@@ -216,7 +204,7 @@ class Trace(Graph):
         if active is not None and self.births[buffer] < self._since:
             form, old = self.nodes[value][2], self.read(target, target._form)
             reads = self.read(active, active._form), (value, 0, form), old
-            value = self.add(_choosing(form.dtype), reads, form)
+            value = self.add(guards.choosing(form.dtype), reads, form)
         self.writes.append((buffer, buffer.value))
         super().write(target, value)
 
@@ -227,9 +215,9 @@ class Trace(Graph):
         if buffer.graph is self:
             conversion = (
                 "a conversion such as np.asarray(x), np.float32(x) or np.max([x, y])",
-                f"use x as it is, x.astype(dtype) or a ufunc such as np.maximum; or {_OUTSIDE}",
+                f"use x as it is, x.astype(dtype) or a ufunc such as np.maximum; or {OUTSIDE}",
             )
-            raise untraceable(*_ADVICE.get(purpose, conversion))
+            raise untraceable(*ADVICE.get(purpose, conversion))
 
     def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
         """Checks are left to the kernel."""
@@ -240,7 +228,7 @@ class Trace(Graph):
             self.fail(error(message), ~holds)
             return True
         if repeat.name != "the check of an index":
-            raise untraceable(repeat.name, _OUTSIDE)
+            raise untraceable(repeat.name, OUTSIDE)
         indices, *_, size, axis = repeat.arguments
         self.in_range(indices, size, axis)
         return True
@@ -252,7 +240,7 @@ class Trace(Graph):
         if (last := size - (1 if window is None else window)) < 0:
             raise IndexError(error)
         wrap = size if index._form.dtype.kind == "i" and window is None else 0
-        op = _indexing(last, wrap, Failure(IndexError, (error,), str(caller())))
+        op = guards.indexing(last, wrap, Failure(IndexError, (error,), str(caller())))
         return self._checked(op, index.astype(INT64), self.reached())
 
     def end_scope(self) -> None:
@@ -285,27 +273,3 @@ class Trace(Graph):
                 table(raw, form.dtype), ((NOWHERE, 0, places),), form
             )
         return self._tables[buffer]
-
-
-@lru_cache(maxsize=256)
-def _guarded(op: Map) -> Map:
-    def compute(active: Value, *elements: Element) -> Sequence[Element]:
-        with only_where(active):
-            return op.compute(*elements)
-
-    return Map(op.name, compute, (BOOL, *op.inputs), op.outputs)
-
-
-def _choosing(dtype: DType) -> Map:
-    """The map of `np.where`."""
-    types = (BOOL, dtype, dtype)
-    return row_map("where", built_in["where"]._function.resolve(types), types, (dtype,), ())
-
-
-def _indexing(last: int, wrap: int, failure: Failure) -> Map:
-    def compute(index: Value, reached: Value) -> list[Value]:
-        place = select(index < 0, index + wrap, index) if wrap else index
-        inside = place.bits <= last
-        return [after(check(reached & ~inside, failure), select(inside, place, 0))]
-
-    return Map("index", compute, (INT64, BOOL), (INT64,))

@@ -15,9 +15,9 @@ from ..locations import caller
 from ..plan.nodes import SCALAR, Node, Read
 from ..plan.operations import Operation
 from ..plan.shapes import Shape
-from .errors import Unreachable, untraceable
+from .errors import NEEDS_AN_AXIS, Unreachable, untraceable
 from .scalars import HostProgram, Parameter
-from .trace import NEEDS_AN_AXIS, Trace
+from .trace import Trace
 
 
 class Traced(NamedTuple):
@@ -47,13 +47,13 @@ def traced(
     trace, refusal = Trace(name, is_elementwise=shapes is None), None
     try:
         graph = _recorded(trace, body, types, shapes)
-        if not (trace.updated_in_place and trace.scalar_steps):
+        if not (trace.assumed_arrays and trace.scalar_steps):
             return graph
     except TypeError as error:
-        if not trace.updated_in_place:
+        if not trace.assumed_arrays:
             raise
         refusal = error
-    # In code that treats values as numbers, even a `+=` before the first branch makes a new one.
+    # Scalar code is so from its first line: a `+=` before any branch makes a new number too.
     trace = Trace(name, is_elementwise=shapes is None, is_scalar_code=True)
     graph = _recorded(trace, body, types, shapes)
     if refusal and trace.scalar_steps == 1:

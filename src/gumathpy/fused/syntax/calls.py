@@ -41,7 +41,12 @@ def call_library(function: Any, arguments: Sequence[Any], keywords: dict[str, An
         result = function(*arguments, **keywords)
         is_large = is_among(*_UNIFORM) and result.size > 1024
         is_ours = type(result) is np.ndarray and result.size and result.dtype.kind in "biufc"
-        if is_ours and result.ndim and (is_large or is_among(*_TO_BE_FILLED)):
+        if (
+            is_ours
+            and result.ndim
+            and (is_large or is_among(*_TO_BE_FILLED))
+            and trace.wants_own_array()
+        ):
             dtype, first = as_dtype(result.dtype), result.flat[0]
             if is_among(np.empty, np.empty_like):
                 return trace.new(EMPTY, (), dtype, result.shape)

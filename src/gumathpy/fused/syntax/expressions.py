@@ -1,6 +1,7 @@
 """Rewrites what Python would decide by itself as calls of the frame's methods, and compiles it."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import copy
@@ -29,7 +30,18 @@ def _function(body: ast.expr, *parameters: str) -> ast.Lambda:
     )
 
 
+def _is_sum_of_terms(node: ast.Call) -> bool:
+    """As in `sum(x[i] for i in range(n) if ...)`, which is a loop."""
+    if getattr(node.func, "id", "") != "sum" or len(node.args) != 1 or node.keywords:
+        return False
+    loops = getattr(node.args[0], "generators", ())
+    return len(loops) == 1 and isinstance(loops[0].target, ast.Name)
+
+
 class _Rewriter(ast.NodeTransformer):
+    def __init__(self, has_builtin_sum: bool) -> None:
+        self._has_builtin_sum = has_builtin_sum
+
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.FunctionDef | ast.Lambda):  # each is read when it is called
             return node
@@ -38,6 +50,13 @@ class _Rewriter(ast.NodeTransformer):
         return ast.copy_location(rewrite(node), node) if rewrite else node
 
     def _Call(self, node: ast.Call) -> ast.expr:
+        if self._has_builtin_sum and _is_sum_of_terms(node):
+            terms: Any = node.args[0]
+            (each,) = terms.generators
+            term = terms.elt
+            for test in reversed(each.ifs):
+                term = _method("choose", test, _function(term), _function(ast.Constant(0)))
+            return _method("total", each.iter, _function(term, each.target.id))
         return _method("call", node.func, *node.args, keywords=node.keywords)
 
     def _IfExp(self, node: ast.IfExp) -> ast.expr:
@@ -86,15 +105,16 @@ class _Rewriter(ast.NodeTransformer):
 
 
 @lru_cache(maxsize=16384)
-def compiled(node: ast.expr | ast.stmt, path: str, name: str, flags: int) -> CodeType:
+def compiled(node: ast.expr | ast.stmt, path: str, name: str, has_builtin_sum: bool) -> CodeType:
     """The code of an expression or a statement. A target is assigned the frame's `item`."""
     tree = copy.deepcopy(node)
     if isinstance(getattr(tree, "ctx", None), ast.Store):
         item = ast.Attribute(ast.Name(FRAME, ast.Load()), "item", ast.Load())
         tree = ast.copy_location(ast.Assign([tree], item), tree)  # type: ignore[list-item]
-    tree = ast.fix_missing_locations(_Rewriter().visit(tree))
+    tree = ast.fix_missing_locations(_Rewriter(has_builtin_sum).visit(tree))
     whole = ast.Expression(tree) if isinstance(tree, ast.expr) else ast.Module([tree], [])
     mode = "eval" if isinstance(tree, ast.expr) else "exec"
+    flags = __future__.annotations.compiler_flag
     return compile(whole, path, mode, flags, dont_inherit=True).replace(co_name=name)  # type: ignore[no-any-return]
 
 

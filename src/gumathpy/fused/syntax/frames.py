@@ -1,7 +1,6 @@
 """One call of a user's function: its variables, and what its rewritten expressions call."""
 
 from __future__ import annotations
-import __future__
 
 import ast
 import copy
@@ -20,6 +19,7 @@ from ...locations import caller
 from ..errors import Unreachable, untraceable
 from ..numbers import Number
 from ..trace import Trace
+from . import recipes
 from .expressions import FRAME, compiled, trampoline, written
 from .source import Definition
 from .subscripts import Subscripted
@@ -103,9 +103,9 @@ class Frame:
     def run(self, node: ast.expr | ast.stmt, item: Any = None) -> Any:
         """Evaluate an expression, execute a simple statement, or assign `item` to a target."""
         code, self.item = self._code, item
-        flags = __future__.annotations.compiler_flag
+        has_sum = "sum" not in self.namespace
         try:
-            return eval(compiled(node, code.co_filename, code.co_name, flags), self.namespace)
+            return eval(compiled(node, code.co_filename, code.co_name, has_sum), self.namespace)
         except NameError as error:
             if error.name not in self.unset:
                 raise
@@ -191,6 +191,9 @@ class Frame:
             return (as_array(items) == x).any()
         return self.call(any, [x == item for item in items])
 
+    def total(self, items: Any, term: Callable[[Any], Any]) -> Any:
+        return self.call(recipes.total, items, term)
+
     def subscripted(self, x: Any) -> Subscripted:
         return Subscripted(x)
 
@@ -213,5 +216,5 @@ class Frame:
             old = as_array(old)
         elif is_number and self.trace.scalar_steps:
             return getattr(operator, f"__{name}__")(old, operand)
-        self.trace.updated_in_place |= is_number
+        self.trace.assumed_arrays |= is_number
         return getattr(operator, f"__i{name}__")(old, operand)

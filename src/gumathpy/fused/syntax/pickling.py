@@ -9,7 +9,7 @@ import linecache
 from collections.abc import Callable
 from contextlib import suppress
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, cast
 
 from .source import Definition, definition_of, is_users_function, nested
 
@@ -32,7 +32,10 @@ def carry(sources: dict[str, str]) -> None:
     for digest, text in sources.items():
         path, (node,) = f"<pickled {digest[:16]}>", ast.parse(text).body
         linecache.cache[path] = len(text), None, f"{text}\n".splitlines(keepends=True), path
-        _carried[digest] = getattr(node, "value", node), path  # type: ignore[assignment]
+        _carried[digest] = (
+            cast(Definition, node.value if isinstance(node, ast.Expr) else node),
+            path,
+        )
 
 
 def find(function: FunctionType) -> tuple[Definition, str] | None:

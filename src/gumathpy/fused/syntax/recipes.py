@@ -9,6 +9,13 @@ from typing import Any
 import numpy as np
 
 
+def total(items: Any, term: Callable[[Any], Any]) -> Any:
+    result = 0
+    for item in items:
+        result = result + term(item)
+    return result
+
+
 def perm(n: Any, k: Any = None) -> Any:
     k = n if k is None else k
     if n < 0 or k < 0:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, TypeGuard
 
-from ..keys import _is_users
+from ..keys import is_users
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -29,7 +29,7 @@ def is_users_function(x: Any) -> TypeGuard[FunctionType]:
     if not isinstance(x, FunctionType):
         return False
     module = x.__globals__.get("__name__") or ""
-    return _is_users(module) or module in _RECIPES
+    return is_users(module) or module in _RECIPES
 
 
 def definition_of(function: FunctionType) -> Definition | None:

@@ -20,7 +20,7 @@ from .frames import Unset, merged
 from .iteration import RESULT, Iterating
 from .pickling import find
 from .source import Definition, is_users_function
-from .values import as_array, holds_traced
+from .values import as_array, holds_traced, is_traced
 
 _DEEPEST = 16
 """Calls of one function inside each other, under conditions that depend on values."""
@@ -31,6 +31,8 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if any(function is each for each in recipes.RECIPES) and holds_traced(arguments):
         thread.graph.scalar_steps += 1
         function = recipes.RECIPES[function]
+    if function is sum and len(arguments) == 1 and is_traced(arguments[0]) and not keywords:
+        return call(recipes.total, arguments[0], lambda x: x)
     if isinstance(function, partial):
         return call(function.func, *function.args, *arguments, **function.keywords | keywords)
     if isinstance(function, MethodType) and is_users_function(function.__func__):
@@ -88,7 +90,11 @@ class Interpreter(Iterating):
     def _Assign(self, node: ast.Assign) -> bool:
         self.run(node)
         for name in self.written:
-            if type(x := self.namespace.get(name)) is np.ndarray and name in self.names:
+            if (
+                type(x := self.namespace.get(name)) is np.ndarray
+                and name in self.names
+                and self.trace.wants_own_array()
+            ):
                 self.bind(name, self.at(node, partial(as_array, x)))
         return True
 
