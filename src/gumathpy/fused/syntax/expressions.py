@@ -34,7 +34,8 @@ def _is_sum_of_terms(node: ast.Call) -> bool:
     """As in `sum(x[i] for i in range(n) if ...)`, which is a loop."""
     if getattr(node.func, "id", "") != "sum" or len(node.args) != 1 or node.keywords:
         return False
-    loops = getattr(node.args[0], "generators", ())
+    terms = node.args[0]
+    loops = terms.generators if isinstance(terms, ast.GeneratorExp | ast.ListComp) else []
     return len(loops) == 1 and isinstance(loops[0].target, ast.Name)
 
 

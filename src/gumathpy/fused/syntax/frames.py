@@ -192,6 +192,9 @@ class Frame:
         return self.call(any, [x == item for item in items])
 
     def total(self, items: Any, term: Callable[[Any], Any]) -> Any:
+        is_constant = isinstance(items, range) and not (items and is_traced(term(items[0])))
+        if is_constant or isinstance(items, list | tuple | Iterator):
+            return sum(map(term, items))  # which, for Python's floats, may be compensated
         return self.call(recipes.total, items, term)
 
     def subscripted(self, x: Any) -> Subscripted:
