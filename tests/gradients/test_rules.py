@@ -61,6 +61,8 @@ VIEWS = {
     "transpose and reshape": (lambda x: x.T.reshape(5, 3)[1:, ::2] * x.reshape(15)[:2], None, A),
     "an element": (lambda x: x[1, 2] * x[0], None, A),
     "diagonal": (lambda x: np.diagonal(x, 1), lambda x: x.diagonal(1), A),
+    "diag": (np.diag, torch.diag, V),
+    "resize": (lambda v: np.resize(v, 7), lambda v: v.repeat(2)[:7], V),
     "broadcast_to": (lambda v: np.broadcast_to(v, (3, 5)), lambda v: v.expand(3, 5), V),
     "windows": (lambda x: sliding_window_view(x, 3, 1), lambda x: x.unfold(1, 3, 1), A),
     "joining": (lambda x, v: np.vstack([x, v, x]), lambda x, v: torch.vstack([x, v, x]), A, V),
@@ -233,6 +235,9 @@ SOLVERS = {
     "eigh": solver(lambda f, a: squares(f.eigh(a + a.T)), SQUARE),
     "eigvalsh": solver(lambda f, a: f.eigvalsh(a + a.T), SQUARE),
     "svd": solver(lambda f, a: squares(f.svd(a, full_matrices=False)), A),
+    "cond": solver(lambda f, a: f.cond(a) + f.cond(a, -2), SQUARE),
+    "lstsq": (lambda a, v: np.linalg.lstsq(a, v)[0], lambda a, v: a.pinverse() @ v, A.T, V),
+    "least norm": (lambda *x: np.linalg.lstsq(*x)[0], lambda a, b: a.pinverse() @ b, A, B),
     "svdvals": solver(lambda f, a: f.svdvals(a), A.T),
 }
 

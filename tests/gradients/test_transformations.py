@@ -173,6 +173,17 @@ def test_a_gradient_may_be_a_ufunc(device):
     same(slope(gm.asarray(X, device=device)), 2 * X * np.cos(X * X))
 
 
+@pytest.mark.parametrize("name", ["normal", "uniform", "lognormal", "laplace", "exponential"])
+def test_a_draw_varies_smoothly_with_its_location_and_scale(device, name):
+    def function(p):
+        draw = getattr(gm.random.default_rng(0, device), name)
+        return (draw(*(p[1:] if name == "exponential" else p), size=5) * X).sum()
+
+    p = gm.asarray([0.3, 1.2], device=device)
+    differences = [float(function(p + h) - function(p - h)) / 2e-6 for h in np.eye(2) * 1e-6]
+    np.testing.assert_allclose(host(gm.grad(function)(p)), differences, 1e-7)
+
+
 def test_a_rule_for_a_handwritten_kernel():
     def kernel(x, y):
         for i in range(len(x)):
@@ -195,14 +206,23 @@ def test_a_rule_may_return_its_argument(device):
     same(g, np.clip(X, -0.5, 0.5) + 1)
 
 
+@gm.ufunc
+def halved(x):
+    while x > 0.1:
+        x = x / 2
+    return x
+
+
 def into_numpy(x):
     return np.add(x, 1, out=np.zeros(5)).sum()
 
 
 LOST = {
-    "fft of complex numbers": lambda x: abs(np.fft.fft(x)).sum(),
+    "no derivative for": lambda x: np.fft.rfft(x).real.sum(),
     "complex numbers": lambda x: (x * 1j).imag.sum(),
     "a view in another dtype": lambda x: (x.view("int64") + 1).view("float64").sum(),
+    "for a random draw": lambda x: gm.random.default_rng(0).gamma(x * x).sum(),
+    "halved": lambda x: halved(x).sum(),
     "for unique": lambda x: np.unique(x).sum(),
     "reads a value as a Python number": lambda x: math.sin(x[0]),
     "reads values as a list": lambda x: sum(x.tolist()),
@@ -213,8 +233,7 @@ LOST = {
 
 @pytest.mark.parametrize("cause", LOST)
 def test_a_gradient_is_never_lost_in_silence(cause):
-    words = cause.replace("fft of complex numbers", "complex numbers")
-    with pytest.raises(NotImplementedError, match=rf"(?s){words}.*test_transformations.py"):
+    with pytest.raises(NotImplementedError, match=rf"(?s){cause}.*test_transformations.py"):
         gm.grad(LOST[cause])(X)
     same(gm.grad(lambda x: LOST[cause](gm.stop_gradient(x)) * 0 + x.sum())(X), np.ones(5))
 

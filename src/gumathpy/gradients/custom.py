@@ -72,7 +72,7 @@ class custom_vjp:
             # Either may be an argument, or a view of one.
             result = mapped(lambda y: copied(y) if isinstance(y, Array) else y, pair[0])
         forms = mapped(lambda x: x._form if isinstance(x, Array) else None, (arguments, result))
-        residuals = mapped(lambda x: None, pair[1]), tape.keep(leaves(pair[1]))
+        residuals = mapped(lambda x: None, pair[1]), tape.residuals.keep(leaves(pair[1]))
         outputs = [
             tape.output(y, NEW, y._form.dtype.kind in "fc") for y in arrays_among(leaves(result))
         ]

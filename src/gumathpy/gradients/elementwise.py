@@ -20,7 +20,8 @@ def rule(op: Any) -> Rule | None:
         return CONSTANT
     if op.origin is None:
         return Rule(lambda step, g: [g], NOTHING) if op.name in ("copy", "cast") else None
-    row = op.origin[0]
+    if not isinstance(row := op.origin[0], Row):
+        return None
     if not any(dtype.kind == "f" for dtype in row.output_types):
         return CONSTANT
     if hasattr(row.body, "traced"):

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..array import asarray
+from ..creation import arange
 from ..graph.deferring import moved
 from ..numpy import convolution
 from .backward import through
@@ -126,6 +127,45 @@ def _svd(g: Any, y: Any, a: Any, compute_uv: bool = True, **settings: Any) -> Pa
     terms += [] if by_u is None else [turning(u, by_u) @ vt]
     terms += [] if by_vt is None else [u @ turning(vt.mT, by_vt.mT).mT]
     return [(a, sum(terms[1:], terms[0]))]
+
+
+@_for(linalg.lstsq)
+def _lstsq(g: Any, y: Any, a: Any, b: Any, rcond: Any = None) -> Pairs:
+    """Golub and Pereyra's derivative, which holds while the rank stays as it is."""
+    by_x, by_residuals, _, by_s = g
+    x, columns = (z.reshape(len(z), -1) for z in (y[0], b))
+    by_x = np.zeros_like(x) if by_x is None else by_x.reshape(x.shape)
+    least = np.finfo(a.dtype).eps * max(a.shape)
+    inverse = linalg.pinv(a, least if rcond is None or rcond < 0 else rcond)
+    gaps, by_b = columns - a @ x, inverse.T @ by_x
+    by_a = gaps @ (inverse @ by_b).T + (inverse.T @ x) @ (by_x - a.T @ by_b).T
+    if by_residuals is not None:
+        by_b = by_b + 2 * gaps * by_residuals
+    if by_s is not None:
+        by_a = by_a + _svd(by_s, y[3], a, compute_uv=False)[0][1]
+    return [(a, by_a - by_b @ x.T), (b, by_b.reshape(b.shape))]
+
+
+@_for(linalg.cond)
+def _cond(g: Any, y: Any, x: Any, p: Any = None) -> Pairs:
+    def again(a: Any) -> list[Any]:
+        if p not in (None, 2, -2):
+            return [linalg.norm(a, p, (-2, -1)) * linalg.norm(linalg.inv(a), p, (-2, -1))]
+        s = linalg.svdvals(a)
+        return [s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]]
+
+    return [(x, through(again, [x], [True], g)[0])]
+
+
+def _moving(function: Any, g: Any, y: Any, a: Any, **settings: Any) -> Pairs:
+    """For a function that only moves elements, and fills with zeros: it can move their numbers."""
+    numbers = function(arange(1, a.size + 1, device=g.device).reshape(a.shape), **settings)
+    part = np.zeros_like(g, shape=a.size + 1)
+    np.add.at(part, numbers, g)
+    return [(a, part[1:].reshape(a.shape))]
+
+
+RULES.update({function: partial(_moving, function) for function in (np.resize, np.diagflat)})
 
 
 @_for(np.partition)

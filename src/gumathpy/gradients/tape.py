@@ -9,23 +9,20 @@ from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from ..array import Array, asarray
+from ..array import Array
 from ..array.host import LISTED, NUMBER
 from ..dtypes import BOOL
 from ..graph.call import Call
 from ..graph.deferring import defer
 from ..graph.scopes import graphs, thread
-from ..graph.transfers import by_value, compact, is_one_value, spread, transfer
 from ..graph.wrapper import Wrapper, arrays_among
-from ..interop.operands import is_cupy
 from ..locations import Location, caller
 from ..nests import leaves, mapped, refilled
 from ..plan.buffers import Buffer
-from ..plan.form import IMMEDIATE, Form
+from ..plan.form import Form
 from ..reproducibility import is_reproducible
 from .cotangents import Place, Variable
+from .residuals import Residuals, frozen, operands
 from .steps import NoDerivative, Rule, Step, copied
 
 Pull = Callable[..., Sequence[Any]]
@@ -78,8 +75,7 @@ class Tape:
         self.written: WeakKeyDictionary[Buffer, None] = WeakKeyDictionary()
         self._thread = threading.get_ident()
         self._variables: WeakKeyDictionary[Buffer, Variable] = WeakKeyDictionary()
-        self._kept: dict[Buffer, list[tuple[list[Any], int]]] = {}
-        """Where views of each buffer are saved. They are copied before it is written to."""
+        self.residuals = Residuals()
 
     def watched(self, x: Array) -> tuple[Array, Place]:
         """A copy of `x` to differentiate by. Any other way to reach `x` is a constant."""
@@ -92,6 +88,10 @@ class Tape:
         if isinstance(x, Wrapper) and x._form.size and (variable := self._variables.get(x._buffer)):
             return Place(variable, x._offset, x._form if form is None or form.counts else form)
         return None
+
+    def follows(self, x: Any) -> bool:
+        """Whether `x` depends on the arguments of this tape, or of one that encloses it."""
+        return bool(self.place(x) or (self.outer and self.outer.follows(x)))
 
     def conflicts(self, buffer: Buffer, writes: bool) -> bool:
         if threading.get_ident() != self._thread and buffer in self._variables:
@@ -107,7 +107,7 @@ class Tape:
             )
         with listening(self.outer):
             if writes:
-                self.release(buffer)
+                self.residuals.release(buffer)
             if self.outer:
                 self.outer.look_at(buffer, purpose, writes)
 
@@ -136,7 +136,9 @@ class Tape:
             if rule is None:
                 pull = refusing(f"{op.name} of {oddity}" if oddity else op.name)
             elif rule.pull:
-                step = self._step(call, inputs, places, rule)
+                saved = self.residuals.keep(operands(call, inputs, rule.keeps))
+                wanted = list(map(bool, places))
+                step = Step(op, call.device.name, call.sources, call.targets, wanted, saved)
                 step.extra = rule.before and rule.before(step, outputs)
                 pull = partial(rule.pull, step)
         if pull and any(x is not None and not isinstance(x, Wrapper) for x in outputs):
@@ -153,22 +155,6 @@ class Tape:
         ]
         self.note(pull or (lambda *cotangents: ()), places, written)
         return results
-
-    def _step(self, call: Call, inputs: list[Any], places: list[Any], rule: Rule) -> Step:
-        saved: list[Any] = [None] * len(inputs)
-        for i in range(len(inputs))[rule.keeps]:
-            x, form = inputs[i], call.sources[i]
-            if form.device == IMMEDIATE:
-                saved[i] = x
-            elif isinstance(x, Wrapper):
-                saved[i] = Array._at(x._buffer, x._offset, form.held_by(Array))
-            elif is_one_value(form):
-                saved[i] = by_value(x, form)
-            else:
-                copy = Array._of(*transfer(x, compact(form), call.device))
-                saved[i] = Array._at(copy._buffer, 0, spread(form, copy._form).held_by(Array))
-        wanted = list(map(bool, places))
-        return Step(call.op, call.device.name, call.sources, call.targets, wanted, self.keep(saved))
 
     def step(
         self,
@@ -196,7 +182,7 @@ class Tape:
             pull = refusing(f"{name} of {oddity}" if oddity else name)
             if key in ROUTINE_RULES and not oddity:
                 shapes = mapped(lambda x: None, (arguments, keywords, result))
-                saved = self.keep([_frozen(x) for x in (*given, *returned)])
+                saved = self.residuals.keep([frozen(x) for x in (*given, *returned)])
                 pull = partial(_by_routine_rule, ROUTINE_RULES[key], shapes, saved)
             outputs = [
                 self.output(x, NEW, x._form.dtype.kind in ("iufc" if oddity else "fc"))
@@ -222,34 +208,17 @@ class Tape:
             self._variables[buffer] = place.variable
         return (place, kind) if buffer in self._variables else None
 
-    def keep(self, saved: list[Any]) -> list[Any]:
-        """See to it that the arrays in a list keep their values."""
-        for position, x in enumerate(saved):
-            if isinstance(x, Wrapper):
-                self._kept.setdefault(x._buffer, []).append((saved, position))
-        return saved
-
     def _will_write(self, outputs: Sequence[Any]) -> None:
         for x in arrays_among(outputs):
             self.written[x._buffer] = None
-            self.release(x._buffer)
-
-    def release(self, buffer: Buffer) -> None:
-        """Replace the saved views of `buffer` with copies."""
-        copies: dict[Any, Any] = {}
-        for saved, position in self._kept.pop(buffer, ()):
-            x = saved[position]
-            if (key := (x._offset, x._form)) not in copies:
-                once = Array._at(buffer, x._offset, compact(x._form).held_by(Array))
-                copies[key] = copied(once)
-            saved[position] = np.broadcast_to(copies[key], x.shape)
+            self.residuals.release(x._buffer)
 
     def close(self, results: Sequence[Any]) -> None:
         """Copy what is saved of any array that may be written to before the walk back."""
         returned = {x._buffer for x in arrays_among(results)}
-        for buffer in list(self._kept):
+        for buffer in list(self.residuals.views):
             if buffer in returned or buffer not in self._variables or buffer in self.written:
-                self.release(buffer)
+                self.residuals.release(buffer)
 
 
 def _oddity(places: Sequence[Place | None], targets: Sequence[Form]) -> str:
@@ -260,15 +229,8 @@ def _oddity(places: Sequence[Place | None], targets: Sequence[Form]) -> str:
     return "" if all(a is b and a.kind == "f" for a, b in types) else "a view in another dtype"
 
 
-def _frozen(x: Any) -> Any:
-    """An argument to save: an object of its own, and no array of another library."""
-    if isinstance(x, Wrapper):
-        return Array._at(x._buffer, x._offset, x._form)
-    return asarray(x.copy()) if isinstance(x, np.ndarray) or is_cupy(x) else x
-
-
 def _by_routine_rule(rule: Any, shapes: Any, saved: list[Any], *cotangents: Any) -> list[Any]:
-    own = list(map(_frozen, saved))
+    own = list(map(frozen, saved))
     arguments, keywords, result = refilled(shapes, own)
     remaining = iter(cotangents)
     g = mapped(lambda x: next(remaining) if isinstance(x, Wrapper) else None, result)

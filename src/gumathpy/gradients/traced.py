@@ -43,7 +43,14 @@ def pull_elementwise(step: Step, row: TypeSignature, cotangents: Sequence[Any]) 
         return [values[value] for value, _, _ in results]
 
     count = len(row.input_types)
-    return through(again, list(map(step.operand, range(count))), step.wanted, *cotangents)
+    return _through(step, again, list(map(step.operand, range(count))), cotangents)
+
+
+def _through(step: Step, again: Any, operands: list[Any], cotangents: Sequence[Any]) -> list[Any]:
+    try:
+        return through(again, operands, step.wanted, *cotangents)
+    except NoDerivative as error:
+        raise NoDerivative(f"{error} in {step.op.name}") from None
 
 
 class _Interpreter:
@@ -103,10 +110,7 @@ def _pull_batched(step: Step, *cotangents: Any) -> list[Any]:
     forms = enumerate(step.sources)
     operands = [step.saved[i] if f.device == IMMEDIATE else step.operand(i) for i, f in forms]
     operands = [x.to_device(step.device) if isinstance(x, Array) else x for x in operands]
-    try:
-        return through(again, operands, step.wanted, *cotangents)
-    except NoDerivative as error:
-        raise NoDerivative(f"{error}, in {step.op.name}") from None
+    return _through(step, again, operands, cotangents)
 
 
 def _pull_declared(step: Step, g: Any) -> list[Any]:

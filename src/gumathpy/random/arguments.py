@@ -13,6 +13,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..dtypes import INT64, DType, as_dtype, requested_dtype
 from ..graph.deferring import at_once
+from ..graph.scopes import thread
 from ..interop.operands import as_operand, check_writeable
 from ..plan.form import Form
 from ..plan.shapes import Shape, broadcast_shape
@@ -65,7 +66,10 @@ def read_real(name: str, label: str, value: Any, device: str) -> Parameter:
     if type(value) is float or type(value) is int:
         return value
     array = _read_reals(name, label, value, device)
-    return _number(array) if array.device == "cpu" and not array.ndim else array
+    is_number = array.device == "cpu" and not array.ndim
+    return (
+        _number(array) if is_number and not (thread.tape and thread.tape.follows(array)) else array
+    )
 
 
 def read_whole(name: str, label: str, value: Any, device: str) -> Parameter:
