@@ -206,13 +206,6 @@ def test_a_rule_may_return_its_argument(device):
     same(g, np.clip(X, -0.5, 0.5) + 1)
 
 
-@gm.ufunc
-def halved(x):
-    while x > 0.1:
-        x = x / 2
-    return x
-
-
 def into_numpy(x):
     return np.add(x, 1, out=np.zeros(5)).sum()
 
@@ -222,7 +215,6 @@ LOST = {
     "complex numbers": lambda x: (x * 1j).imag.sum(),
     "a view in another dtype": lambda x: (x.view("int64") + 1).view("float64").sum(),
     "for a random draw": lambda x: gm.random.default_rng(0).gamma(x * x).sum(),
-    "halved": lambda x: halved(x).sum(),
     "for unique": lambda x: np.unique(x).sum(),
     "reads a value as a Python number": lambda x: math.sin(x[0]),
     "reads values as a list": lambda x: sum(x.tolist()),

@@ -13,6 +13,7 @@ from ..expr import Value
 from ..graph.call import mapping
 from ..maths.softmax import share, weight
 from ..plan.operations import Map
+from ..typetable import Row
 from ..ufuncs.registry import adopt
 from .decorators import Body, gufunc
 from .promotion import as_floats
@@ -21,7 +22,10 @@ from .promotion import as_floats
 @cache
 def _step(body: Callable[..., Value], dtype: DType, count: int, **settings: Any) -> Map:
     """`body`, which is written in primitives, as a map of `count` values of one type."""
-    return Map(body.__name__, lambda *x: [body(*x, **settings)], (dtype,) * count, (dtype,))
+    row = Row((dtype,) * count, (dtype,), body)
+    return Map(
+        body.__name__, lambda *x: [body(*x, **settings)], row.input_types, (dtype,), (row, ())
+    )
 
 
 def pullback(rule: Callable[[Any, Any, Any], Any]) -> Callable[[Body], Body]:

@@ -192,7 +192,11 @@ class FusedGufunc(Fused, Gufunc):
             from .batching import Batched
         host, serial = row.traced.host, _serial(row)
         op: Operation = (
-            CallOut(f"the {serial.name} in {self.__name__}", partial(serial.bind, fit))
+            CallOut(
+                f"the {serial.name} in {self.__name__}",
+                partial(serial.bind, fit),
+                origin=(serial, fit),
+            )
             if serial
             else Batched(
                 self.__name__,

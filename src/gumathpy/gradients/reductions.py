@@ -61,7 +61,7 @@ def _sum(step: Step, g: Any) -> Sequence[Any]:
         (axis,) = step.op.axes
         return [_only(kept, np.flip(np.flip(g, axis).cumsum(axis), axis))]
     spread = np.broadcast_to(_with_axes(step, g), step.sources[0].shape)
-    return [_only(kept, spread), *[None] * (len(step.op.worker.inputs) - 1), g]
+    return [_only(kept, spread), *[None] * (len(step.op.worker.inputs) - 1), _with_axes(step, g)]
 
 
 def _extreme(step: Step, g: Any) -> Sequence[Any]:
@@ -69,10 +69,9 @@ def _extreme(step: Step, g: Any) -> Sequence[Any]:
     function, row, _ = step.op.worker.origin
     x, axes = as_type(step.operand(0), row.output_types[0]), step.op.axes
     ufunc, kept, first = getattr(np, function.name), _counted(step, 1, False), _initial(step)
-    settings = {} if kept is None else {"where": kept}
-    if first is not None:
-        settings["initial"] = first = as_type(first, row.output_types[0])
-    y = ufunc.reduce(x, axes, keepdims=True, **settings)
+    first = first if first is None else as_type(first, row.output_types[0])
+    y = ufunc.reduce(x if kept is None else np.where(kept, x, first), axes, keepdims=True)
+    y = y if first is None else ufunc(y, first)
 
     def is_chosen(z: Any) -> Any:
         return (z == y) | (np.isnan(z) & np.isnan(y))
@@ -110,6 +109,7 @@ def _associative(step: Step, g: Any) -> Sequence[Any]:
             return [_as_output(step, _scanned(join, x), scans)]
         y, has = _reduced(join, x, has)
         if first is not None:
+            first = _leaves_last(step, first)[..., :1]
             y = join(first, y) if has is None else np.where(has, join(first, y), first)
         return [_as_output(step, y, scans)]
 
@@ -147,7 +147,9 @@ def _fold(step: Step, g: Any) -> Sequence[Any]:
     def again(x: Any, *others: Any) -> list[Any]:
         x, states = _leaves_last(step, x), []
         has = _leaves_last(step, others[0]) if count == 3 else None
-        state = as_type(others[-1] if others else x[..., :1], row.output_types[0])
+        state = as_type(
+            (_leaves_last(step, others[-1]) if others else x)[..., :1], row.output_types[0]
+        )
         for i in range(x.shape[-1]):
             if i or others:
                 y = applied(step.op.name, row, state, x[..., i : i + 1])

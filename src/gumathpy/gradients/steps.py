@@ -78,10 +78,19 @@ def _times(x: Value, y: Value) -> Value:
 times = Ufunc(_HELPERS["times"])
 
 
+@cache
+def _row_of(body: Callable[..., Value], dtype: DType) -> Row:
+    return Row((dtype,) * body.__code__.co_argcount, (dtype,), body)
+
+
 class _Functions:
     """The `f` of `maths.declare.derivative`."""
 
     times = times
+
+    def applied(self, body: Callable[..., Value], *operands: Any) -> Any:
+        """A body that is no function of the table, on operands of one type."""
+        return applied(body.__name__, _row_of(body, operands[0]._form.dtype), *operands)
 
     def __getattr__(self, name: str) -> Any:
         found = built_in.get(name) or (name != "i0" and vars(np).get(name))

@@ -6,13 +6,21 @@ leaves no subtraction that rounds, no subnormal weight and no rare branch.
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..expr import Value, fma, select
 from .coefficients.exponential import EXP_TAIL, LN_2
+from .declare import derivative
 from .exponential import vanishing_point
 from .floats import add_to_exponent, rough_reciprocal
 from .polynomials import exact, polynomial, split
 
 
+def _of_weight(f: Any, x: Any, peak: Any) -> Any:
+    return f.applied(weight, x, peak), 0  # a row's shares do not depend on the factor
+
+
+@derivative(_of_weight)
 def weight(x: Value, peak: Value) -> Value:
     """e**x, times a factor that depends only on `peak`, the greatest x.
 
@@ -36,6 +44,7 @@ def weight(x: Value, peak: Value) -> Value:
     return add_to_exponent(fma(fma(polynomial(r, EXP_TAIL), r, 1), r, 1), moved.signed_bits)
 
 
+@derivative(lambda f, part, total, peak: (1 / total, -(part / total) / total, 0))
 def share(part: Value, total: Value, peak: Value, *, narrow: bool) -> Value:
     """A weight over its row's total, or NaN if the peak is not finite.
 

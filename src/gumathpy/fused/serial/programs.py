@@ -72,7 +72,7 @@ class Serial(Operation):
             return [lowering.finished(lowering.element(read, ())) for read in self.results]
 
         outputs = tuple(form.dtype for _, _, form in self.results)
-        return Map(LOOP, compute, tuple(nodes[i][2].dtype for i in inputs), outputs)
+        return Map(LOOP, compute, tuple(nodes[i][2].dtype for i in inputs), outputs, (self, None))
 
     def bind(self, fit: Fit, device: Device, forms: Sequence[Form]) -> Kernel:
         """The kernel of a function with core dimensions."""
