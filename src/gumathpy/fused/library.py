@@ -13,7 +13,7 @@ from ..expr import Value
 from ..graph.call import mapping
 from ..maths.softmax import share, weight
 from ..plan.operations import Map
-from ..typetable import Row
+from ..typetable import TypeSignature
 from ..ufuncs.registry import adopt
 from .decorators import Body, gufunc
 from .promotion import as_floats
@@ -22,7 +22,7 @@ from .promotion import as_floats
 @cache
 def _step(body: Callable[..., Value], dtype: DType, count: int, **settings: Any) -> Map:
     """`body`, which is written in primitives, as a map of `count` values of one type."""
-    row = Row((dtype,) * count, (dtype,), body)
+    row = TypeSignature((dtype,) * count, (dtype,), body)
     return Map(
         body.__name__, lambda *x: [body(*x, **settings)], row.input_types, (dtype,), (row, ())
     )

@@ -20,7 +20,7 @@ def rule(op: Any) -> Rule | None:
         return CONSTANT
     if op.origin is None:
         return Rule(lambda step, g: [g], NOTHING) if op.name in ("copy", "cast") else None
-    if not isinstance(row := op.origin[0], Row):
+    if not isinstance(row := op.origin[0], TypeSignature):
         return None
     if not any(dtype.kind == "f" for dtype in row.output_types):
         return CONSTANT

@@ -79,8 +79,8 @@ times = Ufunc(_HELPERS["times"])
 
 
 @cache
-def _row_of(body: Callable[..., Value], dtype: DType) -> Row:
-    return Row((dtype,) * body.__code__.co_argcount, (dtype,), body)
+def _row_of(body: Callable[..., Value], dtype: DType) -> TypeSignature:
+    return TypeSignature((dtype,) * body.__code__.co_argcount, (dtype,), body)
 
 
 class _Functions:
