@@ -187,3 +187,15 @@ def test_a_plain_call_whose_operands_overlap_is_planned_once():
     known = len(cache.plans)
     x += x.T
     assert len(cache.plans) == known
+
+
+def test_a_function_with_core_dimensions_is_planned_once(device):
+    total = gm.gufunc("(n)->()")(lambda row: (row * row).sum())
+    x, known = put(X, device), []
+    cache.forget()
+    for _ in range(3):
+        with gm.fusion():
+            y = total(x)
+        known.append(len(cache.plans))
+    assert known[1] == known[2]
+    assert y.shape == (3,)

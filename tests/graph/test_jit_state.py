@@ -82,6 +82,17 @@ def popped_list(jit, x):
     return [function(x) for _ in range(3)]
 
 
+def log_that_is_read(jit, x):
+    times = [0.0]
+
+    @jit
+    def step(x):
+        times.append(times[-1] + 0.5)
+        return x * times[-1]
+
+    return [step(x) for _ in range(3)]
+
+
 def generator_behind_a_library(jit, x):
     stats = pytest.importorskip("scipy.stats")
     function = jit(lambda x: x + stats.norm.rvs(size=4))
@@ -114,7 +125,7 @@ def suppressed_error(jit, x):
     "program",
     [
         *(class_attribute, closure_of_a_method, function_attribute, bound_method_of_a_dict),
-        *(vectorized, counter_in_a_dict, default_in_a_dict, popped_list),
+        *(vectorized, counter_in_a_dict, default_in_a_dict, popped_list, log_that_is_read),
         *(generator_behind_a_library, caught_error, suppressed_error),
     ],
 )
@@ -173,3 +184,16 @@ def test_explain_undoes_a_write_between_overlapping_arguments():
     x = X.copy()
     gm.jit(lambda a, b: np.add(a, 5, out=b)).explain(x[:-1], x[1:])
     assert x.tolist() == X.tolist()
+
+
+def test_a_write_through_numpy_happens_once_and_explain_undoes_it():
+    @gm.jit
+    def bump(x):
+        np.asarray(x)[:] += 1
+        assert isinstance(x, np.ndarray)
+
+    x = X.copy()
+    bump(x)
+    assert x.tolist() == [1, 2, 3, 4]
+    gm.jit(lambda x: np.asarray(x).fill(0)).explain(x)
+    assert x.tolist() == [1, 2, 3, 4]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -47,7 +47,7 @@ class Batched(Subgraph):
         for position, read in self._added(graph, reads[:count], forms[count:]):
             source, _, form = reads[count + position]
             split = self.fit.split(len(self.traced.arguments) + position, form)
-            target = source, 0, replace(form, shape=read[2].shape, strides=split.loop + split.core)
+            target = source, 0, form.laid_out(read[2].shape, split.loop + split.core)
             roots.append((graph.add(UPDATE, (read, target), graph.nodes[source][2]), source))
         plan = planner().Plan(graph.nodes, roots, get_device, frugal=True)
         literals, address = graph.inputs, device.address
@@ -86,7 +86,7 @@ class Batched(Subgraph):
             elif op is SOURCE:
                 value, offset, given = reads[position := arguments.index(number)]
                 split = self.fit.split(position, given)
-                view = replace(given, shape=layout.shape, strides=split.loop + split.core)
+                view = given.laid_out(layout.shape, split.loop + split.core)
                 converting = _converting(given.dtype, form.dtype)
                 values[number] = graph.add(converting, ((value, offset, view),), layout)
             elif op is not SCALAR:

@@ -16,10 +16,13 @@ import numpy as np
 
 from ..backends import get_device
 from ..graph.wrapper import Wrapper
-from .bytecode import names_in
+from .bytecode import Names, names_in
 
 _BY_VALUE = frozenset((type(None), type(...), bool, int, str, bytes, range, frozenset))
 _CONSTANTS = (np.ufunc, np.dtype, enum.Enum, PurePath)
+_CALLABLES, _NUMBERS = (type, types.BuiltinFunctionType), (np.generic, complex)
+_CONTAINERS = (list, dict, set)
+_DESCRIPTORS = (property, cached_property, classmethod, staticmethod)
 _LIBRARIES = sys.stdlib_module_names | {
     *("gumathpy", "numpy", "scipy", "ml_dtypes", "numba", "cupy", "torch", "jax", "jaxlib"),
     *("pandas", "xarray", "dask", "sklearn", "matplotlib", "tqdm", "pytest"),
@@ -42,8 +45,7 @@ class Key:
         self.hosts: list[np.ndarray[Any, Any]] = []
         """NumPy's arrays that the function gets as they are, and may compute with on the host."""
         self.containers: list[Any] = []
-        self.catches = False
-        """Whether any of the functions handles an exception."""
+        self.functions: list[Names] = []
         self._seen: dict[int, int] = {}
         self._is_given_numpy = False
         self._logs, self._contents = logs, contents or {}
@@ -68,9 +70,9 @@ class Key:
             self._is_given_numpy |= x.__name__ in ("numpy", "cupy")
         elif isinstance(x, _CONSTANTS):
             parts.append(x)
-        elif isinstance(x, type | types.BuiltinFunctionType):
+        elif isinstance(x, _CALLABLES):
             self._add_callable(x)
-        elif isinstance(x, np.generic | complex):
+        elif isinstance(x, _NUMBERS):
             parts.append((kind, np.asarray(x).dtype, np.asarray(x).tobytes()))
         elif isinstance(x, tuple):
             self._add_all(kind, x)
@@ -87,19 +89,20 @@ class Key:
 
     def _add_callable(self, x: Any) -> None:
         """A class, or a built-in function or method."""
-        if _is_generator(x):
-            raise Unkeyable("it may draw from another library's random generator")
         self.parts.append(x)
-        if isinstance(owner := getattr(x, "__self__", None), list | dict | set | np.ndarray):
+        if isinstance(x, type) and is_users(x.__module__):
+            if id(x) not in self._seen and not issubclass(x, enum.Enum):
+                self._seen[id(x)] = len(self._seen)
+                self._add_all(type, _members(x))
+        elif _is_generator(x):
+            raise Unkeyable("it may draw from another library's random generator")
+        elif isinstance(owner := getattr(x, "__self__", None), (*_CONTAINERS, np.ndarray)):
             self.add(owner)
-        elif isinstance(x, type) and id(x) not in self._seen and is_users(x.__module__):
-            self._seen[id(x)] = len(self._seen)
-            self._add_all(type, () if issubclass(x, enum.Enum) else _members(x))
 
     def _add_object(self, x: Any, kind: type) -> None:
         if kind is types.FunctionType:
             self._add_function(x)
-        elif isinstance(x, list | dict | set):
+        elif isinstance(x, _CONTAINERS):
             self._add_container(x)
         elif kind is np.ndarray and not x.dtype.hasobject:
             self.hosts.append(x)
@@ -141,7 +144,7 @@ class Key:
             return
         names, known = names_in(code := function.__code__), function.__globals__
         self.parts.append(code)
-        self.catches |= names.catches
+        self.functions.append(names)
         named = [(name, known[name]) for name in names.variables if name in known]
         for name, cell in zip(code.co_freevars, function.__closure__ or ()):
             with suppress(ValueError):  # it may not have been assigned yet
@@ -225,12 +228,14 @@ def is_users(module: str) -> bool:
     return module.partition(".")[0] not in _LIBRARIES
 
 
+@lru_cache(maxsize=1024)
 def _is_plain(kind: type) -> bool:
     """Whether all of an object's state is in its attributes."""
     bases = (base for base in kind.__mro__ if not is_users(base.__module__))
     return all(base.__basicsize__ <= 2 * object.__basicsize__ for base in bases)
 
 
+@lru_cache(maxsize=1024)
 def _slots_of(kind: type) -> list[str]:
     slots = (x for base in kind.__mro__ for x in vars(base).values())
     return [
@@ -245,7 +250,7 @@ def _members(kind: type) -> list[Any]:
     own = (vars(base) for base in kind.__mro__ if is_users(base.__module__))
     found = []
     for name, x in (item for each in own for item in each.items()):
-        if isinstance(x, property | cached_property | classmethod | staticmethod):
+        if isinstance(x, _DESCRIPTORS):
             found.append(getattr(x, "fget", None) or getattr(x, "func", None) or x.__func__)  # type: ignore[union-attr]
         elif callable(x) or not (name.startswith(("__", "_abc_")) or hasattr(x, "__set__")):
             found.append(x)

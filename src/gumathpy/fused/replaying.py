@@ -129,6 +129,8 @@ class Jit:
         firsts, layout = aliasing(key.arrays if key else [])
         recorder = Recorder([(x._buffer, x._offset, is_whole(x)) for x in firsts], undo=undo)
         recorder.refusal = refusal
+        if not (key and refusal):  # or else it is known to run to its end
+            recorder.restorable = {x._buffer: None for _, x in given.foreign.values()}
         hosts = tuple(x.tobytes() for x in key.hosts) if key and not refusal else ()
         before = {id(x): x.copy() for x in key.containers} if key and not refusal else {}
         draws = None if refusal else _global_generators()
@@ -168,7 +170,7 @@ class Jit:
         What a function appends to a list that it names, such as a log, is left out of keys.
         """
         refuse = partial(recorder.refuse, locates=False)
-        if key.catches and recorder.may_raise:
+        if recorder.may_raise and any(names.catches for names in key.functions):
             refuse("it may catch an error that depends on values")
         kept = recorder.kept_constants()
         is_aliased = any(np.may_share_memory(x, y) for x in kept for y in key.hosts)
@@ -183,6 +185,8 @@ class Jit:
                     refuse("it changes a list, a dict or a set")
                 elif added and given.holds(container):
                     refuse("it changes a list that is an argument")
+                elif added and any(names.reads_a_log for names in key.functions):
+                    refuse("it reads a list that it appends to")
                 elif added:
                     self._logs[id(container)] = container
             return key if recorder.refusal else self._key(given)

@@ -121,6 +121,8 @@ class Recorder(Graph):
         """Each plan with its nodes' lines, and each other step with its own."""
         self.refusal = ""
         """Why the steps cannot be replayed."""
+        self.restorable: dict[Buffer, Buffer | None] = {}
+        """Buffers that `start_again` puts back: each is copied if another library is given it."""
         self.may_raise = False
         """Whether some step could fail on other values."""
         super().__init__()
@@ -137,6 +139,9 @@ class Recorder(Graph):
         """Drop what is pending, unless the call has had an effect already."""
         if self.changed or self.lates:
             return False
+        for exported, clone in self.restorable.items():
+            if clone is not None:
+                restore(exported, clone)
         for each in self._written:
             if buffer := each():
                 buffer.graph = None
@@ -166,6 +171,11 @@ class Recorder(Graph):
     def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
         if writes or not self.is_constant(buffer):
             self.refuse(purpose)
+        if writes and not buffer.form.readonly:
+            if self.restorable.get(buffer, buffer) is None:
+                self.restorable[buffer] = cloned(buffer)
+            if self.undo is not None and buffer in self._slots and buffer.graph is None:
+                self.undo.append(partial(restore, buffer, cloned(buffer)))
 
     def vouch_for(self, buffer: Buffer) -> None:
         self._reaches[buffer] = buffer.reach

@@ -69,8 +69,7 @@ def compact(form: Form) -> Form:
     """`form`, with what broadcasting repeats taken once."""
     steps = form.strides_for(len(form.shape))
     shape = tuple(n if step else min(n, 1) for n, step in zip(form.shape, steps))
-    kind = form.misalignment, form.container, form.readonly, form.counts
-    return shared_form(form.device, form.dtype, shape, form.strides, *kind)
+    return form.laid_out(shape, form.strides)
 
 
 def is_one_value(form: Form) -> bool:

@@ -81,6 +81,11 @@ class Form:
         geometry = self.device, self.dtype, self.shape, self.strides, self.misalignment
         return shared_form(*geometry, container, flag)
 
+    def laid_out(self, shape: Shape, strides: Strides) -> Form:
+        """This form, with other axes from the same first element."""
+        kind = self.misalignment, self.container, self.readonly, self.counts
+        return shared_form(self.device, self.dtype, shape, strides, *kind)
+
     @cached_property
     def element(self) -> Form:
         """The form of the first element: all that a view inherits."""
