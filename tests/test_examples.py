@@ -18,7 +18,14 @@ from tests.devices import get, put
 
 @pytest.mark.parametrize(
     ("example", "words"),
-    [(black_scholes, "mean call"), (haversine, "Oslo"), (layer_norm, "deviation 1.0000")],
+    [
+        (black_scholes, "mean call"),
+        (haversine, "Oslo"),
+        (layer_norm, "deviation 1.0000"),
+        (implied_volatility, "20.1%"),
+        (mandelbrot, "@@@"),
+        (tridiagonal, "0.2119"),
+    ],
 )
 def test_the_example_runs(example, words, capsys):
     example.main()

@@ -182,6 +182,11 @@ class Iterating(Frame):
         def body() -> tuple[Array, Variables, Trips]:
             saved, self.returns, self.breaks = (self.returns, self.breaks), [], []
             k, again = self.namespace[counter], as_array(False)
+            # An element that starts a trip has not left, so these need no `where` to keep them.
+            self.variables = {name: x for name, x in self.variables.items() if name != result} | {
+                returned: False,
+                broke: False,
+            }
             k.bounds = bounds and (done, bounds[1] - 1)
             try:
                 item, k = items and items.item(k), self.bind(counter, k + 1)
