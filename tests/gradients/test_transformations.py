@@ -206,6 +206,16 @@ def test_a_rule_may_return_its_argument(device):
     same(g, np.clip(X, -0.5, 0.5) + 1)
 
 
+def test_a_rule_cannot_hide_what_it_closes_over():
+    def function(x):
+        scaled = gm.custom_vjp(lambda y: x * y)
+        scaled.defvjp(lambda y: (scaled(y), None), lambda _, g: (g * x,))
+        return scaled(x)
+
+    with pytest.raises(TypeError, match="closes over a value that is being differentiated"):
+        gm.grad(function)(2.0)
+
+
 def into_numpy(x):
     return np.add(x, 1, out=np.zeros(5)).sum()
 

@@ -53,11 +53,11 @@ def backward(
                     for place, g in zip(inputs, pull(*cotangents)):
                         add(place, g)
     except NoDerivative as error:
-        raise Missing(str(error), location) from None
+        raise MissingDerivative(str(error), location) from None
     return [place and taken(place, NEW) for place in wanted]
 
 
-class Missing(NotImplementedError):
+class MissingDerivative(NotImplementedError):
     """What the user gets for a `NoDerivative`."""
 
     def __str__(self) -> str:
@@ -79,5 +79,5 @@ def through(
     seeds = [(tape.place(y), g) for y, g in zip(results, cotangents)]
     try:
         return backward(tape.entries, seeds, [place for _, place in pairs])
-    except Missing as error:
+    except MissingDerivative as error:
         raise NoDerivative(error.args[0]) from None

@@ -58,19 +58,24 @@ class custom_vjp:
                     "put the rule on that function"
                 )
             return self.__wrapped__(*arguments)
-        places = list(map(tape.place, leaves(arguments)))
-        if not any(places):
-            return (
-                self.__wrapped__(*arguments) if not tape.outer else self._outside(tape, arguments)
-            )
+        if not any(map(tape.follows, leaves(arguments))):
+            return self.__wrapped__(*arguments)
         if not self._rules:
             raise TypeError(f"{self._name} has no derivative yet: call its defvjp")
+        places = list(map(tape.place, leaves(arguments)))
         with listening(tape.outer):
-            pair = self._rules[0](*arguments)
-            if not isinstance(pair, tuple | list) or len(pair) != 2:
-                raise TypeError(f"the forward rule of {self._name} must return (result, residuals)")
-            # Either may be an argument, or a view of one.
-            result = mapped(lambda y: copied(y) if isinstance(y, Array) else y, pair[0])
+            if not any(places):
+                return self(*arguments)
+            hidden = mapped(lambda x: copied(x) if tape.place(x) else x, arguments)
+        pair = self._rules[0](*hidden)
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise TypeError(f"the forward rule of {self._name} must return (result, residuals)")
+        if any(map(tape.place, leaves(pair[0]))):
+            raise TypeError(
+                f"{self._name} closes over a value that is being differentiated, of which its rule "
+                "says nothing: pass that as an argument"
+            )
+        result = mapped(lambda y: copied(y) if isinstance(y, Array) else y, pair[0])
         forms = mapped(lambda x: x._form if isinstance(x, Array) else None, (arguments, result))
         residuals = mapped(lambda x: None, pair[1]), tape.residuals.keep(leaves(pair[1]))
         outputs = [
@@ -78,10 +83,6 @@ class custom_vjp:
         ]
         tape.note(partial(self._pull, *forms, *residuals), places, outputs)
         return result
-
-    def _outside(self, tape: Any, arguments: tuple[Any, ...]) -> Any:
-        with listening(tape.outer):
-            return self(*arguments)
 
     def _pull(
         self, inputs: Any, outputs: Any, nest: Any, residuals: Sequence[Any], *cotangents: Any

@@ -50,7 +50,7 @@ def _integers_to_float64(types: Types) -> Types:
 
 
 @function(FLOATS, aliases=("true_divide",), promote=_integers_to_float64)
-@derivative(lambda f, x, y: (1 / y, -(x / y) * (1 / y)))
+@derivative(lambda f, x, y: (1 / y, x * (1 / y) * -(1 / y)))
 def divide(x: Value, y: Value) -> Value:
     """x / y. Integers are divided as float64."""
     return x / y
