@@ -5,6 +5,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy.array.shortcuts import install
+from gumathpy.graph.ranges import is_within
 from gumathpy.ufuncs import bounds
 from tests import floats
 from tests.devices import get, put
@@ -39,6 +40,7 @@ def test_an_index_whose_range_is_known_is_not_checked(make, checks, device):
     rng = np.random.default_rng(0)
     x = put(a := rng.random(2 * MANY), device)
     indices = make(x, put(rng.integers(-99_999, 99_999, MANY + 1), device))
+    assert is_within(indices, len(x))
     floats.assert_same(get(x[indices]), a[get(indices.copy())])
     assert not checks
     with pytest.raises(IndexError):
@@ -78,11 +80,13 @@ def test_an_index_is_checked_once_and_again_after_a_write(write, checks, device)
     x = put(np.arange(9.0), device)
     for _ in range(3):  # later calls take quicker paths
         indices = put(np.arange(MANY) % 9, device).copy()
+        total = x[indices].sum()
+        assert is_within(indices, 9)
         checks.clear()
-        assert x[indices].sum() == x[indices[::-1]].sum()
-        assert len(checks) == 1
+        assert x[indices[::-1]].sum() == total
+        assert not checks
         write(indices)
-        with pytest.raises(IndexError, match="out of bounds"):
+        with pytest.raises(IndexError, match=r"index \d+ is out of bounds for axis 0 with size 9"):
             x[indices]
 
 

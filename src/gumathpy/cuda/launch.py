@@ -44,6 +44,8 @@ class Code:
     """Whether `call` is too large to pass, and is first copied to memory by `stash.cuh`."""
     cluster: int = field(default=1, kw_only=True)
     """How many neighbouring blocks run together, and reach each other's shared memory."""
+    resident: int = field(default=0, kw_only=True)
+    """If not 0, how many blocks a multiprocessor's registers must hold at once."""
 
     @property
     def may_fail(self) -> bool:
@@ -55,12 +57,13 @@ class Code:
         if self.by_pointer:
             parameter, body = f"const {call}* __restrict__ at", f"auto& call = *at; {body}"
         cluster = f" __cluster_dims__({self.cluster})" * (self.cluster > 1)
+        bounds = f"K::threads, {self.resident}" if self.resident else "K::threads"
         pieces = [
             f'#include "{self.header}"\n',
             *[f'extern "C" {{ __device__ u64 {FAILURE}; }}\n'] * self.may_fail,
             *(lower(program, name, constants) for name, program in self.functions),
             str(self.settings),
-            f'extern "C" __global__ void __launch_bounds__(K::threads){cluster}\n'
+            f'extern "C" __global__ void __launch_bounds__({bounds}){cluster}\n'
             f"kernel({parameter}) {{ {body} }}\n",
         ]
         if self.by_pointer:

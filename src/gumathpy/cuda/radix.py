@@ -18,6 +18,8 @@ from .launches import Launches, blocks_for, index_type, prefix
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 
 _DIGITS = 256
+_UNROLL, _RESIDENT = 16, 3
+"""A tile waits at several barriers, so other blocks must be there to load meanwhile."""
 
 
 class Records(NamedTuple):
@@ -46,7 +48,7 @@ def add_radix_sort(
     lines, length = math.prod(shape[:outer]), math.prod(shape[outer:])
     passes = max(-(-records.bits // 8), 1)
     staged = (sum(t.itemsize for t in each) for each in (types, records.finish.outputs))
-    unroll = 16 if max(staged) <= 8 else 8
+    unroll = _UNROLL if max(staged) <= 8 else 8
     tiles, forms = blocks_for(length, THREADS * unroll), [x for _, x in (*inputs, *outputs)]
     long_offsets = needs_long_offsets(forms, lines * length * max(t.itemsize for t in types))
     word = index_type(long_offsets)
@@ -62,7 +64,9 @@ def add_radix_sort(
         code, words = _pass(key, carry, views, shape, outer, unroll, long_offsets)
         words = [*[0] * len(views), length, targets[0][1].size // lines, tiles, 8 * turn, *words]
         move = Launch(code, f"radix sort; byte {turn}", lines * tiles, THREADS, words)
-        count = replace(move, code=replace(code, body="call.count();"), description="count")
+        count = replace(
+            move, code=replace(code, body="call.count();", resident=0), description="count"
+        )
         launches.launch(count, [*numbers, *tables])
         launches.launch(prefix(lines * _DIGITS, tiles, long_offsets), tables)
         launches.launch(move, [*numbers, *tables])
@@ -103,5 +107,6 @@ def _pass(
         Inputs=operands_type(forms, accesses, range(len(key.inputs))),
         Outputs=operands_type(forms, accesses, range(len(key.inputs), count)),
     )
-    code = Code("radix.cuh", (("Key", key), ("Carry", carry)), settings, "Radix", "call.move();")
+    functions = ("Key", key), ("Carry", carry)
+    code = Code("radix.cuh", functions, settings, "Radix", "call.move();", resident=_RESIDENT)
     return code, [*axes_words(lines), *axes_words(along)]

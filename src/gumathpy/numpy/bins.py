@@ -5,22 +5,36 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from ..array import Array, asarray
 from ..creation import linspace
-from ..dtypes import BFLOAT16, FLOAT64, as_dtype
+from ..dtypes import BFLOAT16, FLOAT32, FLOAT64, DType, as_dtype
+from ..expr import Complex, greater_of, lesser_of
+from ..expr.reducer import Reducer, State
+from ..forks import cached_property
 from ..fused import ufunc
+from ..ufuncs.axiswise import Work, run
 from .integers import difference
 from .operands import inexact, mapped, require, type_of
 
 
-class Bins(NamedTuple):
-    edges: Any
+@dataclass
+class Bins:
+    given: Any
+    """The edges, on any device."""
+    place: str
     even: tuple[Any, ...] = ()
     """The operands of `_place_among_even`, if it serves."""
+
+    @cached_property
+    def edges(self) -> Any:
+        """Even bins need them last, so their upload does not hold up the counting."""
+        return asarray(self.given, device=self.place)
 
     def place_of(self, x: Any) -> Any:
         """For each value: 0 below the edges, then the bins from 1, then one more for the rest."""
@@ -54,7 +68,7 @@ def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool 
         require(
             ~(edges[:-1] > edges[1:]), ValueError, "histogram: bins must increase monotonically"
         )
-        return Bins(edges)
+        return Bins(edges, place)
     if type_of(x).kind == "c":
         raise TypeError(f"histogram takes real numbers; got {x.dtype}")
     x = x.astype({"bool": "uint8", BFLOAT16.name: "float32"}.get(x.dtype.name, x.dtype), copy=False)
@@ -71,11 +85,27 @@ def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool 
 def _limits(x: Array, given: Any) -> tuple[Any, Any]:
     """The outer edges, as Python's or NumPy's scalars."""
     if given is None:
-        given = (x.min(), x.max()) if x.size else (0, 1)
+        given = _extremes(x) if x.size else (0, 1)
     low, high = mapped(lambda y: y.to_numpy()[()] if isinstance(y, Array) else y, tuple(given))
     if low > high or not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError(f"histogram: the range [{low}, {high}] is not finite and increasing")
     return (low - 0.5, high + 0.5) if low == high else (low, high)
+
+
+def _extremes(x: Array) -> tuple[Any, Any]:
+    """Those of floats take one pass and one wait, as the two parts of a complex number."""
+    if (dtype := type_of(x)) not in (FLOAT32, FLOAT64):
+        return x.min(), x.max()
+    both = run(Work("histogram", _both_extremes(dtype), (0,)), [(x, x._form)]).to_numpy()[()]
+    return both.real, both.imag
+
+
+@cache
+def _both_extremes(dtype: DType) -> Reducer:
+    def join(a: State, b: State) -> State:
+        return lesser_of(a[0], b[0]), greater_of(a[1], b[1])
+
+    return Reducer.of([dtype], lambda x: (x, x), join, lambda both: [Complex(*both)], merge=join)
 
 
 def _even(low: Any, high: Any, count: int, dtype: np.dtype[Any], place: str) -> Bins:
@@ -90,7 +120,7 @@ def _even(low: Any, high: Any, count: int, dtype: np.dtype[Any], place: str) -> 
     error = float(coarsest.eps) * max(abs(float(low)), abs(float(high)), float(coarsest.tiny))
     is_even = 16 * error < float(step) < math.inf and count < 2**30
     even = (scalar(low), step, edges[0], edges[-1], scalar(count)) if is_even else ()
-    return Bins(asarray(edges, device=place), even)
+    return Bins(edges, place, even)
 
 
 def _estimated_count(x: Any, rule: str, low: Any, high: Any) -> int:

@@ -45,7 +45,7 @@ def _counts(columns: list[Any], bins: list[Bins], weights: Array | None, density
 def _binned(
     columns: list[Array], bins: list[Bins], weights: Array | None, *, keeps_integers: bool
 ) -> Any:
-    shape = [len(own.edges) + 1 for own in bins]
+    shape = [len(own.given) + 1 for own in bins]
     flat = bins[0].place_of(columns[0])
     for x, own, extent in zip(columns[1:], bins[1:], shape[1:]):
         flat = as_type(flat, INT64) * extent + own.place_of(x)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from ..backends import device_for
 from ..dtypes import BOOL, INT64, DType
-from ..expr import Element, Value, constant, load, select
+from ..expr import Complex, Element, Value, constant, load, select
+from ..expr.effects import Failure, after, check
 from ..graph.call import Call
 from ..graph.deferring import moved
+from ..graph.ranges import is_within, within
 from ..graph.scopes import graphs
 from ..interop.operands import Wrapper, new_form
 from ..plan.cache import plans, remember
@@ -41,41 +44,50 @@ def gather(array: Wrapper, key: Any) -> Any:
             return gather(moved(array, device), key)
         call = remember(name, _call(form, selection))
         if is_plain and key._form.dtype is not BOOL:
-            remember((gather, form, key._form), _repeater(call, selection))
+            remember((gather, form, key._form), _repeater(form, call, selection))
     selection.check(indices)
     start = array._at(array._buffer, array._offset + selection.origin, form)
     return call.run(start, *with_axes(selection, indices))
 
 
-def _repeater(call: Call, selection: Selection) -> Callable[[Wrapper, Wrapper], Any]:
+def _repeater(source: Form, call: Call, selection: Selection) -> Callable[[Wrapper, Wrapper], Any]:
+    """Indices of unknown range are checked by the gather itself, which spares a pass over them."""
     ((form, length, stride, _),) = selection.indices
-    words = word(length), word(stride)
+    words, checking = (word(length), word(stride)), _call(source, selection, checks=True)
+    is_empty = 0 in selection.shape
 
     def again(array: Wrapper, indices: Wrapper) -> Any:
-        check_bounds(indices, form, length, 0)
+        if not is_empty and not is_within(indices, length):
+            with suppress(IndexError):
+                result = checking.run(array, indices, *words)
+                within(indices, length)
+                return result
+        check_bounds(indices, form, length, 0)  # this names the index
         return call.run(array, indices, *words)
 
     return again
 
 
-def _call(form: Form, selection: Selection) -> Call:
+def _call(form: Form, selection: Selection, *, checks: bool = False) -> Call:
     shape = selection.shape
     device = device_for("indexing", [form])
     blocks = shared_form(IMMEDIATE, INT64, shape, selection.strides, 0, None, False, True)
     forms = [blocks, *index_forms(selection, len(shape) - selection.first - len(selection.picked))]
     steps = form.misalignment, *form.strides_for(len(form.shape))
     aligned = math.gcd(*steps) % form.dtype.part.itemsize == 0
-    op = _gathering(form.dtype, tuple(index.form.dtype for index in selection.indices), aligned)
+    op = _gathering(
+        form.dtype, tuple(index.form.dtype for index in selection.indices), aligned, checks
+    )
     return Call(
         op, device, forms, [new_form(device.name, form.dtype, shape).held_by(form.container)]
     )
 
 
-def index_forms(selection: Selection, after: int = 0) -> list[Form]:
-    """The forms of what `with_axes` gives. The indices get so many more axes `after` their own."""
+def index_forms(selection: Selection, later: int = 0) -> list[Form]:
+    """The forms of what `with_axes` gives. The indices get so many `later` axes."""
     forms = []
     for own, *_ in selection.indices:
-        shape, strides = own.shape + (1,) * after, own.strides + (0,) * after
+        shape, strides = own.shape + (1,) * later, own.strides + (0,) * later
         forms += [shared_form(own.device, own.dtype, shape, strides, own.misalignment), WORD, WORD]
     return forms
 
@@ -109,10 +121,16 @@ def axis_types(indices: Sequence[DType]) -> tuple[DType, ...]:
 
 
 @lru_cache(maxsize=256)
-def _gathering(dtype: DType, indices: tuple[DType, ...], aligned: bool) -> Map:
+def _gathering(dtype: DType, indices: tuple[DType, ...], aligned: bool, checks: bool) -> Map:
     """Its inputs: the block's address, then each index with its axis's length and stride."""
 
     def body(address: Value, *axes: Value) -> list[Element]:
-        return [load(*located(address, axes), dtype, aligned=aligned)]
+        address, present = located(address, axes)
+        element = load(address, present, dtype, aligned=aligned)
+        if checks:
+            token = check(~present, Failure(IndexError, (), ""))
+            first = after(token, element.real if isinstance(element, Complex) else element)
+            element = Complex(first, element.imag) if isinstance(element, Complex) else first
+        return [element]
 
     return Map("gather", body, (INT64, *axis_types(indices)), (dtype,))

@@ -82,8 +82,11 @@ template <class K> struct Radix {
         const Where start = lines.locate(Where{}, Index(line()));
         const Index earlier_tiles = own_count(), total = own_total();
         In in[K::unroll];
-        u32 digit[K::unroll], rank[K::unroll];
+        Out out[K::unroll];
+        u32 digit[K::unroll];  // and above it, once that is known, its rank in the warp
         load(start, in, digit);
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) K::Carry::template apply<true>(in[u], out[u]);
 #pragma unroll
         for (int w = 0; w < warps; ++w) seen[w][threadIdx.x] = 0;
         __syncthreads();
@@ -92,10 +95,11 @@ template <class K> struct Radix {
 #pragma unroll
         for (int u = 0; u < K::unroll; ++u) {
             const u32 equals = lanes_with(digit[u]);
-            rank[u] = in_warp[digit[u]] + __popc(equals & lanes_before());
+            const u32 rank = in_warp[digit[u]] + __popc(equals & lanes_before());
             __syncwarp();
-            if (equals >> lane_number() == 1) in_warp[digit[u]] = rank[u] + 1;
+            if (equals >> lane_number() == 1) in_warp[digit[u]] = rank + 1;
             __syncwarp();
+            digit[u] += rank * digits;
         }
         __syncthreads();
 
@@ -114,8 +118,8 @@ template <class K> struct Radix {
 
 #pragma unroll
         for (int u = 0; u < K::unroll; ++u) {
-            const u32 at = in_warp[digit[u]] + rank[u];
-            K::Carry::template apply<true>(in[u], sorted[at]);
+            const u32 at = in_warp[digit[u] % digits] + digit[u] / digits;
+            sorted[at] = out[u];
             sorted_digits[at] = digit[u];
         }
         __syncthreads();

@@ -200,9 +200,15 @@ template <class K> struct Scatter {
 #pragma unroll
             for (int u = 0; u < K::unroll; ++u) {
                 const int count = __popc(__ballot_sync(whole_warp, belongs[u]));
-#pragma unroll K::unroll
-                for (int lane = 0; lane < count; ++lane) get<1>(state) = from_lane(get<1>(in[u]), lane), update(state);
+                const auto take = [&](int lane) { get<1>(state) = from_lane(get<1>(in[u]), lane), update(state); };
                 more = count == warp_size;
+                if (K::unroll > 1 && more) {
+#pragma unroll
+                    for (int lane = 0; lane < warp_size; ++lane) take(lane);
+                } else {
+#pragma unroll 1
+                    for (int lane = 0; lane < count; ++lane) take(lane);
+                }
             }
         }
     }
