@@ -11,7 +11,7 @@ from ..backends import device_for
 from ..dtypes import BOOL, INT64, DType
 from ..expr import Element, Value, cast, select, trace
 from ..graph.call import Call
-from ..interop.operands import Wrapper, new_form
+from ..interop.operands import Wrapper, as_operand, new_form
 from ..plan.cache import plans, remember
 from ..plan.form import Form, shared_form
 from ..plan.indexing import Duplicates, Scatter
@@ -41,12 +41,22 @@ def update(
 
 
 def repeated(function: Function | None, target: Any, key: Any, values: Any) -> bool:
-    """Do an `update`, or with None an `assign`, if one has been done on `Array`s of these forms."""
-    if not (isinstance(target, Wrapper) and type(key) is type(values) is type(target)):
+    """Do an `update`, or with None an `assign`, if one has been done on operands of these forms."""
+    if not (isinstance(target, Wrapper) and type(key) is type(target)):
         return False
-    if run := plans.get((repeated, function, target._form, key._form, values._form)):
+    if type(values) is type(target):
+        given = values._form
+    elif function and not function.check_scalar and _is_plain_number(values):
+        values, given = as_operand(values)
+    else:
+        return False
+    if run := plans.get((repeated, function, target._form, key._form, given)):
         run(target, (key,), values)
     return run is not None
+
+
+def _is_plain_number(x: Any) -> bool:
+    return type(x) is float or (type(x) is int and INT64.min <= x <= INT64.max)
 
 
 def _scatter(
