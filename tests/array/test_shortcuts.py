@@ -106,3 +106,35 @@ def test_no_reference_is_kept_or_lost():
     (before, blocks), (after, more) = counts(100), counts(2000)
     assert after == before
     assert more - blocks < 200
+
+
+def test_index_arrays_pick_as_in_numpy_and_leak_nothing(device):
+    host, rows = np.arange(24.0).reshape(6, 4), np.array([5, -1, 0])
+    for a in (host, host[:, 0].copy(), host.T):
+        for key in (rows % len(a), rows[:0], a.reshape(len(a), -1)[:, 0] > 2):
+            x, index = (gm.asarray(each, device=device).copy("K") for each in (a, key))
+            before = sys.getrefcount(x), sys.getrefcount(index._buffer.memory)
+            found = x[index].to_numpy()
+            np.testing.assert_array_equal(found, a[key], strict=True)
+            assert (sys.getrefcount(x), sys.getrefcount(index._buffer.memory)) == before
+    with pytest.raises(IndexError, match="index 9 is out of bounds for axis 0 with size 4"):
+        x[gm.asarray([9], device=device)]
+
+
+def test_assignment_by_an_index_array_keeps_its_rules(device):
+    x, index, y = (gm.asarray(each, device=device) for each in ([0, 1, 2], [2, 0, 2], [7, 8, 9]))
+    x[index] = y
+    assert x.tolist() == [8, 1, 9]
+    index[index] = index
+    assert index.tolist() == [0, 0, 2]
+    with pytest.raises(IndexError, match="index 9"):
+        x[y] = index
+    with pytest.raises(ValueError, match="could not be broadcast"):
+        x[index] = y[:2].copy()
+    assert x.tolist() == [8, 1, 9]
+
+
+def test_two_wrappers_of_one_array_are_seen_to_overlap():
+    a = np.array([2, 0, 1])
+    gm.asarray(a)[gm.asarray(a)] = gm.asarray(np.array([7, 8, 9]))
+    assert a.tolist() == [8, 9, 7]

@@ -65,6 +65,7 @@ WRITES = {
     "out": lambda i: np.add(i, 99, out=i),
     "scan": lambda i: np.cumsum(i + 1, out=i),
     "indices": lambda i: i.__setitem__([1, 2], 99),
+    "by an array": lambda i: i.__setitem__(gm.asarray([1]), gm.asarray([99])),
     "at": lambda i: np.add.at(i, [1], 99),
     "replayed at": gm.jit(lambda i: np.add.at(i, [1], 99)),
     "bytes": lambda i: i.view("u1").fill(1),

@@ -17,6 +17,7 @@ from ..ufuncs.registry import built_in
 from .conversion import assign, cast, converted
 from .literals import holds_arrays, types_in
 from .views import basic_view, indexed, viewed
+from .warming import count_call
 
 _COPY = built_in["copy"]
 
@@ -32,6 +33,7 @@ class Indexing(Wrapper):
                 element: Self = call.run(view)
                 return element
             return _COPY(view)  # type: ignore[no-any-return]
+        count_call()
         if (picked := few.taken(self, key)) is not None:
             return picked  # type: ignore[no-any-return]
         is_plain = type(key) is type(self) and not graphs
@@ -53,6 +55,7 @@ class Indexing(Wrapper):
         ):
             assign(view, value)
             return
+        count_call()
         if few.assigned(self, key, value):
             return
         if scatter.repeated(None, self, key, value):

@@ -20,6 +20,7 @@ from ..interop.operands import SCALAR_FORMS, form_of
 from ..plan.cache import NOT_YET, plans
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..reproducibility import is_reproducible
+from ..ufuncs import few
 from ..ufuncs.registry import built_in, twins
 from ..ufuncs.ufunc import Ufunc
 from .array import Array
@@ -42,7 +43,7 @@ def install() -> None:
     def replace(
         name: str, find: Any, style: Style = Style.PLAIN, verbatim: int = 0, cls: type = Array
     ) -> None:
-        parts = find, style, verbatim, Array, _view_form, is_reproducible, graphs
+        parts = find, style, verbatim, Array, _view_form, few.picked_form, is_reproducible, graphs
         setattr(cls, name, method(Context(getattr(cls, name), *parts)))
 
     for name, function in (_UNARY | _COMPARISONS | _ARITHMETIC).items():

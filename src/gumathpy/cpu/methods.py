@@ -49,6 +49,8 @@ class Context(NamedTuple):
     """How many leading arguments stand in that key as themselves."""
     array: type
     view_form: Callable[..., Any]
+    """With a form and the words of a view (offset, then extent and stride by axis), another key."""
+    picked_form: Callable[..., Any]
     """With an element's form and a view's words (offset, then each extent and stride): a key."""
     mode: Callable[[], Any]
     graphs: list[Any]
@@ -118,6 +120,10 @@ class _Source:
         with builder.when(style.equals(Style.INDEX.value)):
             miss_if(count < 2)
             miss_if(count > 3)
+            with builder.when(type_of(given[1]).equals(self._the("array"))):
+                with builder.when(count > 2):
+                    self._assign(given[0], given[1], given[2])
+                self._give_if("true", self._picked(given[0], given[1]))
             view, is_view = self._view(given[0], given[1])
             with builder.when(count.equals(2)):
                 self._give_if(is_view > 0, view)
@@ -229,6 +235,59 @@ class _Source:
         start = python("PyLong_AsSsize_t", origin) + offset.get()
         return self._array(slot(array, View, "_buffer")[0], start, found), axes
 
+    def _picked(self, array: Word, key: Word) -> Word:
+        """As `few.taken`."""
+        python, (form_of, memories) = self._python, self._memories(array, key)
+        memory = python("PyObject_GetItem", *memories)
+        self._miss_if_raised(memory.equals(0))
+        length = self._own(python("PyLong_FromSsize_t", python("PyObject_Size", self._own(memory))))
+        return self._new_array(memory, self._own(python("PyObject_CallOneArg", form_of, length)))
+
+    def _assign(self, array: Word, key: Word, value: Word) -> None:
+        """As `few.assigned`."""
+        memories, none = self._memories(array, key, value)[1], self._the("none")
+        written, *others = (slot(x, View, "_buffer")[0] for x in (array, key, value))
+        for buffer in others:
+            self._miss_if(buffer.equals(written))
+            ranges = [slot(each, Buffer, "shared")[0] for each in (written, buffer)]
+            with self._builder.block() as apart_if:
+                for each in ranges:
+                    apart_if(each.equals(none))
+                for ours, theirs in (ranges, ranges[::-1]):
+                    start, stop = items_of(ours)[0], items_of(theirs)[1]
+                    start, stop = (self._python("PyLong_AsSsize_t", end) for end in (start, stop))
+                    apart_if(start > stop - 1)
+                self._miss_if("true")
+        self._will_write(array)
+        self._miss_if_raised((self._python("PyObject_SetItem", *memories) & 1) > 0)
+        self._give_if("true", none)
+
+    def _memories(self, *arrays: Word) -> tuple[Word, list[Word]]:
+        """What `picked_form` gives, and the memory of each array, which must be all of it."""
+        python, entry, memories = self._python, self._tuple(1 + len(arrays)), []
+        self._miss_if(length_of(self._the("graphs")) > 0)
+        self._put(items_of(entry), self._the("picked_form"))
+        for place, x in enumerate(arrays, 1):
+            self._miss_if(type_of(x).differs(self._the("array")))
+            buffer, form = slot(x, View, "_buffer")[0], slot(x, View, "_form")[0]
+            self._miss_if(form.differs(slot(buffer, Buffer, "form")[0]))
+            self._miss_if(python("PyLong_AsSsize_t", slot(x, View, "_offset")[0]).differs(0))
+            self._put(items_of(entry) + 8 * place, form)
+            memories.append(slot(buffer, Buffer, "memory")[0])
+        found = self._own(python("PyObject_GetItem", self._the("steps"), entry))
+        self._miss_if(found.equals(self._the("none")))
+        return found, memories
+
+    def _miss_if_raised(self, has_raised: str) -> None:
+        with self._builder.when(has_raised):  # the Python method says what is wrong
+            self._python("PyErr_Clear")
+            self._miss_if("true")
+
+    def _will_write(self, array: Word) -> None:
+        buffer = slot(array, View, "_buffer")[0]
+        with self._builder.when(slot(buffer, Buffer, "reach")[0] > 0):
+            self._python("PyObject_SetAttr", buffer, self._the("reach"), 0)  # deletes it
+
     def _step(self, arguments: Word, count: Word, out: Word) -> Word:
         builder, python = self._builder, self._python
         verbatim = python("PyLong_AsSsize_t", self._the("verbatim"))
@@ -275,24 +334,20 @@ class _Source:
                 self._miss_if(in_step < 1)
                 self._give_if(is_index, none)  # an assignment to itself, as after `x[1:] += 1`
         with builder.when(make.differs(none)):
-            memory = self._own(python("PyObject_CallNoArgs", make))
-            buffer = self._own(python("PyType_GenericAlloc", self._the("buffer"), 0))
-            for name, value in {
-                "memory": memory,
-                "form": form,
-                "shared": none,
-                "graph": none,
-            }.items():
-                self._put(slot(buffer, Buffer, name), value)
-            out.set(self._array(buffer, 0, form))
-        written = slot(out.get(), View, "_buffer")[0]
-        with builder.when(slot(written, Buffer, "reach")[0] > 0):
-            python("PyObject_SetAttr", written, self._the("reach"), 0)  # deletes it
+            out.set(self._new_array(self._own(python("PyObject_CallNoArgs", make)), form))
+        self._will_write(out.get())
         (operands + count * 8).store("i64", out.get())
         self._own(python("PyObject_Vectorcall", launch, operands, count + 1, 0))
         with builder.when(make.equals(none)):
             self._give_if(is_index, none)
         self._give_if("true", out.get())
+
+    def _new_array(self, memory: Word, form: Word) -> Word:
+        none = self._the("none")
+        buffer = self._own(self._python("PyType_GenericAlloc", self._the("buffer"), 0))
+        for name, value in {"memory": memory, "form": form, "shared": none, "graph": none}.items():
+            self._put(slot(buffer, Buffer, name), value)
+        return self._array(buffer, 0, form)
 
     def _array(self, buffer: Word, offset: Word | int, form: Word) -> Word:
         start = self._own(self._python("PyLong_FromSsize_t", offset))

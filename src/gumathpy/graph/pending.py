@@ -43,7 +43,7 @@ class _Missing:
             "interrupt stopped the fused calls that were to compute it"
         )
 
-    __index__ = __getattr__ = _refuse
+    __index__ = __getattr__ = __getitem__ = _refuse
 
 
 MISSING = _Missing()

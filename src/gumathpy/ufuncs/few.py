@@ -6,6 +6,7 @@ functions decline, or find wrong, is left to the general path.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..graph.scopes import graphs
 from ..interop.operands import Wrapper, new_form
 from ..plan.buffers import Buffer
 from ..plan.form import Form
+from ..plan.shapes import Shape
 
 _MOST = 2048
 """Elements of an index array or a mask."""
@@ -25,14 +27,10 @@ _new, _ndarray = object.__new__, np.ndarray
 
 def own(x: Wrapper) -> Any:
     """The device's own array, to read at once; or None, unless it is small and can be used so."""
-    form, buffer = x._form, x._buffer
-    if (
-        graphs
-        or form.size > _MOST
-        or not (opened(form.device) or get_device(form.device)).indexes_itself
-    ):
+    form = x._form
+    if graphs or form.size > _MOST:
         return None
-    return buffer.memory if form is buffer.form and not x._offset else _view(x)
+    return _memory(x) if (opened(form.device) or get_device(form.device)).indexes_itself else None
 
 
 def adopted(memory: Any, like: Form, dtype: DType) -> Any:
@@ -48,7 +46,7 @@ def adopted(memory: Any, like: Form, dtype: DType) -> Any:
 
 def taken(array: Wrapper, key: Any) -> Any:
     """`array[key]`, or None."""
-    form, buffer = array._form, array._buffer
+    form = array._form
     if type(key) is type(array):
         given = key._form
         is_usual = given.shape and given.dtype is not UINT64 and given.device == form.device
@@ -58,12 +56,31 @@ def taken(array: Wrapper, key: Any) -> Any:
     if index is None:
         return None
     try:
-        memory = (buffer.memory if form is buffer.form and not array._offset else _view(array))[
-            index
-        ]
+        memory = _memory(array)[index]
     except IndexError:
         return None
     return adopted(memory if memory.ndim == 1 else np.ascontiguousarray(memory), form, form.dtype)
+
+
+def picked_form(form: Form, key: Form, value: Form | None = None) -> Callable[[int], Form] | None:
+    """From the length of what a vector `key` picks to its form; or None, unless the device's own
+    arrays give that in C order, and can be assigned any `value`."""
+    if value and (value.dtype is not form.dtype or value.device != form.device):
+        return None
+    if value and (form.readonly or form.overlaps_itself):
+        return None
+    is_usual = len(key.shape) == 1 and key.size <= _MOST and key.dtype is not UINT64
+    if not (is_usual and key.device == form.device and get_device(key.device).indexes_itself):
+        return None
+    is_in_order = len(form.shape) == 1 or form.is_contiguous("C")
+    return (
+        _by_length(form.device, form.dtype, form.shape[1:], form.container) if is_in_order else None
+    )
+
+
+@lru_cache(maxsize=64)
+def _by_length(device: str, dtype: DType, row: Shape, container: type) -> Callable[[int], Form]:
+    return lru_cache(maxsize=256)(lambda n: _result_form(device, dtype, (n, *row), container))
 
 
 def assigned(array: Wrapper, key: Any, value: Any) -> bool:
@@ -77,16 +94,14 @@ def assigned(array: Wrapper, key: Any, value: Any) -> bool:
             return False
         if buffer.shared and buffer.is_alias(theirs):
             return False
-        value = theirs.memory if given is theirs.form and not value._offset else _view(value)
+        value = _memory(value)
     elif not (form.dtype is FLOAT64 if kind is float else kind is int and form.dtype.is_integer):
         return False
     if (index := _as_own(key, form.device, buffer)) is None:
         return False
     buffer.reach = None
     try:
-        (buffer.memory if form is buffer.form and not array._offset else _view(array))[index] = (
-            value
-        )
+        _memory(array)[index] = value
     except (IndexError, OverflowError, TypeError, ValueError):
         return False
     return True
@@ -125,11 +140,13 @@ def _as_own(key: Any, device: str, written: Buffer | None) -> Any:
     return tuple(items) if has_array else None
 
 
-def _view(x: Wrapper) -> Any:
-    form = x._form
+def _memory(x: Wrapper) -> Any:
+    form, buffer = x._form, x._buffer
+    if form is buffer.form and not x._offset:
+        return buffer.memory
     return get_device(form.device).view(x, form.dtype, form.shape, form.strides)
 
 
 @lru_cache(maxsize=4096)
-def _result_form(device: str, dtype: DType, shape: tuple[int, ...], container: type) -> Form:
+def _result_form(device: str, dtype: DType, shape: Shape, container: type) -> Form:
     return new_form(device, dtype, shape).held_by(container)
