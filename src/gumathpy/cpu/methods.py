@@ -49,9 +49,9 @@ class Context(NamedTuple):
     """How many leading arguments stand in that key as themselves."""
     array: type
     view_form: Callable[..., Any]
-    """With a form and the words of a view (offset, then extent and stride by axis), another key."""
-    picked_form: Callable[..., Any]
     """With an element's form and a view's words (offset, then each extent and stride): a key."""
+    picked_form: Callable[..., Any]
+    """With the forms of an array, an index array and any value, another: see `few.picked_form`."""
     mode: Callable[[], Any]
     graphs: list[Any]
     steps: dict[Any, Any] = steps

@@ -54,6 +54,6 @@ def blocks_for(items: int, in_a_block: int = THREADS) -> int:
 
 def prefix(lines: int, length: int, long_offsets: bool) -> Launch:
     """See `prefix.cuh`."""
-    settings = Settings.of(long_offsets=long_offsets, threads=THREADS)
+    settings = Settings.of(long_offsets=long_offsets, threads=WARP)
     code = Code("prefix.cuh", (), settings, "Prefix", "call.run();")
-    return Launch(code, "running sums", blocks_for(lines * WARP), THREADS, [lines, length])
+    return Launch(code, "running sums", lines, WARP, [lines, length])

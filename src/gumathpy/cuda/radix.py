@@ -18,8 +18,6 @@ from .launches import Launches, blocks_for, index_type, prefix
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 
 _DIGITS = 256
-_UNROLL, _RESIDENT = 16, 3
-"""A tile waits at several barriers, so other blocks must be there to load meanwhile."""
 
 
 class Records(NamedTuple):
@@ -48,7 +46,7 @@ def add_radix_sort(
     lines, length = math.prod(shape[:outer]), math.prod(shape[outer:])
     passes = max(-(-records.bits // 8), 1)
     staged = (sum(t.itemsize for t in each) for each in (types, records.finish.outputs))
-    unroll = _UNROLL if max(staged) <= 8 else 8
+    unroll = 16 if max(staged) <= 8 else 8
     tiles, forms = blocks_for(length, THREADS * unroll), [x for _, x in (*inputs, *outputs)]
     long_offsets = needs_long_offsets(forms, lines * length * max(t.itemsize for t in types))
     word = index_type(long_offsets)
@@ -107,6 +105,8 @@ def _pass(
         Inputs=operands_type(forms, accesses, range(len(key.inputs))),
         Outputs=operands_type(forms, accesses, range(len(key.inputs), count)),
     )
+    # Others load while a block waits at a barrier. Wider records would spill from fewer registers.
+    resident = 3 if sum(dtype.itemsize for dtype in carry.outputs) <= 4 else 2
     functions = ("Key", key), ("Carry", carry)
-    code = Code("radix.cuh", functions, settings, "Radix", "call.move();", resident=_RESIDENT)
+    code = Code("radix.cuh", functions, settings, "Radix", "call.move();", resident=resident)
     return code, [*axes_words(lines), *axes_words(along)]

@@ -147,6 +147,7 @@ class _Loops:
             hashed=self.hashed,
             carries_values=self.carries_values,
             together=layout.block_size < _WIDE_BLOCK,
+            short_runs=layout.pick_count < 4 * layout.cells.extent,
             Carried=stored_type(self.carried),
             Word=f"u{8 * min(forms[2].dtype.itemsize, 8)}",
             Update="::Update",

@@ -13,14 +13,14 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..creation import linspace
-from ..dtypes import BFLOAT16, FLOAT32, FLOAT64, DType, as_dtype
+from ..dtypes import BFLOAT16, BOOL, FLOAT32, FLOAT64, UINT8, DType, as_dtype
 from ..expr import Complex, greater_of, lesser_of
 from ..expr.reducer import Reducer, State
 from ..forks import cached_property
 from ..fused import ufunc
 from ..ufuncs.axiswise import Work, run
 from .integers import difference
-from .operands import inexact, mapped, require, type_of
+from .operands import as_type, inexact, mapped, require, type_of
 
 
 @dataclass
@@ -71,7 +71,7 @@ def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool 
         return Bins(edges, place)
     if type_of(x).kind == "c":
         raise TypeError(f"histogram takes real numbers; got {x.dtype}")
-    x = x.astype({"bool": "uint8", BFLOAT16.name: "float32"}.get(x.dtype.name, x.dtype), copy=False)
+    x = as_type(x, {BOOL: UINT8, BFLOAT16: FLOAT32}.get(type_of(x), type_of(x)))
     low, high = _limits(x, limits)
     if isinstance(bins, str):
         inside = x if limits is None else x[(x >= low) & (x <= high)]

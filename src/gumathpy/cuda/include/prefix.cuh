@@ -43,16 +43,20 @@ template <class K> struct Prefix {
         Count* counts = reinterpret_cast<Count*>(slots[0].pointer) + line * length;
         Count total = 0;
         for (u64 start = 0; start < length; start += unroll * warp_size) {
-            const u64 first = start + lane_number();
-            Count own[unroll];
+            const u64 first = start + lane_number() * unroll;
+            Count own[unroll], sum = 0;
 #pragma unroll
-            for (int u = 0; u < unroll; ++u) own[u] = first + u * warp_size < length ? counts[first + u * warp_size] : 0;
+            for (int u = 0; u < unroll; ++u) own[u] = first + u < length ? counts[first + u] : 0;
+#pragma unroll
+            for (int u = 0; u < unroll; ++u) sum += own[u];
+            const Count through = sum_through_lane(sum);
+            Count before = total + through - sum;
 #pragma unroll
             for (int u = 0; u < unroll; ++u) {
-                const Count through = sum_through_lane(own[u]);
-                if (first + u * warp_size < length) counts[first + u * warp_size] = total + through - own[u];
-                total += __shfl_sync(whole_warp, through, warp_size - 1);
+                if (first + u < length) counts[first + u] = before;
+                before += own[u];
             }
+            total += __shfl_sync(whole_warp, through, warp_size - 1);
         }
         if (lane_number() == 0) reinterpret_cast<Count*>(slots[1].pointer)[line] = total;
     }

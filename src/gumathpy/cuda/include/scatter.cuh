@@ -215,7 +215,7 @@ template <class K> struct Scatter {
 
     // The first thread of each run of one cell does its updates, in order.
     void fold_runs() const {
-        constexpr int most_alone = 48, batch = K::together ? (K::unroll + 1) / 2 : K::unroll;
+        constexpr int most_alone = 48, batch = K::short_runs ? (K::unroll + 1) / 2 : K::unroll;
         const Index item = least(thread(), items() - 1);
         // In a narrow block, neighbouring threads take neighbouring picks.
         const Index column = K::together && K::has_block ? item / Index(pick_count) : 0;
