@@ -49,7 +49,7 @@ def elementwise_call(
     shape = _result_shape(function.name, sources, given)
     device, operands = device_for(function.name, sources, given), [*sources, *given]
     order = _result_order(options.order, operands, len(shape))
-    results, presenters = zip(
+    results, wrappers = zip(
         *(
             (form, None) if form else wrap_result(new_form(device.name, t, shape, order), operands)
             for form, t in zip(targets, row.output_types)
@@ -75,7 +75,7 @@ def elementwise_call(
         results,
         packers=packers,
         arrange=arrange if kept or expand else None,
-        present=presenters,
+        present=wrappers,
         facts=facts,
     )
 

@@ -120,7 +120,7 @@ def core_call(
         check_out_shape(name, target, shape)
         form = new_form(device.name, dtype, shape, _order(options.order, shape, sources))
         made.append((target, None) if target else wrap_result(form, [*sources, *given]))
-    results, presenters = zip(*made)
+    results, wrappers = zip(*made)
     op, forms, expand = owner._operation(row, fit, sources)
     return Call(
         op,
@@ -128,7 +128,7 @@ def core_call(
         forms,
         results,
         arrange=(lambda operands, outputs: expand(operands)) if expand else None,
-        present=presenters,
+        present=wrappers,
         facts=lambda: {"signature": row, "layout": f"loop {fit.loop}, core {dict(fit.sizes)}"},
     )
 
