@@ -8,6 +8,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy import kernel_cache
+from gumathpy.array import shortcuts
 from gumathpy.graph import pending, small
 from gumathpy.plan import cache, planner
 from tests import floats, processes
@@ -108,19 +109,23 @@ def test_a_temporary_is_never_written_to_memory():
 
 def test_a_broadcast_temporary_is_never_stored():
     code = """
-        import resource, numpy as np, gumathpy as gm
+        import numpy as np, gumathpy as gm
         host = np.random.default_rng(0).random((20_000, 3), "float32")
         p = gm.asarray(host)
         with gm.fusion():
             density = np.exp(-((p[:, None] - p) ** 2).sum(-1)).mean(1)
         first = np.exp(-((p[:9, None] - p) ** 2).sum(-1)).mean(1)
-        print(density[:9].tolist() == first.tolist(), resource.getrusage(0).ru_maxrss < 2**20)
+        # Not `ru_maxrss`, which starts from the parent's.
+        kilobytes = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+        print(density[:9].tolist() == first.tolist(), kilobytes < 2**20)
     """
     assert processes.run(code).split() == ["True", "True"]
 
 
 def test_a_long_loop_has_flat_memory_and_finds_its_kernels(monkeypatch):
     monkeypatch.setattr(pending, "MOST_NODES", 100)
+    shortcuts.install()  # neither this nor the growth of a full cache is the loop's doing
+    cache.forget()
     a, expected = gm.arange(9.0) ** 2, np.arange(9.0) ** 2
 
     def loop(a, steps):

@@ -62,7 +62,8 @@ def rowwise(
     padded = power_of_two_above(row.extent)
     if is_spread := padded * max(widest, 4) > MOST_BLOCK_BYTES:
         is_used_again = len(staged.steps) > 2 or row_outputs
-        if padded > longest_row(hardware, widest) or any(staged.scans) or not is_used_again:
+        suits = not any(staged.scans) and not any(step.is_partial for step in staged.steps)
+        if padded > longest_row(hardware, widest) or not (suits and is_used_again):
             return None
     beside, along = (
         abs(axes[-1].strides[row_inputs[0]]) for axes in (layout.outer, layout.reduced)
@@ -89,6 +90,7 @@ def rowwise(
     whole = row.extent % lanes == 0
     results = [dtype.itemsize for dtype in staged.steps[-1].outputs]
     exchanged = threads * lanes * len(results) * max(results) * bool(row_outputs)
+    sizes = [step * (step == form.dtype.itemsize) for form, step in zip(forms, row.strides)]
     vectors = accesses_for(forms, layout.outer, row.strides, lanes if whole else 1)
     singles = accesses_for(forms, layout.outer, row.strides, 1)
     known = [forms[i].dtype for i in scalar_inputs]
@@ -110,6 +112,7 @@ def rowwise(
         whole=whole,
         exchanges=not whole and group >= WARP and 0 < exchanged <= MOST_EXCHANGED_BYTES,
         ragged=row.extent != padded,
+        Sizes=f"Table<{', '.join(map(str, sizes))}>",
         Known=f"Tuple<{', '.join(map(stored_type, known))}>",
         AllStages=f"Stages<{', '.join(stages)}>",
         Last=f"Step{len(staged.combines)}",

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
+from ..dtypes import UINT8
 from ..expr.reducer import Reducer, identity
 from .device import Device, Kernel
-from .form import Form
+from .form import ALIGNMENT, Form
 from .layout import Axis, elementwise_layout
 from .operations import map_kernel
 from .passes import Pipeline, reduction, scan
@@ -52,21 +54,26 @@ def _packed(
     device: Device, body: Body, forms: Sequence[Form], row: Sequence[int], scattered: list[int]
 ) -> Kernel:
     """Copy the strided operands that every row reads, so that they lie side by side."""
-    pipeline, numbers = Pipeline(device, forms), list(range(len(forms)))
-    shape = forms[-1].shape
+    shape, packed, offsets = forms[-1].shape, list(forms), [0]
     once = tuple(extent if loop in row else 1 for loop, extent in enumerate(shape))
     order = [*(loop for loop in range(len(shape)) if loop not in row), *row]
     for i in scattered:
         dtype = forms[i].dtype
-        dense = Form(device.name, dtype, once, dense_strides(once, dtype.itemsize, order))
-        numbers[i] = pipeline.temporary(dense)
-    program = identity(tuple(forms[i].dtype for i in scattered))
-    pipeline.add(
-        lambda both: map_kernel(device, program, [replace(form, shape=once) for form in both]),
-        [*scattered, *(numbers[i] for i in scattered)],
-    )
-    pipeline.add(lambda packed: row_kernel(device, body, packed, row), numbers)
-    return pipeline.as_kernel()
+        packed[i] = Form(device.name, dtype, once, dense_strides(once, dtype.itemsize, order))
+        offsets.append(offsets[-1] + -(-packed[i].span[1] // ALIGNMENT) * ALIGNMENT)
+    ends = [replace(each[i], shape=once) for each in (forms, packed) for i in scattered]
+    copy = map_kernel(device, identity(tuple(forms[i].dtype for i in scattered)), ends)
+    kernel = row_kernel(device, body, packed, row)
+    allocate = device.allocator(UINT8, (offsets.pop(),), (1,))
+
+    def launch(*operands: Any) -> None:
+        start, given = device.address(_memory := allocate()), list(operands)
+        for i, offset in zip(scattered, offsets):
+            given[i] = start + offset
+        copy.launch(*[operands[i] for i in scattered], *[given[i] for i in scattered])
+        kernel.launch(*given)
+
+    return kernel._replace(launch=launch, loop=f"{copy.loop}; then {kernel.loop}")
 
 
 def _in_passes(

@@ -10,6 +10,13 @@
 template <class Step, class Join, bool Scans> struct Stage {};
 template <class... Each> struct Stages {};
 
+template <int... Numbers> struct Table {
+    static constexpr int at(int k) {
+        constexpr int numbers[] = {Numbers...};
+        return numbers[k];
+    }
+};
+
 template <class K> struct Rowwise {
     using Index = typename K::Index;
     using Where = Place<typename K::Offset, K::count>;
@@ -33,6 +40,24 @@ template <class K> struct Rowwise {
         int first;
         typename K::Known known;  // the row's scalar inputs, then the totals so far
     };
+
+    // The operands from one element of a row onwards. Where their elements lie side by side,
+    // the addresses of the next ones then take no arithmetic.
+    struct Onwards {
+        Slot slots[K::count];
+        i64 steps[K::count];
+        Where at(int distance) const { return Where{}.moved(distance, steps); }
+    };
+    Onwards onwards(const Where& row, int first) const {
+        Onwards from;
+#pragma unroll
+        for (int k = 0; k < K::count; ++k) {
+            from.steps[k] = K::Sizes::at(k) ? K::Sizes::at(k) : steps[k];
+            from.slots[k] = slots[k];
+            from.slots[k].pointer += row.offsets[k] + typename K::Offset(first) * typename K::Offset(from.steps[k]);
+        }
+        return from;
+    }
 
     // Each of a row's threads gets the total of the row's leaves.
     // `Number` tells the stages apart, so that each has shared memory of its own.
@@ -185,21 +210,21 @@ template <class K> struct Rowwise {
         for (int u = 0; u < K::unroll; ++u) {
             const Item& item = items[u];
             if (item.exists && item.first == 0) K::ScalarOutputs::template store<1>(out[u], slots, item.where, steps);
-            const int lane = threadIdx.x % warp_size;
             if constexpr (K::exchanges) exchange(out[u]);
+            const int first = item.first - (K::exchanges ? threadIdx.x % warp_size * (K::lanes - 1) : 0);
+            const int left = item.exists ? int(length) - first : 0;
+            const Onwards to = onwards(item.where, first);
 #pragma unroll
             for (int i = 0; i < K::lanes; i += together) {
-                const int place = item.first + (K::exchanges ? i * warp_size - lane * (K::lanes - 1) : i);
-                if (item.exists && (!K::ragged || place < int(length))) {
-                    K::RowOutputs::template store<together>(out[u] + i, slots, item.where.moved(place, steps), steps);
-                }
+                const int distance = K::exchanges ? i * warp_size : i;
+                if (K::ragged ? distance < left : item.exists) K::RowOutputs::template store<together>(out[u] + i, to.slots, to.at(distance), to.steps);
             }
         }
     }
 
     void run() const {
         Item items[K::unroll] = {};
-        typename K::RowInputs::Elements elements[K::unroll][K::lanes];
+        typename K::RowInputs::Elements elements[K::unroll][K::lanes] = {};
         const u32 warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
         // No block may write to another's shared memory before that one has started.
         if constexpr (K::cluster > 1) asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
@@ -209,15 +234,25 @@ template <class K> struct Rowwise {
             const u32 row = K::group <= warp_size ? number / K::group : warp / (warps ? warps : 1);
             const Index task = Index(blockIdx.x / K::cluster) * (K::threads * K::unroll / K::group) + row;
             Item& item = items[u];
-            // Past the end the last row, or the last elements, are read again and never stored.
+            // Past the end the last row, or other elements, are read again and never stored.
             item.exists = task < Index(tasks);
             item.where = outer.locate(Where{}, least(task, Index(tasks) - 1));
             item.first = start_of_block() + number % K::group * K::lanes;
             K::ScalarInputs::template load<1>(&item.known, slots, item.where, steps);
+            if constexpr (K::cluster > 1 && !K::whole) {
+                // In the one item that the row's end cuts, zeros stand in, which saves a clamp on every element.
+                const int first = item.first < int(length) ? item.first : 0;
+                const Onwards from = onwards(item.where, first);
 #pragma unroll
-            for (int i = 0; i < K::lanes; i += together) {
-                const int place = K::ragged ? least(item.first + i, int(length) - together) : item.first + i;
-                K::RowInputs::template load<together>(elements[u] + i, slots, item.where.moved(place, steps), steps);
+                for (int i = 0; i < K::lanes; ++i) {
+                    if (i < int(length) - first) K::RowInputs::template load<1>(elements[u] + i, from.slots, from.at(i), from.steps);
+                }
+            } else {
+#pragma unroll
+                for (int i = 0; i < K::lanes; i += together) {
+                    const Onwards from = onwards(item.where, K::ragged ? least(item.first + i, int(length) - together) : item.first + i);
+                    K::RowInputs::template load<together>(elements[u] + i, from.slots, from.at(0), from.steps);
+                }
             }
         }
         if constexpr (K::cluster > 1) asm volatile("barrier.cluster.wait;" ::: "memory");
