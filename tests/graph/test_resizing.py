@@ -69,3 +69,25 @@ def test_a_matrix_of_each_size_times_a_vector(device):
     a = gm.asarray(host, device=device)
     for k in range(1, 29):
         np.testing.assert_allclose((a[k:, :k] @ a[0, :k]).to_numpy(), host[k:, :k] @ host[0, :k])
+
+
+def test_a_lenders_memory_is_not_taken_for_an_array_of_its_form(device):
+    class Lender:
+        def __init__(self, x):
+            self.x = x
+
+        def __dlpack_device__(self):
+            return self.x.__dlpack_device__()
+
+        def __dlpack__(self, **keywords):
+            return self.x.__dlpack__(**keywords)
+
+    x = gm.arange(9.0, device=device)
+    for k in (4, 4, 5, 6, 6):
+        out = x[:k] + 1
+        gm.add(x[:k], 2, out=out)
+        assert gm.add(Lender(x[:k]), 1).tolist() == [*range(1, k + 1)]
+        gm.add(Lender(x[:k]), 3, out=out)
+        gm.add(out, 1, out=Lender(out))
+        with gm.fusion():
+            assert gm.subtract(out, Lender(x[:k])).tolist() == [4] * k

@@ -62,8 +62,7 @@ def cubin(source: str, architecture: int) -> bytes:
     source = with_headers(source)
     options = (*_OPTIONS, f"--gpu-architecture=sm_{architecture}")
     key = kernel_cache.key_of(source, *options, str(nvrtc_version()))
-    build = partial(_compile, source, options)
-    return on_own_thread(partial(kernel_cache.fetch, key, build), key)
+    return on_own_thread(partial(kernel_cache.fetch, key, lambda: _compile(source, options)), key)
 
 
 def check_architecture(index: int) -> None:

@@ -210,7 +210,7 @@ class Call:
 
 
 def holds_ours(form: Form) -> bool:
-    return form.container is not None and issubclass(form.container, Wrapper)
+    return form.container is not None and issubclass(form.container, Wrapper) and not form.is_lent
 
 
 def new_step(

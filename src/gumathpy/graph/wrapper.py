@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from ..backends import get_device
 from ..dtypes import DType
 from ..plan.buffers import Buffer, View
@@ -35,7 +37,7 @@ class Wrapper(View):
     @classmethod
     def _of(cls, memory: Memory, form: Form, *, shared: bool = False) -> Self:
         """Wrap `memory`, which `form` describes. It is `shared` if anything else can reach it."""
-        form = form if form.container is cls else form.held_by(cls)
+        form = form if form.container is cls and not form.is_lent else form.held_by(cls)
         self = cls._at(foreign(memory, form) if shared else Buffer(memory, form), 0, form)
         if graphs and (graph := thread.graph):
             graph.adopt(self._buffer)
@@ -69,7 +71,10 @@ class Wrapper(View):
                 graph.look_at(buffer, purpose, writes)
             settle(buffer, writes=writes)
         if form is buffer.form and not self._offset:
-            return buffer.memory.view()  # not the very object, whose shape a user could set
+            if isinstance(memory := buffer.memory, np.ndarray):
+                return memory.view()  # not the very object, whose shape a user could set
+            if (memory.shape, memory.dtype) == (form.shape, form.dtype.numpy):
+                return memory
         memory = get_device(form.device).view(self, form.dtype, form.shape, form.strides)
         if form.readonly and hasattr(memory, "setflags"):
             memory.setflags(write=False)

@@ -76,7 +76,7 @@ def as_operand(x: Any) -> tuple[Operand, Form]:
     if is_lender(x):
         memory, readonly = borrow_tensor(x) if is_tensor(x) else borrow(x)
         form, kind = form_of(memory), tensor_class() if is_tensor(x) else Wrapper._public
-        return memory, form.held_by(kind, readonly)
+        return memory, form.held_by(kind, readonly).lent
     wraps = hasattr(type(x), "__array_wrap__") and not isinstance(x, np.generic)
     container = type(x) if wraps else _ndarray
     x = np.asarray(x)

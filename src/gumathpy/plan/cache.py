@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 Plan = TypeVar("Plan")
 
-_MOST_NODES, _MOST_STEPS = 8192, 16384
+_MOST_NODES, _MOST_STEPS = 2048, 16384
 
 plans: dict[Hashable, Any] = {}
 """A key starts with the function or operation, and goes on with the forms of its operands."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..dtypes import DType
@@ -43,6 +43,9 @@ class Form:
     counts: bool = False
     """For an `IMMEDIATE` integer: whether each element is its own address. Such an operand is
     passed as any array is; at the address 0, with strides that count elements, it gives indices."""
+
+    is_lent = False
+    """Whether the operand is another library's memory, though its results are our arrays."""
 
     def __init__(
         self,
@@ -85,6 +88,12 @@ class Form:
         """This form, with other axes from the same first element."""
         kind = self.misalignment, self.container, self.readonly, self.counts
         return shared_form(self.device, self.dtype, shape, strides, *kind)
+
+    @cached_property
+    def lent(self) -> Form:
+        form = replace(self)
+        form.is_lent, form.structure = True, None
+        return form
 
     @cached_property
     def element(self) -> Form:
