@@ -52,7 +52,8 @@ def cases(device: str) -> Iterator[Case]:
         for n in (1000, 97, 10007):
             yield Case("fft.fft", (total // n, n), complex_)
     for name in ("solve", "inv", "slogdet", "cholesky", "qr"):
-        for shape in ((total // 64, 4, 4), (total >> 12, 32, 32), (128, 128), (1024, 1024)):
+        size = 1 << 16 if (name, device) == ("qr", "cuda") else total  # CuPy takes them one by one
+        for shape in ((size // 64, 4, 4), (size >> 12, 32, 32), (128, 128), (1024, 1024)):
             yield Case(f"linalg.{name}", shape, "float64")
 
 
