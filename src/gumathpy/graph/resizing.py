@@ -23,7 +23,8 @@ from .scopes import graphs
 from .wrapper import Wrapper
 
 _OFTEN = 64
-"""A shape that comes this often is worth a call of its own."""
+"""A shape that comes this often is worth a call of its own. A large matrix counts several times,
+as a planned loop would merge its rows or take it in tiles."""
 _SMALL_MATRIX = 256
 """Up to this many elements, planning would find no better loop."""
 _MOST_SHAPES = 8192
@@ -40,7 +41,7 @@ class Resized:
         self._is_map, self._has_out = isinstance(example.op, Map), has_out
         self._moving = [i for i, form in enumerate(sources) if form.shape]
         self._shapes: dict[tuple[int, ...], list[Any]] = {}
-        """For each: the result's form, and how often it has come."""
+        """For each: the result's form, how often it has come, and how much each time counts."""
         forms, starts = [*sources, target], [1]
         for form in forms:
             starts.append(starts[-1] + 2 * len(form.shape))
@@ -133,8 +134,9 @@ class Resized:
         if graphs or self._left(geometry) != self._right(geometry):
             return None
         entry = self._shapes.get(extents := self._extents(geometry)) or self._new_shape(extents)
-        entry[1] += 1
-        if entry[0] is None or not entry[1] % _OFTEN:
+        entry[1] += entry[2]
+        if entry[0] is None or entry[1] >= _OFTEN:
+            entry[1] = 0
             return None
         if packers := self._example.packers:
             operands = list(operands)
@@ -160,7 +162,8 @@ class Resized:
             item = form.dtype.itemsize
             strides = (item,) if len(shape) == 1 else dense_strides(shape, item, form.axis_order)
             form = shared_form(form.device, form.dtype, shape, strides, 0, form.container, False)
-        entry = self._shapes[extents] = [form, 0]
+        weight = 1 + (max(max(shape) >> 8, size >> 12) if len(shape) > 1 else 0)
+        entry = self._shapes[extents] = [form, 0, weight]
         return entry
 
     def _bind(self) -> None:
