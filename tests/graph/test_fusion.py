@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from gumathpy import kernel_cache
-from gumathpy.array import shortcuts
 from gumathpy.graph import pending, small
 from gumathpy.plan import cache, planner
 from tests import floats, processes
@@ -122,22 +120,30 @@ def test_a_broadcast_temporary_is_never_stored():
     assert processes.run(code).split() == ["True", "True"]
 
 
-def test_a_long_loop_has_flat_memory_and_finds_its_kernels(monkeypatch):
-    monkeypatch.setattr(pending, "MOST_NODES", 100)
-    shortcuts.install()  # neither this nor the growth of a full cache is the loop's doing
-    cache.forget()
-    a, expected = gm.arange(9.0) ** 2, np.arange(9.0) ** 2
+def test_a_long_loop_has_flat_memory_and_finds_its_kernels():
+    # In a process of its own: over so long a run, a Dask client's threads would be counted too.
+    code = """
+        import numpy as np, gumathpy as gm
+        from gumathpy import kernel_cache
+        from gumathpy.array import shortcuts
+        from gumathpy.graph import pending, small
+        from tests.memory import peak_bytes
+        pending.MOST_NODES, small.SMALL = 100, -1
+        shortcuts.install()
+        a, expected = gm.arange(9.0) ** 2, np.arange(9.0) ** 2
 
-    def loop(a, steps):
-        for _ in range(steps):
-            a[1:-1] = 0.5 * (a[:-2] + a[2:])
+        def loop(a, steps):
+            for _ in range(steps):
+                a[1:-1] = 0.5 * (a[:-2] + a[2:])
 
-    fused = gm.fusion()(loop)
-    fused(a, 340)
-    monkeypatch.setattr(kernel_cache, "key_of", None)
-    assert peak_bytes(lambda: fused(a, 3400)) < 200_000
-    loop(expected, 340 + 2 * 3400)
-    floats.assert_same(get(a), expected)
+        fused = gm.fusion()(loop)
+        fused(a, 340)
+        kernel_cache.key_of = None
+        print(peak_bytes(lambda: fused(a, 3400)))
+        loop(expected, 340 + 6 * 3400)
+        assert a.tobytes() == expected.tobytes()
+    """
+    assert int(processes.run(code)) < 200_000
 
 
 def test_arrays_that_only_the_graph_holds_are_let_go(monkeypatch):
