@@ -26,6 +26,37 @@ def test_sixteen_threads_compile_and_call_at_once(device, tmp_path, monkeypatch)
         assert len(list(pool.map(work, range(16)))) == 16
 
 
+def test_threads_that_take_turns_inside_the_parser_each_get_their_function(tmp_path):
+    """A collection may run Python code, and so switch threads, while a syntax tree is made."""
+    for number in range(8):
+        text = "def clipped(x):\n    return x if x > 0 else 0 * x\n" + f"y = {number} + 1\n" * 500
+        (tmp_path / f"module{number}.py").write_text(text)
+    script = tmp_path / "script.py"
+    script.write_text("""
+import gc, sys, time, warnings
+from concurrent.futures import ThreadPoolExecutor
+import gumathpy as gm
+
+def at_depth(depth, function):
+    return at_depth(depth - 1, function) if depth else function(gm.asarray([-1, 2])).tolist()
+
+def work(number):
+    time.sleep(number / 100)
+    return at_depth(number, functions[number])
+
+def pause(phase, info):
+    if (frame := sys._getframe().f_back) and frame.f_code.co_name == "parse":
+        time.sleep(0.002)
+
+functions = [gm.ufunc(__import__(f"module{number}").clipped) for number in range(8)]
+filters = list(warnings.filters)
+gc.callbacks.append(pause)
+with ThreadPoolExecutor(8) as pool:
+    print(list(pool.map(work, range(8))) == [[0, 2]] * 8, warnings.filters == filters)
+""")
+    assert processes.python(script).split() == ["True", "True"]
+
+
 def test_fork_and_spawn_after_use(device, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(f"""

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 __all__ = ["cached_property", "fork_lock", "unlocked"]
 
 fork_lock = threading.RLock()
-"""A fork waits for it. It is held while a kernel is built or loaded, for every use of LLVM, and
-while a call imports a module: the child would wait for their locks in vain."""
+"""A fork waits for it. It is held while a kernel is built or loaded, for every use of LLVM or of
+Python's parser, and while a call imports a module: the child would wait for their locks in vain."""
 
 _unlocked: set[Any] = set()
 """A held lock for each thread that is inside `unlocked`."""

@@ -11,7 +11,7 @@ from contextlib import suppress
 from types import CodeType, FunctionType
 from typing import Any, cast
 
-from .source import Definition, definition_of, is_users_function, nested
+from .source import Definition, definition_of, is_users_function, nested, parse
 
 _carried: dict[str, tuple[Definition, str]] = {}
 
@@ -30,7 +30,7 @@ def sources_of(body: Callable[..., Any]) -> dict[str, str]:
 
 def carry(sources: dict[str, str]) -> None:
     for digest, text in sources.items():
-        path, (node,) = f"<pickled {digest[:16]}>", ast.parse(text).body
+        path, (node,) = f"<pickled {digest[:16]}>", parse(text).body
         linecache.cache[path] = len(text), None, f"{text}\n".splitlines(keepends=True), path
         _carried[digest] = (
             cast(Definition, node.value if isinstance(node, ast.Expr) else node),

@@ -12,6 +12,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, TypeGuard
 
+from ...forks import fork_lock
 from ..keys import is_users
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -30,6 +31,12 @@ def is_users_function(x: Any) -> TypeGuard[FunctionType]:
         return False
     module = x.__globals__.get("__name__") or ""
     return is_users(module) or module in _RECIPES
+
+
+def parse(text: str) -> ast.Module:
+    """One thread at a time: Python 3.11's parser, and the warning filters, are shared by all."""
+    with fork_lock, warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
 
 
 def definition_of(function: FunctionType) -> Definition | None:
@@ -65,8 +72,7 @@ def _definitions(text: str) -> dict[int, list[Definition]]:
     """By their first line."""
     found: dict[int, list[Definition]] = {}
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+        tree = parse(text)
     except SyntaxError:
         return found
     for node in ast.walk(tree):
@@ -94,7 +100,7 @@ def _is_source_of(node: Definition, code: CodeType) -> bool:
         return True
     statement = ast.copy_location(ast.Expr(node), node) if isinstance(node, ast.Lambda) else node
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with fork_lock, warnings.catch_warnings(action="ignore"):
             module = compile(ast.Module([statement], []), "", "exec")
     except SyntaxError:  # it has `nonlocal`
         return False
