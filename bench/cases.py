@@ -116,7 +116,7 @@ def arithmetic(device: str) -> Iterator[Case]:
 def _every(kind: str, dtypes: tuple[str, ...], device: str) -> Iterator[Case]:
     for dtype in dtypes:
         for name, function in TABLE.items():
-            rows = [row for row in function.sorted_rows() if not row.on_request]
+            rows = [row for row in function.sorted_signatures() if not row.on_request]
             rows = [
                 row for row in rows if row.input_types[-1 if name == "where" else 0].name == dtype
             ]

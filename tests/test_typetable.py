@@ -60,7 +60,7 @@ def test_a_python_complex_with_float16_gives_complex64():
 
 @pytest.mark.parametrize("name", TABLE)
 def test_every_row_for_float32_or_complex64_has_a_16_bit_counterpart(name):
-    rows = {row.input_types for row in TABLE[name].rows}
+    rows = {row.input_types for row in TABLE[name].signatures}
     for wide, narrow in [("float32", "bfloat16"), ("complex64", "complex32")]:
         for inputs in rows:
             assert tuple(as_dtype(narrow) if t.name == wide else t for t in inputs) in rows
@@ -69,7 +69,7 @@ def test_every_row_for_float32_or_complex64_has_a_16_bit_counterpart(name):
 @pytest.mark.parametrize("name", ["add", "less", "ldexp", "absolute", "sin"])
 def test_the_order_of_rows_carries_no_meaning(name):
     function = TABLE[name]
-    backwards = dataclasses.replace(function, rows=function.rows[::-1])
+    backwards = dataclasses.replace(function, signatures=function.signatures[::-1])
     for types in itertools.product(map(as_dtype, floats.ALL), repeat=function.nin):
         try:
             row = function.resolve(types)

@@ -72,7 +72,7 @@ def page() -> str:
         ]
         for _, function in sorted(TABLE.items())
     ]
-    count = sum(len(function.rows) for function in TABLE.values())
+    count = sum(len(function.signatures) for function in TABLE.values())
     introduction = _INTRODUCTION.format(functions=len(TABLE), rows=f"{count:,}")
     special = [
         [f"`{describing.call(function)}`", as_prose(function.doc)]

@@ -9,7 +9,7 @@ from .typetable import Accuracy, Function, TypeSignature
 
 def call(function: Function) -> str:
     """The function's name and parameters, as its docstring calls them."""
-    parameters = inspect.signature(function.rows[0].body).parameters
+    parameters = inspect.signature(function.signatures[0].body).parameters
     return f"{function.name}({', '.join(parameters)})"
 
 
@@ -25,23 +25,23 @@ def page(function: Function) -> str:
     lines = [call(function), "", function.doc, ""]
     if function.aliases:
         lines += [f"Also called {', '.join(function.aliases)}.", ""]
-    rows = function.sorted_rows()
-    width = max(len(str(row)) for row in rows)
-    return "\n".join([*lines, *(f"{row!s:<{width}}   {_bound(row)}" for row in rows)])
+    signatures = function.sorted_signatures()
+    width = max(len(str(sig)) for sig in signatures)
+    return "\n".join([*lines, *(f"{sig!s:<{width}}   {_bound(sig)}" for sig in signatures)])
 
 
-def _bound(row: TypeSignature) -> str:
-    rounds = any(dtype.kind in "fc" for dtype in row.output_types)
-    bound = in_words(row.accuracy) if rounds else "exact"
-    return f"{bound} (only with dtype=)" if row.on_request else bound
+def _bound(sig: TypeSignature) -> str:
+    rounds = any(dtype.kind in "fc" for dtype in sig.output_types)
+    bound = in_words(sig.accuracy) if rounds else "exact"
+    return f"{bound} (only with dtype=)" if sig.on_request else bound
 
 
 def bounds(function: Function) -> str:
     """The error bounds on one line, each with the result types that have it."""
     types: dict[str, dict[str, None]] = {}
-    for row in function.sorted_rows():
-        if not row.on_request:
-            types.setdefault(_bound(row), {})[row.output_types[0].name] = None
+    for sig in function.sorted_signatures():
+        if not sig.on_request:
+            types.setdefault(_bound(sig), {})[sig.output_types[0].name] = None
     if len(types) == 1:
         return next(iter(types))
     return "; ".join(

@@ -84,7 +84,7 @@ class Function:
     doc: str
     nin: int
     nout: int
-    rows: list[TypeSignature] = field(default_factory=list)
+    signatures: list[TypeSignature] = field(default_factory=list)
     aliases: tuple[str, ...] = ()
     promote: Promoter = strengthen
     """Gives the types to search the signatures with. An input that it makes bool is tested for
@@ -120,12 +120,17 @@ class Function:
     ) -> TypeSignature:
         """The signature for inputs of `types`. `fixed` may pin any of the signature's inputs and
         outputs."""
-        key = types, tuple(fixed or ()), casting, len(self.rows)  # signatures are only ever added
-        if (row := self._resolved.get(key)) is None:
+        key = (
+            types,
+            tuple(fixed or ()),
+            casting,
+            len(self.signatures),
+        )  # signatures are only ever added
+        if (sig := self._resolved.get(key)) is None:
             if len(self._resolved) >= _MOST_RESOLVED:
                 self._resolved.clear()
-            row = self._resolved[key] = self._search(types, fixed, casting)
-        return row
+            sig = self._resolved[key] = self._search(types, fixed, casting)
+        return sig
 
     def _search(
         self, types: Types, fixed: Sequence[DType | None] | None, casting: Casting
@@ -134,18 +139,18 @@ class Function:
         promoted = (promote or self.promote)(types)
         sources = tuple(BOOL if new is BOOL else old for old, new in zip(types, promoted))
         if fixed is None or not any(fixed):
-            row = self._narrowest(types, promoted)
+            sig = self._narrowest(types, promoted)
         else:
-            row = self._pinned(sources, promoted, fixed, casting)
-        targets = row.input_types
-        if row.on_request and casting != "same_kind":
-            targets = row.output_types  # such a signature is itself a conversion
-        if self.nin == 1 and not row.on_request and casting != "exact":
+            sig = self._pinned(sources, promoted, fixed, casting)
+        targets = sig.input_types
+        if sig.on_request and casting != "same_kind":
+            targets = sig.output_types  # such a signature is itself a conversion
+        if self.nin == 1 and not sig.on_request and casting != "exact":
             # With no array beside it, a Python scalar is cast from its default type.
             sources = tuple(WEAK_DEFAULTS.get(dtype, dtype) for dtype in sources)
         for position, (source, target) in enumerate(zip(sources, targets)):
             self.check_cast(position, source, target, casting)
-        return row
+        return sig
 
     def check_cast(self, position: int, source: DType, target: DType, casting: Casting) -> None:
         if not can_cast(source, target, casting):
@@ -161,54 +166,56 @@ class Function:
     def _narrowest(self, types: Types, promoted: Types) -> TypeSignature:
         if self.instead_of_bool and all(dtype is BOOL for dtype in types):
             raise TypeError(f"{self.name} does not take bool: {self.instead_of_bool}")
-        rows = [
-            row
-            for row in self.rows
-            if not row.on_request and all(map(can_cast, promoted, row.input_types))
+        signatures = [
+            sig
+            for sig in self.signatures
+            if not sig.on_request and all(map(can_cast, promoted, sig.input_types))
         ]
-        if not rows:
-            raise self._no_row(f"takes ({_listed(types)})")
-        return min(rows, key=_width)
+        if not signatures:
+            raise self._no_signature(f"takes ({_listed(types)})")
+        return min(signatures, key=_width)
 
     def _pinned(
         self, sources: Types, promoted: Types, fixed: Sequence[DType | None], casting: Casting
     ) -> TypeSignature:
-        def misfit(row: TypeSignature) -> tuple[bool, int, list[int]]:
-            allowed = all(can_cast(a, b, casting) for a, b in zip(sources, row.input_types))
-            unsafe = sum(not can_cast(a, b) for a, b in zip(promoted, row.input_types))
-            return not allowed, unsafe, _width(row)
+        def misfit(sig: TypeSignature) -> tuple[bool, int, list[int]]:
+            allowed = all(can_cast(a, b, casting) for a, b in zip(sources, sig.input_types))
+            unsafe = sum(not can_cast(a, b) for a, b in zip(promoted, sig.input_types))
+            return not allowed, unsafe, _width(sig)
 
-        def is_reached(row: TypeSignature) -> bool:
+        def is_reached(sig: TypeSignature) -> bool:
             """NumPy's rule: a free input is cast safely, or else to the type of the outputs."""
-            free = [(a, b) for a, b, pin in zip(promoted, row.input_types, fixed) if pin is None]
+            free = [(a, b) for a, b, pin in zip(promoted, sig.input_types, fixed) if pin is None]
             return all(can_cast(a, b) for a, b in free) or all(
-                b is row.output_types[0] or a is b is BOOL for a, b in free
+                b is sig.output_types[0] or a is b is BOOL for a, b in free
             )
 
-        rows = [
-            row
-            for row in self.rows
-            if all(pin in (None, t) for pin, t in zip(fixed, row.input_types + row.output_types))
-            and (row.on_request or is_reached(row))
+        signatures = [
+            sig
+            for sig in self.signatures
+            if all(pin in (None, t) for pin, t in zip(fixed, sig.input_types + sig.output_types))
+            and (sig.on_request or is_reached(sig))
         ]
-        if not rows:
+        if not signatures:
             pins = [pin or "any" for pin in fixed]
             wanted = f"{_listed(pins[: self.nin])} -> {_listed(pins[self.nin :])}"
-            raise self._no_row(f"is {wanted} and takes ({_listed(sources)})")
-        return min(rows, key=misfit)
+            raise self._no_signature(f"is {wanted} and takes ({_listed(sources)})")
+        return min(signatures, key=misfit)
 
-    def _no_row(self, wanted: str) -> TypeError:
-        rows = "".join(f"\n  {row}" for row in self.sorted_rows())
-        return TypeError(f"{self.name} has no signature that {wanted}. Its signatures are:{rows}")
+    def _no_signature(self, wanted: str) -> TypeError:
+        signatures = "".join(f"\n  {sig}" for sig in self.sorted_signatures())
+        return TypeError(
+            f"{self.name} has no signature that {wanted}. Its signatures are:{signatures}"
+        )
 
-    def sorted_rows(self) -> list[TypeSignature]:
+    def sorted_signatures(self) -> list[TypeSignature]:
         """The signatures, narrowest first."""
-        return sorted(self.rows, key=_width)
+        return sorted(self.signatures, key=_width)
 
 
-def _width(row: TypeSignature) -> list[int]:
-    inputs = [RANK[dtype] for dtype in row.input_types]
-    return [max(inputs), len(set(inputs)), *inputs, *(RANK[dtype] for dtype in row.output_types)]
+def _width(sig: TypeSignature) -> list[int]:
+    inputs = [RANK[dtype] for dtype in sig.input_types]
+    return [max(inputs), len(set(inputs)), *inputs, *(RANK[dtype] for dtype in sig.output_types)]
 
 
 def _listed(types: Sequence[object]) -> str:

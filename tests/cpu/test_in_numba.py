@@ -66,7 +66,7 @@ def assert_agree(calls, **options):
 
 def one_row(name):
     """float32 where the function has it, which is quick to compile, or else its widest row."""
-    rows = [row for row in TABLE[name].sorted_rows() if not row.on_request]
+    rows = [row for row in TABLE[name].sorted_signatures() if not row.on_request]
     singles = [row for row in rows if np.dtype("float32") in row.inputs]
     return [dtype.name for dtype in (singles or rows[::-1])[0].inputs]
 

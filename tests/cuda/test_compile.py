@@ -82,7 +82,7 @@ def test_a_kernel_compiles_for_sm_75_and_every_later_architecture(nvrtc):
 
 @pytest.mark.parametrize("name", sorted(TABLE))
 def test_every_function_compiles(name, nvrtc):
-    row = TABLE[name].sorted_rows()[-1]
+    row = TABLE[name].sorted_signatures()[-1]
     assert_compiles(launch_for(name, *(form(dtype, (999,)) for dtype in row.input_types), row=row))
 
 

@@ -85,8 +85,8 @@ def test_branches_and_loops_nest(device):
 
 @pytest.mark.parametrize("name", sorted(TABLE))
 def test_evaluator_gives_the_kernels_bits_for_every_function(name):
-    rows = [row for row in TABLE[name].sorted_rows() if FLOAT32 in row.input_types]
-    row = (rows or TABLE[name].sorted_rows())[0]
+    rows = [row for row in TABLE[name].sorted_signatures() if FLOAT32 in row.input_types]
+    row = (rows or TABLE[name].sorted_signatures())[0]
     arrays = samples.mixed(np.random.default_rng(1), [t.name for t in row.input_types], 50)
     arrays = [x[:: len(x) // 300 + 1].copy() for x in arrays]
     results = Ufunc(TABLE[name])(*arrays, signature=row.inputs + row.outputs)

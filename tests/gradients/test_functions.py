@@ -149,7 +149,7 @@ def check(function, reference, points, dtype, device, tolerance):
 
 def test_every_function_of_floats_is_tested():
     def of_floats(table):
-        rows = ((name, row) for name, function in table.items() for row in function.rows)
+        rows = ((name, row) for name, function in table.items() for row in function.signatures)
         sides = ((name, row.input_types, row.output_types) for name, row in rows)
         return {name for name, *types in sides if all("f" in [t.kind for t in x] for x in types)}
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gumathpy as gm
 from gumathpy.dtypes import as_dtype
-from gumathpy.maths.reducers import reduction_row
+from gumathpy.maths.reducers import reduction_signature
 from gumathpy.typetable import TABLE
 from tests import floats, samples, trees
 from tests.devices import get, put
@@ -111,7 +111,7 @@ def test_every_keyword_of_reduce_agrees_with_numpy(name, dtype, device, data):
 @pytest.mark.parametrize("name", BINARY)
 def test_result_dtypes_and_refusals_are_numpys(name):
     def ours(source, dtype):
-        row = reduction_row(TABLE[name], as_dtype(source), dtype and as_dtype(dtype), None)
+        row = reduction_signature(TABLE[name], as_dtype(source), dtype and as_dtype(dtype), None)
         return row.outputs[0]
 
     for source in floats.NUMPY:

@@ -36,7 +36,9 @@ class NumPyProtocols(Wrapper):
                 x, y = inputs
                 if type(x) is type(y) and (call := plans.get((ours._key, x._form, y._form))):
                     return call.run(x, y)
-        if ours is None and not any(map(_is_complex, inputs)):  # SciPy's twins have real rows only
+        if ours is None and not any(
+            map(_is_complex, inputs)
+        ):  # SciPy's twins have real signatures only
             ours = twin_of(ufunc)
         if ours is not None and method == "__call__":
             return ours._call(inputs, keywords)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..dtypes import requested_dtype
 from ..interop.operands import Wrapper, as_operand, new_form
-from ..maths.reducers import reduction_row
+from ..maths.reducers import reduction_signature
 from ..typetable import TABLE
 from ..ufuncs import methods
 from ..ufuncs.axiswise import check_out_shape, read_axes, read_out
@@ -110,10 +110,10 @@ def _cumulative(theirs: Function, name: str) -> None:
         out, target = read_out(theirs.__name__, out)
         check_out_shape(theirs.__name__, target, shape)
         if target is None:
-            row = reduction_row(
+            sig = reduction_signature(
                 function, form.dtype, None if dtype is None else requested_dtype(dtype), None
             )
-            target = new_form(form.device, row.output_types[0], shape)
+            target = new_form(form.device, sig.output_types[0], shape)
             out = type(x)._empty(target)
         result = out if isinstance(out, Wrapper) else wrapped(type(x), out)
         before = (slice(None),) * number

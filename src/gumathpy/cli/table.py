@@ -22,8 +22,8 @@ def heading(dtype: DType) -> str:
 
 def mark(function: Function, dtype: DType) -> str:
     """What a call does with operands of `dtype`; see `LEGEND`."""
-    for row in function.rows:
-        if not row.on_request and max(row.input_types, key=RANK.__getitem__) is dtype:
+    for sig in function.signatures:
+        if not sig.on_request and max(sig.input_types, key=RANK.__getitem__) is dtype:
             return OWN
     try:
         function.resolve((dtype,) * function.nin)
@@ -42,10 +42,10 @@ def matrix() -> str:
 
     lines = [line("", headings)]
     lines += [line(name, [mark(TABLE[name], dtype) for dtype in ALL]) for name in sorted(TABLE)]
-    rows = sum(len(function.rows) for function in TABLE.values())
+    count = sum(len(function.signatures) for function in TABLE.values())
     lines += ["", "   ".join(f"{symbol} {meaning}" for symbol, meaning in LEGEND.items())]
     lines += [
-        f"{len(TABLE)} functions, {rows} signatures. `gumathpy table NAME` shows one function's."
+        f"{len(TABLE)} functions, {count} signatures. `gumathpy table NAME` shows one function's."
     ]
     return "\n".join(lines)
 
@@ -55,5 +55,5 @@ def page(name: str) -> str:
     function = lookup(name)
     if function.signature is None:
         return describing.page(function._function)
-    rows = map(str, function.signatures)
-    return "\n".join([f"{name} {function.signature}", "", function.__doc__ or "", "", *rows])
+    signatures = map(str, function.signatures)
+    return "\n".join([f"{name} {function.signature}", "", function.__doc__ or "", "", *signatures])

@@ -72,7 +72,7 @@ def cases(names: Iterable[str] = ()) -> list[Case]:
     chosen = set(map(_main_name, names)) or table
     if others := sorted(set(chosen) - set(table)):
         raise ValueError(f"{others[0]} has no digests: only built-in elementwise functions do")
-    return [Case(name, row) for name in sorted(chosen) for row in table[name].sorted_rows()]
+    return [Case(name, sig) for name in sorted(chosen) for sig in table[name].sorted_signatures()]
 
 
 def committed(path: Path | None = None) -> dict[str, str]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MOST_OPERANDS = 64
 
-_MOST_ROWS = 256
+_MOST_SIGNATURES = 256
 _ANY_SIZE = 3
 """For a core dimension, when only dtypes are asked about."""
 _REFUSALS = (TypeError, OverflowError, IndexError)
@@ -42,7 +42,7 @@ def _trials(count: int) -> Iterator[Types]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TracedRow(TypeSignature):
+class TracedSignature(TypeSignature):
     """Its input types may be weak. `body` takes the elements of the kernel's own operands."""
 
     traced: Traced = field(kw_only=True)
@@ -83,7 +83,7 @@ class TracedFunction(Function):
 
     body: Bound = field(kw_only=True)
     cores: Signature | None = field(default=None, kw_only=True)
-    _traced: dict[Any, TracedRow] = field(default_factory=dict, init=False)
+    _traced: dict[Any, TracedSignature] = field(default_factory=dict, init=False)
 
     def resolve(
         self,
@@ -91,14 +91,14 @@ class TracedFunction(Function):
         fixed: Sequence[DType | None] | None = None,
         casting: Casting = "same_kind",
         sizes: Mapping[str, int] | None = None,
-    ) -> TracedRow:
+    ) -> TracedSignature:
         """Pinned outputs that the body would not give anyway become the type of free inputs."""
         pins = list(fixed or [None] * self.nin)
         wanted = tuple(pins[self.nin :])
         inputs = tuple(pin or dtype for pin, dtype in zip(pins, types))
         if first := next(filter(None, wanted), None):
             with contextlib.suppress(TypeError):
-                natural = self._row(inputs, (), sizes)
+                natural = self._signature(inputs, (), sizes)
                 if all(pin in (None, dtype) for pin, dtype in zip(wanted, natural.output_types)):
                     first = None
         if first:
@@ -109,7 +109,7 @@ class TracedFunction(Function):
         for position, (source, target) in enumerate(zip(types, inputs)):
             if source is not target:
                 self.check_cast(position, BOOL if source.kind == "b" else source, target, casting)
-        return self._row(inputs, wanted if first else (), sizes)
+        return self._signature(inputs, wanted if first else (), sizes)
 
     def output_count(self) -> int:
         """Found by tracing the body with the first dtypes that it takes."""
@@ -123,13 +123,13 @@ class TracedFunction(Function):
             raise next((x for x in refusals if "cannot trace" in str(x)), refusals[0])
         return self.nout
 
-    def sorted_rows(self) -> list[TypeSignature]:
+    def sorted_signatures(self) -> list[TypeSignature]:
         """A signature for each dtype that the body takes for all its inputs."""
-        rows: list[TypeSignature] = []
+        signatures: list[TypeSignature] = []
         for dtype in ALL:
             with contextlib.suppress(*_REFUSALS):
-                rows.append(self.resolve((dtype,) * self.nin))
-        return rows
+                signatures.append(self.resolve((dtype,) * self.nin))
+        return signatures
 
     @cached_property
     def decided(self) -> set[str]:
@@ -152,24 +152,24 @@ class TracedFunction(Function):
         self.nout = len(results)
         return results
 
-    def _row(
+    def _signature(
         self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int] | None
-    ) -> TracedRow:
+    ) -> TracedSignature:
         names = self.cores.names if self.cores else ()
         if sizes is None:
             sizes = {x: int(x) if x.isdigit() else _ANY_SIZE + i for i, x in enumerate(names)}
         sizes = {name: size for name, size in sizes.items() if name not in self.decided}
         key = inputs, casts, tuple(sorted(sizes.items()))
-        if (row := self._traced.get(key)) is None:
-            row = self._trace(inputs, casts, sizes)
-            if len(self._traced) >= _MOST_ROWS:
+        if (sig := self._traced.get(key)) is None:
+            sig = self._trace(inputs, casts, sizes)
+            if len(self._traced) >= _MOST_SIGNATURES:
                 self._traced.clear()
-            self._traced[key] = row
-        return row
+            self._traced[key] = sig
+        return sig
 
     def _trace(
         self, inputs: Types, casts: Sequence[DType | None], sizes: Mapping[str, int]
-    ) -> TracedRow:
+    ) -> TracedSignature:
         def pinned(*arguments: Any) -> list[Any]:
             results = list(map(asarray, self.results(*arguments, shapes=shapes[self.nin :])))
             for position, core in enumerate(cores[self.nin :]):
@@ -204,4 +204,4 @@ class TracedFunction(Function):
 
         body.traced = graph  # type: ignore[attr-defined]
         outputs = tuple(form.dtype for _, _, form in graph.results)
-        return TracedRow(inputs, outputs, body, _STEPWISE, widens=False, traced=graph)
+        return TracedSignature(inputs, outputs, body, _STEPWISE, widens=False, traced=graph)

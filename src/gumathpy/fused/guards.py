@@ -9,7 +9,7 @@ from ..dtypes import BOOL, INT64, DType
 from ..expr import Element, Value, only_where, select
 from ..expr.effects import Failure, after, check
 from ..plan.operations import Map
-from ..ufuncs.elementwise import _map as row_map
+from ..ufuncs.elementwise import _map as signature_map
 from ..ufuncs.registry import built_in
 
 
@@ -27,7 +27,7 @@ def guarded(op: Map) -> Map:
 def choosing(dtype: DType) -> Map:
     """The map of `np.where`."""
     types = (BOOL, dtype, dtype)
-    return row_map("where", built_in["where"]._function.resolve(types), types, (dtype,), ())
+    return signature_map("where", built_in["where"]._function.resolve(types), types, (dtype,), ())
 
 
 def indexing(last: int, wrap: int, failure: Failure) -> Map:

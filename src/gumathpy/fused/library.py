@@ -22,9 +22,9 @@ from .promotion import as_floats
 @cache
 def _step(body: Callable[..., Value], dtype: DType, count: int, **settings: Any) -> Map:
     """`body`, which is written in primitives, as a map of `count` values of one type."""
-    row = TypeSignature((dtype,) * count, (dtype,), body)
+    sig = TypeSignature((dtype,) * count, (dtype,), body)
     return Map(
-        body.__name__, lambda *x: [body(*x, **settings)], row.input_types, (dtype,), (row, ())
+        body.__name__, lambda *x: [body(*x, **settings)], sig.input_types, (dtype,), (sig, ())
     )
 
 

@@ -135,22 +135,22 @@ class Scalar:
             arrays = (x._as_array() if isinstance(x, Scalar) else x for x in inputs)
             return getattr(ours, method)(*arrays, **keywords)
         options, function = ours._read_options(keywords), ours._function
-        row = function.resolve(types_of(inputs, weak_bools=False), options.fixed, options.casting)
+        sig = function.resolve(types_of(inputs, weak_bools=False), options.fixed, options.casting)
         keywords.pop("dtype", None)
-        keywords["signature"] = row.input_types + row.output_types
+        keywords["signature"] = sig.input_types + sig.output_types
         operands = list(inputs)
-        for position, (x, dtype) in enumerate(zip(inputs, row.input_types)):
+        for position, (x, dtype) in enumerate(zip(inputs, sig.input_types)):
             if not isinstance(x, Scalar):
                 continue
             if function.compares and x.python_type is int and dtype.is_integer:
                 if all(getattr(y, "is_on_host", True) for y in inputs):
-                    return _compared(ours, row, inputs, position)
+                    return _compared(ours, sig, inputs, position)
                 del keywords["signature"]
                 return ours(
                     *(y._as_array() if isinstance(y, Scalar) else y for y in inputs), **keywords
                 )
             if (check := function.check_scalar) and x.is_on_host and not x._trace.is_conditional:
-                x = x.computed(partial(_checked, partial(check, row, position)))
+                x = x.computed(partial(_checked, partial(check, sig, position)))
             operands[position] = x._as_array(dtype)
         return ours(*operands, **keywords)
 
@@ -206,9 +206,9 @@ def _checked(check: Callable[[Any], None], value: Any) -> Any:
     return value
 
 
-def _compared(ufunc: Ufunc, row: TypeSignature, inputs: Sequence[Any], position: int) -> Any:
+def _compared(ufunc: Ufunc, sig: TypeSignature, inputs: Sequence[Any], position: int) -> Any:
     """A comparison with a Python int that the signature's type may not hold."""
-    number, other, dtype = inputs[position], inputs[1 - position], row.input_types[position]
+    number, other, dtype = inputs[position], inputs[1 - position], sig.input_types[position]
     step = 1 if position == 0 else -1
     if isinstance(other, Scalar | int):
         return ufunc(*(number.computed(_sign, other)._as_array(INT8), 0)[::step])

@@ -22,7 +22,7 @@ from ..ufuncs.elementwise import Options, elementwise_call
 from ..ufuncs.gufunc import Gufunc, core_call
 from ..ufuncs.registry import built_in
 from ..ufuncs.ufunc import Ufunc
-from .functions import MOST_OPERANDS, TracedFunction, TracedRow
+from .functions import MOST_OPERANDS, TracedFunction, TracedSignature
 from .parameters import Bound, Choice, compiler
 from .scalars import PYTHON_TYPES, WEAK_BOOL, types_of
 
@@ -87,15 +87,15 @@ class Fused(Ufunc):
     def _inline(self, operands: Sequence[Any], keywords: dict[str, Any]) -> Any:
         """A call inside another trace, with one of that function's Python scalars."""
         function, options = self._function, self._read_options(keywords)
-        row = function.resolve(types_of(operands, weak_bools=True), options.fixed, options.casting)
+        sig = function.resolve(types_of(operands, weak_bools=True), options.fixed, options.casting)
         arguments = [
             x if dtype in PYTHON_TYPES else _as_type(x, dtype)
-            for x, dtype in zip(operands, row.input_types)
+            for x, dtype in zip(operands, sig.input_types)
         ]
         copy, targets = built_in["copy"], keywords.get("out") or (None,) * function.nout
         results = [
             copy(asarray(y).astype(dtype), out=out, where=keywords.get("where", True))
-            for y, dtype, out in zip(function.results(*arguments), row.output_types, targets)
+            for y, dtype, out in zip(function.results(*arguments), sig.output_types, targets)
         ]
         return results[0] if len(results) == 1 else tuple(results)
 
@@ -113,10 +113,10 @@ def _types(sources: Sequence[Form]) -> Types:
     return tuple(WEAK_BOOL if form is PYTHON_BOOL else form.dtype for form in sources)
 
 
-def _operand_forms(row: TracedRow, sources: Sequence[Form]) -> list[Form]:
+def _operand_forms(sig: TracedSignature, sources: Sequence[Form]) -> list[Form]:
     """Those of the kernel's own operands."""
-    arrays = {i: form for i, form in enumerate(sources) if i not in row.traced.host.positions}
-    types = enumerate(row.operand_types)
+    arrays = {i: form for i, form in enumerate(sources) if i not in sig.traced.host.positions}
+    types = enumerate(sig.operand_types)
     return [arrays.get(i) or shared_form(IMMEDIATE, dtype, (), ()) for i, dtype in types]
 
 
@@ -125,13 +125,13 @@ class FusedUfunc(Fused):
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
     ) -> Call:
         nin = self.nin
-        row = self._function.resolve(_types(sources[:nin]), options.fixed, options.casting)
-        host, own = row.traced.host, row.as_compiled
+        sig = self._function.resolve(_types(sources[:nin]), options.fixed, options.casting)
+        host, own = sig.traced.host, sig.as_compiled
         if not host.positions:
             return super()._new_call(sources, targets, options)
         return elementwise_call(
             Function(self.__name__, "", len(own.input_types), len(targets), [own]),
-            [*_operand_forms(row, sources[:nin]), *sources[nin:]],
+            [*_operand_forms(sig, sources[:nin]), *sources[nin:]],
             targets,
             options._replace(fixed=own.input_types + own.output_types),
             lambda operands: [*host.operands(operands[:nin]), *operands[nin:]],
@@ -159,13 +159,13 @@ class FusedGufunc(Fused, Gufunc):
             return None
         if set(cores.names) - set(sizes) - function.decided:
             return None
-        row = function.resolve(types_of(operands, weak_bools=True), sizes=sizes)
-        if not _serial(row):
+        sig = function.resolve(types_of(operands, weak_bools=True), sizes=sizes)
+        if not _serial(sig):
             return None
         given = [
-            x if t in PYTHON_TYPES else _as_type(x, t) for x, t in zip(operands, row.input_types)
+            x if t in PYTHON_TYPES else _as_type(x, t) for x, t in zip(operands, sig.input_types)
         ]
-        forms = [form for _, _, form in row.traced.results]
+        forms = [form for _, _, form in sig.traced.results]
         results = function.results(*given, shapes=[form.shape for form in forms])
         return tuple(_as_type(y, f.dtype).reshape(f.shape) for y, f in zip(results, forms))
 
@@ -181,16 +181,16 @@ class FusedGufunc(Fused, Gufunc):
 
         return core_call(self, sources, targets, options, output_sizes)
 
-    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Any) -> TracedRow:
+    def _resolve(self, sources: Sequence[Form], options: Options, sizes: Any) -> TracedSignature:
         return self._function.resolve(_types(sources), options.fixed, options.casting, sizes)
 
     def _operation(
-        self, row: TypeSignature, fit: Fit, sources: Sequence[Form]
+        self, sig: TypeSignature, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
-        assert isinstance(row, TracedRow)
+        assert isinstance(sig, TracedSignature)
         with fork_lock:
             from .batching import Batched
-        host, serial = row.traced.host, _serial(row)
+        host, serial = sig.traced.host, _serial(sig)
         op: Operation = (
             CallOut(
                 f"the {serial.name} in {self.__name__}",
@@ -200,17 +200,17 @@ class FusedGufunc(Fused, Gufunc):
             if serial
             else Batched(
                 self.__name__,
-                row.traced,
+                sig.traced,
                 fit,
                 getattr(self._function.body.function, "pullback", None),
             )
         )
-        return op, _operand_forms(row, sources), host.operands if host.positions else None
+        return op, _operand_forms(sig, sources), host.operands if host.positions else None
 
 
-def _serial(row: TracedRow) -> Any:
+def _serial(sig: TracedSignature) -> Any:
     """A gufunc's one operation, if it walks each slice by itself."""
-    op = row.traced.nodes[-1][0]
+    op = sig.traced.nodes[-1][0]
     return op if hasattr(op, "bind") else None
 
 

@@ -20,37 +20,37 @@ def rule(op: Any) -> Rule | None:
         return CONSTANT
     if op.origin is None:
         return Rule(lambda step, g: [g], NOTHING) if op.name in ("copy", "cast") else None
-    if not isinstance(row := op.origin[0], TypeSignature):
+    if not isinstance(sig := op.origin[0], TypeSignature):
         return None
-    if not any(dtype.kind == "f" for dtype in row.output_types):
+    if not any(dtype.kind == "f" for dtype in sig.output_types):
         return CONSTANT
-    if hasattr(row.body, "traced"):
+    if hasattr(sig.body, "traced"):
         return Rule(_pull)
-    if not any(dtype.kind == "f" for dtype in row.input_types):
+    if not any(dtype.kind == "f" for dtype in sig.input_types):
         return CONSTANT
-    if (slope := getattr(row.body, "derivative", None)) is None:
+    if (slope := getattr(sig.body, "derivative", None)) is None:
         return None
     if slope in (0, (0, 0)):
         return CONSTANT
-    return Rule(_pull) if callable(slope) else Rule(_pull, slice(len(row.input_types), None))
+    return Rule(_pull) if callable(slope) else Rule(_pull, slice(len(sig.input_types), None))
 
 
 def _pull(step: Step, *cotangents: Any) -> Sequence[Any]:
-    row, kept = step.op.origin
-    count, olds = len(row.input_types), []
+    sig, kept = step.op.origin
+    count, olds = len(sig.input_types), []
     if len(step.sources) > count:  # a mask, and the outputs' old values
         mask, given = step.operand(count), cotangents
         olds = [None if given[k] is None else np.where(mask, 0, given[k]) for k in kept]
         cotangents = tuple(None if g is None else np.where(mask, g, 0) for g in given)
-    if hasattr(row.body, "traced"):
-        parts = traced.pull_elementwise(step, row, cotangents)
+    if hasattr(sig.body, "traced"):
+        parts = traced.pull_elementwise(step, sig, cotangents)
     else:
-        parts = _by_declaration(step, row, cotangents)
+        parts = _by_declaration(step, sig, cotangents)
     return [*parts, None, *olds]
 
 
-def _by_declaration(step: Step, row: TypeSignature, cotangents: Sequence[Any]) -> list[Any]:
-    slopes, types = row.body.derivative, row.input_types  # type: ignore[attr-defined]
+def _by_declaration(step: Step, sig: TypeSignature, cotangents: Sequence[Any]) -> list[Any]:
+    slopes, types = sig.body.derivative, sig.input_types  # type: ignore[attr-defined]
     if callable(slopes):
         operands = (widened(as_type(step.operand(i), dtype)) for i, dtype in enumerate(types))
         slopes = slopes(functions, *operands)

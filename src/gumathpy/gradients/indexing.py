@@ -113,14 +113,14 @@ def _in_rounds(join: Any, state: Any, cells: Any, *values: Any) -> Any:
 
 def _update(step: Step, g: Any) -> Sequence[Any]:
     """Each cell's value is followed at the position of the first index that picks it."""
-    function, row = step.op.origin.origin
+    function, sig = step.op.origin.origin
     cells, old = _cells(step), step.extra
     firsts = _winners(step, cells, last=False)
     is_first = _by_cell(firsts == arange(len(cells), device=step.device), old)
 
     def again(old: Any, values: Any) -> list[Any]:
         operands = [values.reshape(old.shape)] * (function.nin - 1)
-        return [_in_rounds(partial(applied, function.name, row), old, firsts, *operands)]
+        return [_in_rounds(partial(applied, function.name, sig), old, firsts, *operands)]
 
     operands, wanted = [old, step.operand(1).to_device(step.device)], [True, step.wanted[1]]
     by_old, by_values = through(again, operands, wanted, np.where(is_first, g[cells], 0))
@@ -131,7 +131,7 @@ def _update(step: Step, g: Any) -> Sequence[Any]:
 def _segments(step: Step, g: Any) -> Sequence[Any]:
     """The inputs are the array, and where each stretch starts and stops. Stretches may overlap."""
     worker, axis = step.op.origin
-    row = worker.origin if isinstance(worker, LeftFold) else worker.origin[1]
+    sig = worker.origin if isinstance(worker, LeftFold) else worker.origin[1]
     starts, others = step.operand(1), step.operand(2) - step.operand(1) - 1
     owners = np.repeat(arange(len(starts), device=step.device), others)
     places = (
@@ -139,12 +139,12 @@ def _segments(step: Step, g: Any) -> Sequence[Any]:
     )
 
     def again(x: Any) -> list[Any]:
-        x = np.moveaxis(as_type(x, row.output_types[0]), axis, 0)
+        x = np.moveaxis(as_type(x, sig.output_types[0]), axis, 0)
         y = x[starts]
         if isinstance(worker, Reducer) and worker.origin[0] is TABLE["add"]:
             np.add.at(y, owners, x[places])
         else:
-            y = _in_rounds(partial(applied, step.op.name, row), y, owners, x[places])
+            y = _in_rounds(partial(applied, step.op.name, sig), y, owners, x[places])
         return [np.moveaxis(y, 0, axis)]
 
     return through(again, [step.operand(0)], [True], g)

@@ -25,8 +25,8 @@ def rule(op: Any) -> Rule | None:
         return Rule(_fold) if op.worker.origin else None
     if op.worker.origin is None:
         return _BY_NAME.get(op.name)
-    function, row, skips_nan = op.worker.origin
-    if row.output_types[0].kind != "f":
+    function, sig, skips_nan = op.worker.origin
+    if sig.output_types[0].kind != "f":
         return CONSTANT
     if function is TABLE["add"]:
         return Rule(_sum, slice(0 if skips_nan else 1, None))
@@ -66,10 +66,10 @@ def _sum(step: Step, g: Any) -> Sequence[Any]:
 
 def _extreme(step: Step, g: Any) -> Sequence[Any]:
     """Those that tie share the cotangent equally."""
-    function, row, _ = step.op.worker.origin
-    x, axes = as_type(step.operand(0), row.output_types[0]), step.op.axes
+    function, sig, _ = step.op.worker.origin
+    x, axes = as_type(step.operand(0), sig.output_types[0]), step.op.axes
     ufunc, kept, first = getattr(np, function.name), _counted(step, 1, False), _initial(step)
-    first = first if first is None else as_type(first, row.output_types[0])
+    first = first if first is None else as_type(first, sig.output_types[0])
     y = ufunc.reduce(x if kept is None else np.where(kept, x, first), axes, keepdims=True)
     y = y if first is None else ufunc(y, first)
 
@@ -95,12 +95,12 @@ def _as_output(step: Step, y: Any, scans: bool) -> Any:
 
 def _associative(step: Step, g: Any) -> Sequence[Any]:
     """Through the tree of pairs itself. A product needs no division, so a zero does no harm."""
-    function, row, skips_nan = step.op.worker.origin
-    join, scans = partial(applied, function.name, row), isinstance(step.op, Scan)
+    function, sig, skips_nan = step.op.worker.origin
+    join, scans = partial(applied, function.name, sig), isinstance(step.op, Scan)
     kept, first = _counted(step, 1, skips_nan), _initial(step)
 
     def again(x: Any, first: Any) -> list[Any]:
-        x, has = _leaves_last(step, as_type(x, row.output_types[0])), None
+        x, has = _leaves_last(step, as_type(x, sig.output_types[0])), None
         if kept is not None and function.identity is None:
             has = _leaves_last(step, kept)
         elif kept is not None:
@@ -142,17 +142,17 @@ def _scanned(join: Join, x: Any) -> Any:
 
 
 def _fold(step: Step, g: Any) -> Sequence[Any]:
-    row, count = step.op.worker.origin, len(step.sources)
+    sig, count = step.op.worker.origin, len(step.sources)
 
     def again(x: Any, *others: Any) -> list[Any]:
         x, states = _leaves_last(step, x), []
         has = _leaves_last(step, others[0]) if count == 3 else None
         state = as_type(
-            (_leaves_last(step, others[-1]) if others else x)[..., :1], row.output_types[0]
+            (_leaves_last(step, others[-1]) if others else x)[..., :1], sig.output_types[0]
         )
         for i in range(x.shape[-1]):
             if i or others:
-                y = applied(step.op.name, row, state, x[..., i : i + 1])
+                y = applied(step.op.name, sig, state, x[..., i : i + 1])
                 state = y if has is None else np.where(has[..., i : i + 1], y, state)
             states.append(state)
         return [

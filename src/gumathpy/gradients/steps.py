@@ -79,7 +79,7 @@ times = Ufunc(_HELPERS["times"])
 
 
 @cache
-def _row_of(body: Callable[..., Value], dtype: DType) -> TypeSignature:
+def _signature_of(body: Callable[..., Value], dtype: DType) -> TypeSignature:
     return TypeSignature((dtype,) * body.__code__.co_argcount, (dtype,), body)
 
 
@@ -90,7 +90,7 @@ class _Functions:
 
     def applied(self, body: Callable[..., Value], *operands: Any) -> Any:
         """A body that is no function of the table, on operands of one type."""
-        return applied(body.__name__, _row_of(body, operands[0]._form.dtype), *operands)
+        return applied(body.__name__, _signature_of(body, operands[0]._form.dtype), *operands)
 
     def __getattr__(self, name: str) -> Any:
         found = built_in.get(name) or (name != "i0" and vars(np).get(name))
@@ -115,10 +115,10 @@ def copied(x: Any) -> Any:
     return copy if x.shape else copy._as_variable(not x._is_scalar)
 
 
-def applied(name: str, row: TypeSignature, *operands: Any) -> Any:
-    """A function's row, on arrays."""
+def applied(name: str, sig: TypeSignature, *operands: Any) -> Any:
+    """A function's signature, on arrays."""
     types = tuple(x._form.dtype for x in operands)
-    return mapping(_map(name, row, types, row.output_types, ()), operands)
+    return mapping(_map(name, sig, types, sig.output_types, ()), operands)
 
 
 def run(

@@ -23,8 +23,8 @@ from .backward import through
 from .steps import NoDerivative, Rule, Step, as_type, constant, copied, functions, run
 
 
-def pull_elementwise(step: Step, row: TypeSignature, cotangents: Sequence[Any]) -> list[Any]:
-    nodes, arguments, results, literals, parameters, *_ = row.body.traced  # type: ignore[attr-defined]
+def pull_elementwise(step: Step, sig: TypeSignature, cotangents: Sequence[Any]) -> list[Any]:
+    nodes, arguments, results, literals, parameters, *_ = sig.body.traced  # type: ignore[attr-defined]
 
     def again(*operands: Any) -> list[Any]:
         values: dict[int, Any] = dict(literals)
@@ -42,7 +42,7 @@ def pull_elementwise(step: Step, row: TypeSignature, cotangents: Sequence[Any]) 
                 values.update(enumerate(made if len(op.outputs) > 1 else [made], number))
         return [values[value] for value, _, _ in results]
 
-    count = len(row.input_types)
+    count = len(sig.input_types)
     return _through(step, again, list(map(step.operand, range(count))), cotangents)
 
 

@@ -25,7 +25,7 @@ from ..ufuncs.elementwise import Options, check_mask
 from ..ufuncs.gufunc import Binding, Gufunc, core_call
 from ..ufuncs.keywords import read_options
 from . import staging
-from .rows import RowTypes, promote
+from .signatures import SignatureTypes, promote
 
 Sizes = Callable[[dict[str, int]], Mapping[str, int]]
 
@@ -45,7 +45,7 @@ class Handwritten(Gufunc):
         super().__init__(function, cores)
         if not cores.names:
             self.signature = None
-        self._kernels: dict[tuple[RowTypes, str], _Entry] = {}
+        self._kernels: dict[tuple[SignatureTypes, str], _Entry] = {}
         self._latest_sizes: Sizes | None = None
         self._modules: list[str] = []
         self._revision: tuple[bytes, ...] = ()
@@ -60,31 +60,33 @@ class Handwritten(Gufunc):
 
     def _add(
         self,
-        rows: Sequence[RowTypes],
+        signatures: Sequence[SignatureTypes],
         kernels: Mapping[str, Any],
         sizes: Sizes | None,
         module: str,
         *,
         replacing: bool,
     ) -> None:
-        """Give each of `rows` the `kernels`, which are keyed by "cpu" or "cuda".
+        """Give each of `signatures` the `kernels`, which are keyed by "cpu" or "cuda".
 
         Importing `module` does the same in another process.
         """
         sizes = self._latest_sizes if sizes is None else sizes
         added = {
-            (row, kind): _Entry(kernel, sizes) for row in rows for kind, kernel in kernels.items()
+            (sig, kind): _Entry(kernel, sizes)
+            for sig in signatures
+            for kind, kernel in kernels.items()
         }
-        for row, kind in added:
-            if (row, kind) in self._kernels and not replacing:
-                types = TypeSignature(*row, self._refuse_tracing)
+        for sig, kind in added:
+            if (sig, kind) in self._kernels and not replacing:
+                types = TypeSignature(*sig, self._refuse_tracing)
                 raise ValueError(
                     f"there is a {kind} kernel for {types} already; pass replace=True to replace it"
                 )
-        known = {row for row, _ in self._kernels}
+        known = {sig for sig, _ in self._kernels}
         self._kernels |= added
-        self._function.rows += [
-            TypeSignature(*row, self._refuse_tracing) for row in rows if row not in known
+        self._function.signatures += [
+            TypeSignature(*sig, self._refuse_tracing) for sig in signatures if sig not in known
         ]
         self._latest_sizes = sizes
         if replacing or self._kernels.keys() != added.keys():
@@ -113,19 +115,19 @@ class Handwritten(Gufunc):
         self, sources: Sequence[Form], targets: Sequence[Form | None], options: Options
     ) -> Any:
         inputs, masks = sources[: self.nin], sources[self.nin :]
-        row = self._function.resolve(tuple(f.dtype for f in inputs), options.fixed, options.casting)
+        sig = self._function.resolve(tuple(f.dtype for f in inputs), options.fixed, options.casting)
         device = device_for(self.__name__, sources, filter(None, targets)).name
         kind = device.partition(":")[0]
-        entry = self._kernels.get(((row.input_types, row.output_types), kind))
+        entry = self._kernels.get(((sig.input_types, sig.output_types), kind))
         if entry is None:
             raise TypeError(
-                f"{self.__name__} has no kernel on {device} for the signature {row}; "
+                f"{self.__name__} has no kernel on {device} for the signature {sig}; "
                 f"register one with {kind}=, or move the operands with to_device()"
             )
         for mask in masks:
             check_mask(self.__name__, mask)
         kept = [target is not None for target in targets] if masks else None
-        chosen = _Chosen(self, row, entry, kept)
+        chosen = _Chosen(self, sig, entry, kept)
         return core_call(chosen, sources, targets, options._replace(fixed=None))
 
 
@@ -133,14 +135,14 @@ class _Chosen(Gufunc):
     """The one signature and kernel that a call takes. A `where=` is one more input."""
 
     def __init__(
-        self, owner: Handwritten, row: TypeSignature, entry: _Entry, kept: Sequence[bool] | None
+        self, owner: Handwritten, sig: TypeSignature, entry: _Entry, kept: Sequence[bool] | None
     ) -> None:
         cores = owner._cores
         if kept is not None:
-            row = replace(row, input_types=(*row.input_types, BOOL))
+            sig = replace(sig, input_types=(*sig.input_types, BOOL))
             cores = replace(cores, inputs=(*cores.inputs, ()))
-        function = Function(owner.__name__, "", len(cores.inputs), owner.nout, [row])
-        function.promote = lambda types: row.input_types
+        function = Function(owner.__name__, "", len(cores.inputs), owner.nout, [sig])
+        function.promote = lambda types: sig.input_types
         super().__init__(function, cores)
         self._entry, self._kept = entry, kept
         self._updates = True  # a kernel may raise, and need not write every element
@@ -163,7 +165,7 @@ class _Chosen(Gufunc):
         try:
             return staging.bind(self._entry.kernel, binding, self._kept)
         except Exception as error:
-            error.add_note(f"in {self.__name__}, for the signature {binding.row}")
+            error.add_note(f"in {self.__name__}, for the signature {binding.sig}")
             raise
 
 

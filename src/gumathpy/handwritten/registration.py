@@ -12,7 +12,7 @@ from ..plan.cores import Signature
 from ..ufuncs import registry
 from ..ufuncs.ufunc import Ufunc
 from .function import Handwritten, Sizes
-from .rows import RowTypes, read_rows
+from .signatures import SignatureTypes, read_signatures
 
 
 def register(
@@ -48,14 +48,14 @@ def register(
         raise TypeError(f"a function's name is a string; got {type(name).__name__}")
     module = sys._getframe(1).f_globals.get("__name__") or "__main__"  # for pickle
     try:
-        rows = read_rows(types)
-        cores = _read_cores(signature, rows)
+        signatures = read_signatures(types)
+        cores = _read_cores(signature, signatures)
         kernels = _read_kernels(cpu, cuda, cores)
         if sizes is not None and not callable(sizes):
             raise TypeError(f"sizes= is a function from a dict of sizes to another; got {sizes!r}")
         function = registry.functions.get(name)
         if isinstance(function, Handwritten) and function._cores == cores:
-            function._add(rows, kernels, sizes, module, replacing=replace)
+            function._add(signatures, kernels, sizes, module, replacing=replace)
             return function
         if function is not None and not replace:
             raise ValueError(
@@ -65,7 +65,7 @@ def register(
     except (TypeError, ValueError) as error:
         raise type(error)(f"cannot register {name!r}: {error}") from None
     function = Handwritten(name, cores, (inspect.getdoc(cpu) if cpu else None) or "")
-    function._add(rows, kernels, sizes, module, replacing=replace)
+    function._add(signatures, kernels, sizes, module, replacing=replace)
     registry.publish(name, function, replace=replace)
     return function
 
@@ -79,13 +79,13 @@ def _why_closed(name: str, function: Ufunc, cores: Signature) -> str:
     return "it is traced, so all its signatures come from its body and none can be added"
 
 
-def _read_cores(signature: str | None, rows: Sequence[RowTypes]) -> Signature:
+def _read_cores(signature: str | None, signatures: Sequence[SignatureTypes]) -> Signature:
     if signature is None:
-        cores = Signature(((),) * len(rows[0][0]), ((),) * len(rows[0][1]))
+        cores = Signature(((),) * len(signatures[0][0]), ((),) * len(signatures[0][1]))
     else:
         cores = Signature.parse(signature)
     nin, nout = len(cores.inputs), len(cores.outputs)
-    for inputs, outputs in rows:
+    for inputs, outputs in signatures:
         if (len(inputs), len(outputs)) != (nin, nout):
             raise ValueError(
                 f"a signature needs {nin} input(s) and {nout} output(s); got {inputs} -> {outputs}"

@@ -22,10 +22,10 @@ from ..ufuncs.gufunc import Binding
 
 def bind(kernel: Any, binding: Binding, kept: Sequence[bool] | None = None) -> Kernel:
     """With `kept`, the last input is a mask. Where it is false, an output is kept or else is 0."""
-    row, device, fit, given, _ = binding
-    nin, forms = len(row.input_types), list(given)
+    sig, device, fit, given, _ = binding
+    nin, forms = len(sig.input_types), list(given)
     conversions: list[tuple[int, Conversion]] = []
-    for i, dtype in enumerate(row.input_types):
+    for i, dtype in enumerate(sig.input_types):
         if forms[i].dtype in WEAK_DEFAULTS:
             conversions.append((i, packer(forms[i].dtype, dtype)))
             forms[i] = Form(IMMEDIATE, dtype, (), ())
@@ -35,7 +35,7 @@ def bind(kernel: Any, binding: Binding, kept: Sequence[bool] | None = None) -> K
             conversions.append((i, copy))
 
     deliveries = []
-    for i, dtype in enumerate(row.output_types, nin):
+    for i, dtype in enumerate(sig.output_types, nin):
         target = forms[i]
         if kept is None and _is_usable(target, dtype):
             continue

@@ -1,8 +1,8 @@
 """The functions, one module to a family. They know the expression graph, and no device.
 
 Importing this package imports every module in it, which enters their functions in the table. A
-module that adds rows to another's function imports that module first. Those in `special/` have a
-table of their own, and wait until they are asked for.
+module that adds signatures to another's function imports that module first. Those in `special/`
+have a table of their own, and wait until they are asked for.
 """
 
 import importlib

@@ -11,7 +11,7 @@ import math
 from .. import expr
 from ..dtypes import COMPLEXES
 from ..expr import Complex, Value, fma, rare, select
-from . import arithmetic  # noqa: F401 (it declares the real rows)
+from . import arithmetic  # noqa: F401 (it declares the real signatures)
 from .complex_parts import (
     MODULUS,
     both_finite,

@@ -10,7 +10,7 @@ import math
 
 from ..dtypes import COMPLEXES
 from ..expr import Complex, Value, fma, rare, select, sqrt
-from . import hyperbolic  # noqa: F401 (it declares the real rows)
+from . import hyperbolic  # noqa: F401 (it declares the real signatures)
 from .coefficients.exponential import LN_2
 from .coefficients.trigonometric import PI
 from .complex_arithmetic import reciprocal

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..dtypes import COMPLEX128, COMPLEXES
 from ..expr import Complex, Value, fma, loop, rare, rint, select
-from . import power as _real_rows  # noqa: F401
+from . import power as _real_signatures  # noqa: F401
 from .coefficients.exponential import LN_2
 from .complex_arithmetic import divide, plain_product, square
 from .complex_exponential import direction, negligible_square, polar

@@ -34,14 +34,14 @@ def function(
     table: dict[str, Function] = TABLE,
     **attributes: Any,
 ) -> Callable[[Body], Body]:
-    """Declare rows of a function. The body is returned as it is, for other bodies to call.
+    """Declare signatures of a function. The body is returned as it is, for other bodies to call.
 
     Args:
-        types: A row for each. A lone dtype is that of every input, and of the output too
+        types: A signature for each. A lone dtype is that of every input, and of the output too
             unless `result` is given.
-        name: Defaults to the body's. A name that is in the table already gains these rows, and
-            keeps its docstring and attributes.
-        ulp: The error bound. `narrow_ulp` is that of the 16-bit rows, if it is not the usual:
+        name: Defaults to the body's. A name that is in the table already gains these signatures,
+            and keeps its docstring and attributes.
+        ulp: The error bound. `narrow_ulp` is that of the 16-bit signatures, if it is not the usual:
             0.501, or 1 for complex32. `ulp_of` says whose last place is meant.
         ranges, widens, on_request: See `TypeSignature`.
         table: Where the function is entered.
@@ -64,7 +64,7 @@ def function(
             table[key] = Function(key, doc, nin, len(signatures[0][1]), **attributes)
         elif attributes:
             raise TypeError(f"the attributes of {key} belong to its first declaration")
-        table[key].rows += [
+        table[key].signatures += [
             TypeSignature(inputs, outputs, body, accuracy(outputs[0]), ranges, widens, on_request)
             for inputs, outputs in signatures
         ]

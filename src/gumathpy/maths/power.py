@@ -17,8 +17,8 @@ from .precise import exp_pair, log_pair, log_pair_of_any, multiply_pair
 _RANGES = [(0, 10), (-10, 10), (0, 150)]
 
 
-def _refuse_negative_exponent(row: TypeSignature, position: int, value: Any) -> None:
-    dtype = row.output_types[0]
+def _refuse_negative_exponent(sig: TypeSignature, position: int, value: Any) -> None:
+    dtype = sig.output_types[0]
     if position == 1 and dtype.is_integer and value.real < 0:
         raise ValueError(
             f"power: integers to negative integer powers are not allowed; got {dtype} to the "

@@ -16,21 +16,19 @@ _remembered = lru_cache(maxsize=1024)
 
 
 @_remembered
-def reduction_row(
+def reduction_signature(
     function: Function, source: DType, dtype: DType | None, out: DType | None
 ) -> TypeSignature:
-    """The row that reduces elements of `source`, as NumPy picks it from `dtype=` and `out=`."""
+    """The signature that reduces `source`, as NumPy picks it from `dtype=` and `out=`."""
     if dtype is None and out is None and function.sums_wide and source.kind in "biu":
         dtype = UINT64 if source.kind == "u" else INT64
     if dtype is None:
-        row = function.resolve((out or source, source), casting="unsafe")
-        if row.input_types[0] is row.output_types[0]:
-            return row
-        if row.output_types[0] is BOOL and not function.associative:
-            raise TypeError(
-                f"{function.name} cannot reduce {source}: the row {row} cannot take its result"
-            )
-        dtype = row.output_types[0]
+        sig = function.resolve((out or source, source), casting="unsafe")
+        if sig.input_types[0] is sig.output_types[0]:
+            return sig
+        if sig.output_types[0] is BOOL and not function.associative:
+            raise TypeError(f"{function.name} cannot reduce {source}: {sig} cannot take its result")
+        dtype = sig.output_types[0]
     return function.resolve((dtype, source), (dtype, None, dtype), "unsafe")
 
 
@@ -52,7 +50,7 @@ def number(value: float, dtype: DType) -> Element:
 @_remembered
 def reducer(
     function: Function,
-    row: TypeSignature,
+    sig: TypeSignature,
     source: DType,
     target: DType,
     *,
@@ -64,7 +62,7 @@ def reducer(
 
     16-bit floats are joined as float32, and rounded once at the end.
     """
-    (dtype,) = row.output_types
+    (dtype,) = sig.output_types
     working = dtype.working
     wide = function.resolve((working, working), (working,) * 3)
     # A leaf that is left out is the identity; if there is none, a flag beside it says so.
@@ -116,7 +114,7 @@ def only_initial(source: DType, dtype: DType, target: DType, initial: DType) -> 
 
 @_remembered
 def left_fold(
-    row: TypeSignature,
+    sig: TypeSignature,
     source: DType,
     target: DType,
     *,
@@ -124,18 +122,18 @@ def left_fold(
     masked: bool = False,
 ) -> LeftFold:
     """For any other function. The inputs are x, any mask, and any `initial`."""
-    (dtype,) = row.output_types
+    (dtype,) = sig.output_types
 
     def step(state: Element, first: Value, x: Element, *others: Any) -> Element:
         if not initial:
             with only_where(~first):
-                result: Element = chosen(first, cast(x, dtype), row.compute(state, x)[0])
+                result: Element = chosen(first, cast(x, dtype), sig.compute(state, x)[0])
             return result
         state = chosen(first, cast(others[-1], dtype), state)
         with only_where(others[0] if masked else constant(True, BOOL)):
-            result = row.compute(state, x)[0]
+            result = sig.compute(state, x)[0]
         return chosen(others[0], result, state) if masked else result
 
     inputs = [source, *[BOOL] * masked, *([initial] if initial else [])]
     made = LeftFold.of(dtype, inputs, step, lambda state: cast(state, target))
-    return replace(made, origin=row)
+    return replace(made, origin=sig)

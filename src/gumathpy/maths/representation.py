@@ -74,7 +74,7 @@ def _promote_apart(types: Types) -> Types:
     """An exponent is not promoted to the type of the float that it scales."""
     x, n = types
     if x is WEAK_INT and n.kind in "iu" and n is not WEAK_INT:
-        return FLOAT16, n  # NumPy's choice: the narrowest row that takes a Python int
+        return FLOAT16, n  # NumPy's choice: the narrowest signature that takes a Python int
     return WEAK_DEFAULTS.get(x, x), INT32 if n is WEAK_INT else n
 
 

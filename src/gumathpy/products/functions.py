@@ -53,7 +53,7 @@ class _Product(Gufunc):
         return core_call(self, sources, targets, options._replace(order=order))
 
     def _bind(self, binding: Binding) -> Kernel:
-        conjugates = self._conjugates and binding.row.output_types[0].kind == "c"
+        conjugates = self._conjugates and binding.sig.output_types[0].kind == "c"
         return product_kernel(binding, *self._stacks(binding), conjugates=conjugates)
 
     def _stacks(self, binding: Binding) -> list[Form]:

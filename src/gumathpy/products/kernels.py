@@ -36,7 +36,7 @@ def _blended(product: Any, alpha: Any, beta: Any, old: Any) -> Any:
 
 def product_kernel(binding: Binding, a: Form, b: Form, c: Form, *, conjugates: bool) -> Kernel:
     """c = a @ b, rounded to the row's type and then cast to c's."""
-    (dtype,) = binding.row.output_types
+    (dtype,) = binding.sig.output_types
     multiplier = _Multiplier(binding, a, b, conjugates=conjugates)
     if c.dtype is dtype and multiplier.can_write(c):
         return multiplier.kernel(c)
@@ -81,7 +81,7 @@ class _Multiplier:
     """Multiplies two stacks in the call's type, into arrays of that type or its working type."""
 
     def __init__(self, binding: Binding, a: Form, b: Form, *, conjugates: bool = False) -> None:
-        device, (dtype,) = binding.device, binding.row.output_types
+        device, (dtype,) = binding.device, binding.sig.output_types
         extents = (*a.shape[-2:], *b.shape[-2:])
         self._blas = blas_for(device, dtype, extents, reproducible=binding.reproducible)
         self._device, self._dtype = device, dtype

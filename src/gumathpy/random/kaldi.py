@@ -61,7 +61,7 @@ def _stepping(name: str, body: Callable[..., Words]) -> Ufunc:
     signatures = [
         TypeSignature((UINT32,) * 4, (t, *(UINT32,) * 4), partial(body, t)) for t in _TYPES
     ]
-    return Ufunc(Function(name, "", nin=4, nout=5, rows=signatures))
+    return Ufunc(Function(name, "", nin=4, nout=5, signatures=signatures))
 
 
 _RAND, _GAUSS_RAND = _stepping("rand", _rand), _stepping("gauss_rand", _gauss_rand)

@@ -60,7 +60,7 @@ philox4x32 = Ufunc(
         "counter c and the key k.",
         nin=6,
         nout=4,
-        rows=[TypeSignature((UINT32,) * 6, (UINT32,) * 4, philox)],
+        signatures=[TypeSignature((UINT32,) * 6, (UINT32,) * 4, philox)],
         promote=_ints_as_words,
     )
 )

@@ -42,20 +42,20 @@ def elementwise_call(
     output: the form of its `out=`, or None. `expand` makes the sources from a user's operands."""
     inputs, masks = sources[: function.nin], sources[function.nin :]
     given = [form for form in targets if form]
-    row = function.resolve(tuple(form.dtype for form in inputs), options.fixed, options.casting)
+    sig = function.resolve(tuple(form.dtype for form in inputs), options.fixed, options.casting)
     for mask in masks:
         check_mask(function.name, mask)
-    check_outputs(function.name, row, targets, options.casting)
+    check_outputs(function.name, sig, targets, options.casting)
     shape = _result_shape(function.name, sources, given)
     device, operands = device_for(function.name, sources, given), [*sources, *given]
     order = _result_order(options.order, operands, len(shape))
     results, wrappers = zip(
         *(
             (form, None) if form else wrap_result(new_form(device.name, t, shape, order), operands)
-            for form, t in zip(targets, row.output_types)
+            for form, t in zip(targets, sig.output_types)
         )
     )
-    packers, forms = zip(*(_packed(function, row, i, form) for i, form in enumerate(sources)))
+    packers, forms = zip(*(_packed(function, sig, i, form) for i, form in enumerate(sources)))
     # Under a mask, an `out=` is an input too: where the mask is false it is written back.
     kept = tuple(i for i, form in enumerate(targets) if form and masks)
     forms += tuple(results[i] for i in kept)
@@ -65,11 +65,11 @@ def elementwise_call(
 
     def facts() -> dict[str, Any]:
         strides = [form.strides_for(len(shape)) for form in (*forms, *results)]
-        return {"signature": row, "layout": elementwise_layout(shape, strides)}
+        return {"signature": sig, "layout": elementwise_layout(shape, strides)}
 
     types = (tuple(form.dtype for form in side) for side in (forms, results))
     return Call(
-        _map(function.name, row, *types, kept),
+        _map(function.name, sig, *types, kept),
         device,
         forms,
         results,
@@ -81,28 +81,28 @@ def elementwise_call(
 
 
 def _packed(
-    function: Function, row: TypeSignature, position: int, form: Form
+    function: Function, sig: TypeSignature, position: int, form: Form
 ) -> tuple[Conversion | None, Form]:
     """How to make a Python scalar into bytes of the signature's type, and the form of those."""
     if form.dtype not in WEAK_DEFAULTS:
         return None, form
     check = function.check_scalar
-    dtype = row.input_types[position] if position < function.nin else BOOL
+    dtype = sig.input_types[position] if position < function.nin else BOOL
     pack = packer(form.dtype, dtype)
 
     def check_and_pack(value: Any) -> bytes:
         assert check is not None
-        check(row, position, value)
+        check(sig, position, value)
         return pack(value)
 
     return check_and_pack if check else pack, shared_form(IMMEDIATE, dtype, (), ())
 
 
 def check_outputs(
-    name: str, row: TypeSignature, targets: Sequence[Form | None], casting: Casting
+    name: str, sig: TypeSignature, targets: Sequence[Form | None], casting: Casting
 ) -> None:
     """Refuse an `out=` that the signature's result may not be cast to."""
-    for position, (dtype, target) in enumerate(zip(row.output_types, targets)):
+    for position, (dtype, target) in enumerate(zip(sig.output_types, targets)):
         if target and not can_cast(dtype, target.dtype, casting):
             raise TypeError(
                 f"{name}: cannot cast output {position} from {dtype} to {target.dtype} "
@@ -142,15 +142,15 @@ def _result_order(order: str, operands: Sequence[Form], ndim: int) -> Sequence[i
 
 @lru_cache(maxsize=4096)
 def _map(
-    name: str, row: TypeSignature, sources: Types, targets: Types, kept: tuple[int, ...]
+    name: str, sig: TypeSignature, sources: Types, targets: Types, kept: tuple[int, ...]
 ) -> Map:
     """The signature with its casts. Under a mask, outputs in `kept` keep their values; others get
     0."""
-    count = len(row.input_types)
+    count = len(sig.input_types)
 
     def body(*elements: Element) -> list[Element]:
         def computed() -> list[Element]:
-            return [cast(y, dtype) for y, dtype in zip(row.compute(*elements[:count]), targets)]
+            return [cast(y, dtype) for y, dtype in zip(sig.compute(*elements[:count]), targets)]
 
         if len(elements) == count:
             return computed()
@@ -161,4 +161,4 @@ def _map(
         others = [old.get(i, cast(constant(0, BOOL), dtype)) for i, dtype in enumerate(targets)]
         return list(select(mask, tuple(results), tuple(others)))
 
-    return Map(name, body, sources, targets, origin=(row, kept))
+    return Map(name, body, sources, targets, origin=(sig, kept))

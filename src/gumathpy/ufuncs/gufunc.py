@@ -27,7 +27,7 @@ from .ufunc import Ufunc
 class Binding(NamedTuple):
     """One call, as far as it is known without addresses and values."""
 
-    row: TypeSignature
+    sig: TypeSignature
     device: Device
     fit: Fit
     forms: Sequence[Form]
@@ -58,15 +58,15 @@ class Gufunc(Ufunc):
         return {}
 
     def _operation(
-        self, row: TypeSignature, fit: Fit, sources: Sequence[Form]
+        self, sig: TypeSignature, fit: Fit, sources: Sequence[Form]
     ) -> tuple[Operation, Sequence[Form], Callable[[Sequence[Any]], list[Any]] | None]:
         """A call's operation, the forms of its inputs, and what makes those from the operands."""
         reproducible = is_reproducible()
 
         def bind(device: Device, forms: Sequence[Form]) -> Kernel:
-            return self._bind(Binding(row, device, fit, forms, reproducible))
+            return self._bind(Binding(sig, device, fit, forms, reproducible))
 
-        return CallOut(self.__name__, bind, self._updates, origin=(self, row, fit)), sources, None
+        return CallOut(self.__name__, bind, self._updates, origin=(self, sig, fit)), sources, None
 
     def _resolve(
         self, sources: Sequence[Form], options: Options, sizes: Mapping[str, int]
@@ -111,17 +111,17 @@ def core_call(
     name, cores, nin = owner.__name__, owner._cores, len(sources)
     placement = options.placement or Placement.read(name, cores, None, None, False)
     fit = Fit.of(name, cores, placement, [*sources, *targets], output_sizes or owner._output_sizes)
-    row = owner._resolve(sources, options, fit.sizes)
-    check_outputs(name, row, targets, options.casting)
+    sig = owner._resolve(sources, options, fit.sizes)
+    check_outputs(name, sig, targets, options.casting)
     given = [form for form in targets if form]
     device, made = device_for(name, sources, given), []
-    for position, (target, dtype) in enumerate(zip(targets, row.output_types), nin):
+    for position, (target, dtype) in enumerate(zip(targets, sig.output_types), nin):
         shape = fit.shape(position)
         check_out_shape(name, target, shape)
         form = new_form(device.name, dtype, shape, _order(options.order, shape, sources))
         made.append((target, None) if target else wrap_result(form, [*sources, *given]))
     results, wrappers = zip(*made)
-    op, forms, expand = owner._operation(row, fit, sources)
+    op, forms, expand = owner._operation(sig, fit, sources)
     return Call(
         op,
         device,
@@ -129,7 +129,7 @@ def core_call(
         results,
         arrange=(lambda operands, outputs: expand(operands)) if expand else None,
         present=wrappers,
-        facts=lambda: {"signature": row, "layout": f"loop {fit.loop}, core {dict(fit.sizes)}"},
+        facts=lambda: {"signature": sig, "layout": f"loop {fit.loop}, core {dict(fit.sizes)}"},
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import Casting, DType, as_dtype, can_cast, check_casting
-from ..maths.reducers import reduction_row
+from ..maths.reducers import reduction_signature
 from ..scalars import WEAK_TYPES
 from ..typetable import Function
 from .keywords import fixed_types
@@ -52,16 +52,16 @@ def resolve_dtypes(
     if reduction:
         if len(types) != 3 or nin != 2 or types[1] is None or types[2] is not None:
             raise TypeError(f"{name}: a reduction's dtypes are (out or None, array, None)")
-        row = reduction_row(function, types[1], fixed[0] if fixed else None, types[0])
-        function.check_cast(1, types[1], row.input_types[1], casting)
+        sig = reduction_signature(function, types[1], fixed[0] if fixed else None, types[0])
+        function.check_cast(1, types[1], sig.input_types[1], casting)
     else:
         if len(inputs := tuple(filter(None, types[:nin]))) < nin:
             raise TypeError(f"{name}: only an output's dtype may be None")
-        row = function.resolve(inputs, fixed, casting)
-    for made, target in zip(row.output_types, types[nin:]):
+        sig = function.resolve(inputs, fixed, casting)
+    for made, target in zip(sig.output_types, types[nin:]):
         if target and not can_cast(made, target, casting):
             raise TypeError(f"{name}: cannot cast {made} to {target} with casting={casting!r}")
-    return row.inputs + row.outputs
+    return sig.inputs + sig.outputs
 
 
 def _read(name: str, spec: Any) -> DType | None:

@@ -145,8 +145,8 @@ class Methods:
     ) -> Any:
         """Reduce from each of `indices` up to the next, or to the end, along `axis`."""
         name, operand, (number,) = _start(self._function, "reduceat", array, axis)
-        out, row, target = _types(self._function, name, operand, dtype, out)
-        worker = _worker(self._function, row, operand[1].dtype, target)
+        out, sig, target = _types(self._function, name, operand, dtype, out)
+        worker = _worker(self._function, sig, operand[1].dtype, target)
         return reduce_segments(name, worker, operand, indices, number, out)
 
     @_deferring(2)
@@ -180,10 +180,10 @@ class Methods:
         array = as_operand(a)
         others = [] if b is None else [_read_update(name, b, array[1].dtype)]
         types = tuple(form.dtype for _, form in (array, *others))
-        row = function.resolve(types, casting="unsafe")
+        sig = function.resolve(types, casting="unsafe")
         if function.check_scalar and type(b) in WEAK_TYPES:
-            function.check_scalar(row, 1, b)
-        scatter.update(function, row, array, indices, others[0] if others else scatter.NO_VALUE)
+            function.check_scalar(sig, 1, b)
+        scatter.update(function, sig, array, indices, others[0] if others else scatter.NO_VALUE)
 
 
 def reduce(
@@ -205,8 +205,8 @@ def reduce(
     if (result := repeated(key, array)) is not None:
         return result
     name, operand, axes = _start(function, "reduce", array, axis)
-    out, row, target = _types(function, name, operand, dtype, out)
-    form, (own,) = operand[1], row.output_types
+    out, sig, target = _types(function, name, operand, dtype, out)
+    form, (own,) = operand[1], sig.output_types
     if len(axes) > 1 and not function.associative:
         raise ValueError(f"{name}: the function is not associative, so it takes at most one axis")
     masks, first = read_mask(name, where), _read_initial(name, function, initial, own)
@@ -222,7 +222,7 @@ def reduce(
     if empty:
         worker, masks = reducers.only_initial(form.dtype, own, target, first[0][1].dtype), []
     else:
-        worker = _worker(function, row, form.dtype, target, skips_nan=skips_nan, **options)
+        worker = _worker(function, sig, form.dtype, target, skips_nan=skips_nan, **options)
     return run(
         Work(name, worker, axes, bool(keepdims), resizes=True), [operand, *masks, *first], out, key
     )
@@ -237,8 +237,8 @@ def accumulate(
     if (result := repeated(key, array)) is not None:
         return result
     name, operand, axes = _start(function, "accumulate", array, axis)
-    out, row, target = _types(function, name, operand, dtype, out)
-    worker = _worker(function, row, operand[1].dtype, target, skips_nan=skips_nan)
+    out, sig, target = _types(function, name, operand, dtype, out)
+    worker = _worker(function, sig, operand[1].dtype, target, skips_nan=skips_nan)
     return run(Work(name, worker, axes, scans=True), [operand], out, key)
 
 
@@ -276,16 +276,16 @@ def _types(
         None if dtype is None else requested_dtype(dtype),
         target.dtype if target else None,
     )
-    row = reducers.reduction_row(function, operand[1].dtype, wanted, stored)
-    return out, row, stored or row.output_types[0]
+    sig = reducers.reduction_signature(function, operand[1].dtype, wanted, stored)
+    return out, sig, stored or sig.output_types[0]
 
 
 def _worker(
-    function: Function, row: TypeSignature, *types: DType, skips_nan: bool = False, **options: Any
+    function: Function, sig: TypeSignature, *types: DType, skips_nan: bool = False, **options: Any
 ) -> Reducer | LeftFold:
     if function.associative:
-        return reducers.reducer(function, row, *types, skips_nan=skips_nan, **options)
-    return reducers.left_fold(row, *types, **options)
+        return reducers.reducer(function, sig, *types, skips_nan=skips_nan, **options)
+    return reducers.left_fold(sig, *types, **options)
 
 
 def _read_update(name: str, value: Any, target: DType) -> Operand:

@@ -33,10 +33,10 @@ def assign(target: Wrapper, key: Any, values: Wrapper) -> None:
 
 
 def update(
-    function: Function, row: TypeSignature, target: Operand, key: Any, values: Operand
+    function: Function, sig: TypeSignature, target: Operand, key: Any, values: Operand
 ) -> None:
     """`function.at`."""
-    scatter = _updating(function, row, target[1].dtype, values[1].dtype)
+    scatter = _updating(function, sig, target[1].dtype, values[1].dtype)
     _scatter(function, scatter, target, key, values)
 
 
@@ -152,14 +152,14 @@ def _assigning(dtype: DType) -> Scatter:
 
 
 @lru_cache(maxsize=1024)
-def _updating(function: Function, row: TypeSignature, target: DType, other: DType) -> Scatter:
+def _updating(function: Function, sig: TypeSignature, target: DType, other: DType) -> Scatter:
     def body(*operands: Element) -> list[Element]:
-        return [cast(row.compute(*operands[: function.nin])[0], target)]
+        return [cast(sig.compute(*operands[: function.nin])[0], target)]
 
-    (result,), duplicates = row.output_types, Duplicates.IN_ORDER
+    (result,), duplicates = sig.output_types, Duplicates.IN_ORDER
     if function in (TABLE["add"], TABLE["subtract"]) and target.is_integer and result.is_integer:
         duplicates = Duplicates.ADD
     elif result is target and target.kind in function.any_order:
         is_lattice = function.keeps or function in (TABLE["bitwise_and"], TABLE["bitwise_or"])
         duplicates = Duplicates.IDEMPOTENT if is_lattice else duplicates
-    return Scatter(trace(body, [target, other]), duplicates, (function, row))
+    return Scatter(trace(body, [target, other]), duplicates, (function, sig))

@@ -95,14 +95,14 @@ class Ufunc(Methods):
     @property
     def signatures(self) -> tuple[TypeSignature, ...]:
         """The signatures of the type table, each with its `inputs` and `outputs`."""
-        return tuple(self._function.sorted_rows())
+        return tuple(self._function.sorted_signatures())
 
     @property
     def types(self) -> list[str]:
         """The signatures in NumPy's notation, such as "ff->f"."""
         return [
-            "->".join("".join(dtype.char for dtype in side) for side in (row.inputs, row.outputs))
-            for row in self.signatures
+            "->".join("".join(dtype.char for dtype in side) for side in (sig.inputs, sig.outputs))
+            for sig in self.signatures
         ]
 
     @property

@@ -37,8 +37,8 @@ def special_in_float64(
 ) -> Callable[[Body], Body]:
     """Declare a function that sums a series, or magnifies its errors too much for float32.
 
-    The body gets float64 whatever the row, and `ulp` is the bound in that type. Narrower results
-    are rounded from it.
+    The body gets float64 whatever the signature, and `ulp` is the bound in that type. Narrower
+    results are rounded from it.
     """
 
     def declare(body: Body) -> Body:
@@ -56,5 +56,5 @@ def special_in_float64(
 
 
 def rename(built_in: str, name: str) -> None:
-    """Enter the rows of a built-in function under SciPy's name for it."""
+    """Enter the signatures of a built-in function under SciPy's name for it."""
     SPECIAL[name] = dataclasses.replace(TABLE[built_in], name=name, aliases=(), promote=_promote)

@@ -10,30 +10,30 @@ import numpy as np
 from ..dtypes import WEAK_DEFAULTS, DType, as_dtype, can_cast
 from ..typetable import Function, Types, strengthen
 
-RowTypes = tuple[Types, Types]
+SignatureTypes = tuple[Types, Types]
 
 _NOTATION = '"float32, float32 -> float32", "ff->f" or a pair (inputs, outputs) of dtypes'
 
 
-def read_rows(types: Any) -> list[RowTypes]:
+def read_signatures(types: Any) -> list[SignatureTypes]:
     """The argument `types` of `register`."""
     if isinstance(types, str):
         types = [types]
     if not isinstance(types, list | tuple) or not types:
         raise TypeError(f"types= is a list of signatures, each like {_NOTATION}; got {types!r}")
-    rows = [_read_row(row) for row in types]
-    if len(set(rows)) < len(rows):
+    signatures = [_read_signature(sig) for sig in types]
+    if len(set(signatures)) < len(signatures):
         raise ValueError(f"types= has a signature twice: {types!r}")
-    return rows
+    return signatures
 
 
-def _read_row(row: Any) -> RowTypes:
-    sides = row.split("->") if isinstance(row, str) else row
+def _read_signature(sig: Any) -> SignatureTypes:
+    sides = sig.split("->") if isinstance(sig, str) else sig
     if isinstance(sides, list | tuple) and len(sides) == 2:
         inputs, outputs = map(_read_side, sides)
         if inputs and outputs:
             return inputs, outputs
-    raise ValueError(f"a signature of types= looks like {_NOTATION}; got {row!r}")
+    raise ValueError(f"a signature of types= looks like {_NOTATION}; got {sig!r}")
 
 
 def _read_side(side: Any) -> Types:
@@ -53,13 +53,13 @@ def promote(function: Function, types: Types) -> Types:
 
     With the signature "float32, int64 -> float32", the 3 of `f(x, 3)` must not become a float32.
     """
-    usual, rows = strengthen(types), [row.input_types for row in function.rows]
-    if usual == types or usual in rows:
+    usual, signatures = strengthen(types), [sig.input_types for sig in function.signatures]
+    if usual == types or usual in signatures:
         return usual
-    fitting = [row for row in rows if all(map(_fits, types, row))]
-    is_taken = any(all(map(can_cast, usual, row)) for row in rows)
+    fitting = [sig for sig in signatures if all(map(_fits, types, sig))]
+    is_taken = any(all(map(can_cast, usual, sig)) for sig in signatures)
     if fitting and not (is_taken and all(dtype in WEAK_DEFAULTS for dtype in types)):
-        return min(fitting, key=lambda row: [(t.kind == "c", t.kind == "f", -t.bits) for t in row])
+        return min(fitting, key=lambda sig: [(t.kind == "c", t.kind == "f", -t.bits) for t in sig])
     return usual if is_taken else types
 
 
