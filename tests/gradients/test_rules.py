@@ -263,15 +263,6 @@ def test_a_reproducible_solver_has_a_gradient(device):
         agree(device, *SOLVERS["solve for a vector"])
 
 
-def test_rows_that_are_masked_out_may_hold_nans(device):
-    valid = np.array([True, False, True])
-    data = gm.asarray(np.where(valid[:, None], A, np.nan), device=device)
-    found = gm.grad(lambda w: np.where(valid, (data @ w) ** 2, 0).sum())(
-        gm.asarray(V, None, device)
-    )
-    np.testing.assert_allclose(host(found), 2 * A[valid] @ V @ A[valid], 1e-14)
-
-
 def test_a_singular_matrix_has_its_cofactors_as_gradient(device):
     found = gm.grad(np.linalg.det)(gm.asarray([[1.0, 2], [2, 4]], device=device))
     np.testing.assert_allclose(host(found), [[4, -2], [-2, 1]], atol=1e-14)

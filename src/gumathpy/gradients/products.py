@@ -11,6 +11,7 @@ import numpy as np
 from ..plan.operations import CallOut
 from ..products.functions import _Product
 from .cotangents import summed_to
+from .guarded import product
 from .steps import Rule, Step, as_type, times, widened
 
 
@@ -59,7 +60,7 @@ def _by_right(a: Any, g: Any, shape: tuple[int, ...], *, flips: bool = False) ->
     """The cotangent of b in a @ b, or with `flips` its transpose.
 
     If a whole stack shares one b, the sum over the stack is part of the product. With a vector,
-    memory sets the pace, so it costs little to keep a NaN from what is multiplied by 0.
+    memory sets the pace, and a sum fuses with what is around it.
     """
     if g.ndim > 2 and math.prod(shape[:-2]) == 1 and a.shape[:-2] == g.shape[:-2]:
         a, g = (x.reshape(math.prod(x.shape[:-1]), x.shape[-1]) for x in (a, g))
@@ -70,4 +71,4 @@ def _by_right(a: Any, g: Any, shape: tuple[int, ...], *, flips: bool = False) ->
         return times(widened(left), widened(right.mT)).sum(-1, keepdims=True)
     if left.shape[-2] == 1:
         return times(widened(left.mT), widened(right)).sum(-2, keepdims=True)
-    return left @ right
+    return product(left, right)

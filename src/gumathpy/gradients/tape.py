@@ -26,12 +26,11 @@ from .residuals import Residuals, frozen, operands
 from .steps import NoDerivative, Rule, Step, copied
 
 Pull = Callable[..., Sequence[Any]]
+Pairs = list[tuple[Any, Any]]
 
 CALL_RULES: list[Callable[[Any], Rule | None]] = []
 """Each gives the rule for an operation, or None if that is not of its kind."""
-ROUTINE_RULES: dict[Any, Callable[..., Sequence[tuple[Any, Any]]]] = {}
-"""By `as_step`'s key. From the result's cotangent, the result and the arguments, to pairs of an
-argument and its cotangent."""
+_ROUTINE_RULES: dict[Any, Callable[..., Pairs]] = {}
 
 NEW, OVERWRITTEN, UPDATED = "new", "overwritten", "updated"
 
@@ -43,6 +42,15 @@ class Entry(NamedTuple):
     outputs: Sequence[tuple[Place, str] | None]
     location: Location
     is_reproducible: bool
+
+
+def rule_for(key: Any) -> Callable[[Callable[..., Pairs]], Callable[..., Pairs]]:
+    """Enters the rule for `as_step`'s key.
+
+    It takes the result's cotangent, the result and the arguments. It gives pairs of an argument and
+    its cotangent.
+    """
+    return partial(_ROUTINE_RULES.setdefault, key)
 
 
 @contextmanager
@@ -180,10 +188,10 @@ class Tape:
             oddity = _oddity(places, [x._form for x in made])
             name = getattr(key, "__name__", key)
             pull = refusing(f"{name} of {oddity}" if oddity else name)
-            if key in ROUTINE_RULES and not oddity:
+            if key in _ROUTINE_RULES and not oddity:
                 shapes = mapped(lambda x: None, (arguments, keywords, result))
                 saved = self.residuals.keep([frozen(x) for x in (*given, *returned)])
-                pull = partial(_by_routine_rule, ROUTINE_RULES[key], shapes, saved)
+                pull = partial(_by_routine_rule, _ROUTINE_RULES[key], shapes, saved)
             outputs = [
                 self.output(x, NEW, x._form.dtype.kind in ("iufc" if oddity else "fc"))
                 for x in arrays_among(returned)

@@ -1,0 +1,74 @@
+"""The matrix product in which zero times anything is zero, as it is for `times`.
+
+BLAS makes the product. An element in which zero met an infinity or a NaN comes out as NaN, so only
+NaNs are summed again. The test for them is a map, which fuses with what uses the product.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from ..array import asarray
+from ..dtypes import BOOL, FLOAT64, INT64, DType
+from ..expr import Element, Value, cast_real, constant, fma, load, rare, select
+from ..expr.effects import enabled, repeat
+from ..expr.graph import Trips
+from ..graph.call import mapping
+from ..graph.scopes import as_step
+from ..plan.form import IMMEDIATE, Form, shared_form
+from ..plan.operations import Map
+from ..ufuncs.gather import WORD, word
+from .tape import Pairs, rule_for
+
+
+def product(a: Any, b: Any) -> Any:
+    """`a @ b`, for stacks of matrices. Terms that have a factor of zero are left out."""
+    return as_step(product, _product, a, b)
+
+
+@rule_for(product)
+def _pull(g: Any, y: Any, a: Any, b: Any) -> Pairs:
+    return [(a, product(g, b.mT)), (b, product(a.mT, g))]
+
+
+def _product(a: Any, b: Any) -> Any:
+    y = a @ b
+    if not (y.size and a.shape[-1]):
+        return y
+    a, b = asarray(a, device=y.device), asarray(b, device=y.device)
+    rows, columns = a._form, b._form
+    op = _summing_again(y._form.dtype, rows.dtype, columns.dtype)
+    words = map(word, (a.shape[-1], rows.strides[-1], columns.strides[-2]))
+    forms = y._form, _starts(rows, -1), _starts(columns, -2), WORD, WORD, WORD
+    return mapping(op, [y, a, b, *words], forms)
+
+
+def _starts(form: Form, axis: int) -> Form:
+    """The addresses at which the lines along `axis` start."""
+    shape = list(form.shape)
+    shape[axis] = 1
+    return shared_form(IMMEDIATE, INT64, tuple(shape), form.strides, 0, None, False, True)
+
+
+@cache
+def _summing_again(dtype: DType, *factors: DType) -> Map:
+    """It takes the element, its row's address and its column's, their length and their strides."""
+
+    def body(y: Value, row: Value, column: Value, length: Value, *strides: Value) -> list[Element]:
+        def step(token: Value, state: Sequence[Any]) -> tuple[Value, Value, list[Element]]:
+            k, total = state
+            u, v = (
+                cast_real(load(start + k * stride, enabled(), own, aligned=False), FLOAT64)  # type: ignore[arg-type]
+                for start, stride, own in zip((row, column), strides, factors)
+            )
+            total = select((u == 0) | (v == 0), total, fma(u, v, total))
+            return token, (k + 1 < length) & (total == total), [k + 1, total]
+
+        wide = cast_real(y, dtype.working)
+        start = [constant(0, INT64), constant(0, FLOAT64)]
+        _, (_, total) = repeat(constant(False, BOOL), wide != wide, start, step, Trips())
+        return [rare(wide != wide, cast_real(total, dtype), y)]
+
+    return Map("product", body, (dtype, *[INT64] * 5), (dtype,))
