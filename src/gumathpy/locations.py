@@ -5,10 +5,8 @@ from __future__ import annotations
 import linecache
 import sys
 import traceback
-from itertools import chain
+from functools import lru_cache
 from typing import NamedTuple
-
-_LIBRARIES = ("gumathpy", "numpy", "contextlib")
 
 
 class Location(NamedTuple):
@@ -27,10 +25,16 @@ class Location(NamedTuple):
 
 def caller(error: BaseException | None = None) -> Location:
     """The innermost line that is not in gumathpy or NumPy: now, or when `error` was raised."""
-    frames = traceback.walk_stack(sys._getframe(1))
     if error is not None:
-        frames = chain(reversed(list(traceback.walk_tb(error.__traceback__))), frames)
-    for frame, line in frames:  # noqa: B007
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
-            break
-    return Location(frame.f_code.co_filename, line, frame.f_code.co_name)
+        for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+            if not _is_library(frame.f_globals.get("__name__")):
+                return Location(frame.f_code.co_filename, line, frame.f_code.co_name)
+    frame = sys._getframe(1)
+    while _is_library(frame.f_globals.get("__name__")) and frame.f_back:
+        frame = frame.f_back
+    return Location(frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name)
+
+
+@lru_cache(maxsize=1024)
+def _is_library(module: str | None) -> bool:
+    return str(module).partition(".")[0] in ("gumathpy", "numpy", "contextlib")

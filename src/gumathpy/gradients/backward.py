@@ -23,7 +23,9 @@ def backward(
         if place and g is not None:
             if place.form.dtype is not place.variable.form.dtype:
                 raise NoDerivative("complex numbers, or a view in another dtype")
-            sums.setdefault(place.variable, Cotangent(place.variable)).add(place, g)
+            if place.variable not in sums:
+                sums[place.variable] = Cotangent(place.variable)
+            sums[place.variable].add(place, g)
 
     def taken(place: Place, kind: str) -> Any:
         if (total := sums.get(place.variable)) is None:

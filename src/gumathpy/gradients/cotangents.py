@@ -80,7 +80,8 @@ class Cotangent:
         if form.repeats:
             once = tuple(n if step else 1 for n, step in zip(form.shape, form.strides))
             g, place = summed_to(g, once), _restrided(place, once, form.strides)
-        g = g.astype(form.dtype.numpy, copy=False).to_device(form.device)
+        if g._form.dtype is not form.dtype or g._form.device != form.device:
+            g = g.astype(form.dtype.numpy, copy=False).to_device(form.device)
         if place.is_whole:
             g = _rearranged(g, place.form, self._form)
             self._total, self._is_own = g if self._total is None else self._total + g, False

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..encoding import encode
 from ..graph.wrapper import new_form
 from ..plan.form import IMMEDIATE, shared_form
 from ..random import distributions
 from ..random.filling import Filling
-from .steps import Rule, Step, run, times, widened
+from .steps import Rule, Step, encoded, run, times, widened
 
 _FIRST = 4
 """The parameters come after the key, the position and the index."""
@@ -45,7 +44,7 @@ def _standard(step: Step, outputs: Sequence[Any]) -> Any:
     """The same draw, with a last parameter of 1 and any other 0."""
     types = [form.dtype for form in step.sources[_FIRST:]]
     values = [*[0] * (len(types) - 1), 1]
-    raws = [encode(x, t).to_bytes(t.itemsize, "little") for x, t in zip(values, types)]
+    raws = [encoded(x, t) for x, t in zip(values, types)]
     forms = (*step.sources[:_FIRST], *(shared_form(IMMEDIATE, t, (), ()) for t in types))
     target = step.targets[0]
     dense = new_form(target.device, target.dtype, target.shape)

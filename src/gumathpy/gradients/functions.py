@@ -17,11 +17,11 @@ from ..fused.scope import as_one
 from ..graph.scopes import thread
 from ..graph.wrapper import Wrapper, arrays_among
 from ..interop.pytorch import is_tensor
-from ..nests import leaves, mapped, refilled
+from ..nests import leaves, mapped
 from ..plan.form import Form
 from . import rules  # noqa: F401
 from .backward import backward
-from .steps import stopping
+from .steps import constant, encoded, stopping
 from .tape import Tape, listening
 
 Function = Callable[..., Any]
@@ -41,8 +41,8 @@ class Pass:
         arguments, tape = list(given.arguments), Tape()
         arrays = arrays_among(leaves((arguments, given.keywords)))
         self._device = next((x._form.device for x in arrays), None) or default_device_name(False)
-        self._nest = mapped(_blank, [arguments[i] for i in positions])
-        primals = [x for x in leaves([arguments[i] for i in positions]) if x is not None]
+        varied = [arguments[i] for i in positions]
+        self._nest, primals = mapped(_blank, varied), [x for x in leaves(varied) if x is not None]
         pairs = [tape.watched(self._primal(name, x)) for x in primals]
         self._inputs = [place for _, place in pairs]
         for position, x in zip(positions, _filled(self._nest, [x for x, _ in pairs])):
@@ -92,7 +92,7 @@ def _blank(x: Any) -> Any:
 def _filled(nest: Any, values: Sequence[Any]) -> Any:
     """As in JAX, None is a nest with nothing in it."""
     remaining = iter(values)
-    return refilled(nest, [None if x is None else next(remaining) for x in leaves(nest)])
+    return mapped(lambda x: x and next(remaining), nest)
 
 
 def _own(g: Any, form: Form, taken: set[Any]) -> Array:
@@ -138,7 +138,8 @@ def _value_and_grad(
             f"{name} needs a function that returns one real float; got {_described(value)}. "
             "Sum it, or use gumathpy.vjp"
         )
-    parts = forward.pullback([np.ones_like(value) if is_array else None], once=True)
+    seed = constant(encoded(1, value._form.dtype), value._form, value.device) if is_array else None
+    parts = forward.pullback([seed], once=True)
     return value, forward.aux, parts[0] if isinstance(argnums, int) else tuple(parts)
 
 

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from ..array import asarray
 from ..dtypes import BOOL, FLOAT64, INT64, DType
 from ..expr import Element, Value, cast_real, constant, fma, load, rare, select
 from ..expr.effects import enabled, repeat
@@ -37,11 +36,10 @@ def _product(a: Any, b: Any) -> Any:
     y = a @ b
     if not (y.size and a.shape[-1]):
         return y
-    a, b = asarray(a, device=y.device), asarray(b, device=y.device)
-    rows, columns = a._form, b._form
-    op = _summing_again(y._form.dtype, rows.dtype, columns.dtype)
-    words = map(word, (a.shape[-1], rows.strides[-1], columns.strides[-2]))
-    forms = y._form, _starts(rows, -1), _starts(columns, -2), WORD, WORD, WORD
+    a, b = (x if x._form.device == y.device else x.to_device(y.device) for x in (a, b))
+    op = _summing_again(y._form.dtype, a._form.dtype, b._form.dtype)
+    words = map(word, (a.shape[-1], a.strides[-1], b.strides[-2]))
+    forms = y._form, _starts(a._form, -1), _starts(b._form, -2), WORD, WORD, WORD
     return mapping(op, [y, a, b, *words], forms)
 
 
@@ -59,16 +57,17 @@ def _summing_again(dtype: DType, *factors: DType) -> Map:
     def body(y: Value, row: Value, column: Value, length: Value, *strides: Value) -> list[Element]:
         def step(token: Value, state: Sequence[Any]) -> tuple[Value, Value, list[Element]]:
             k, total = state
-            u, v = (
-                cast_real(load(start + k * stride, enabled(), own, aligned=False), FLOAT64)  # type: ignore[arg-type]
+            terms: list[Any] = [
+                load(start + k * stride, enabled(), own, aligned=False)
                 for start, stride, own in zip((row, column), strides, factors)
-            )
+            ]
+            u, v = (cast_real(x, FLOAT64) for x in terms)
             total = select((u == 0) | (v == 0), total, fma(u, v, total))
             return token, (k + 1 < length) & (total == total), [k + 1, total]
 
         wide = cast_real(y, dtype.working)
         start = [constant(0, INT64), constant(0, FLOAT64)]
-        _, (_, total) = repeat(constant(False, BOOL), wide != wide, start, step, Trips())
+        total: Any = repeat(constant(False, BOOL), wide != wide, start, step, Trips())[1][1]
         return [rare(wide != wide, cast_real(total, dtype), y)]
 
     return Map("product", body, (dtype, *[INT64] * 5), (dtype,))

@@ -14,7 +14,6 @@ import numpy as np
 from numpy import linalg
 
 from ..array import asarray
-from ..graph.wrapper import arrays_among
 from ..nests import leaves
 from .backward import through
 from .guarded import product
@@ -39,9 +38,8 @@ def _of_matrices(function: Any) -> Callable[[Pull], Pull]:
     def enter(pull: Pull) -> Pull:
         @rule_for(function)
         def rule(g: Any, y: Any, a: Any, *settings: Any, **named: Any) -> Pairs:
-            parts = [
-                (x == 0).all(tuple(range(a.ndim - 2, x.ndim))) for x in arrays_among(leaves(g))
-            ]
+            given = [x for x in leaves(g) if x is not None]
+            parts = [(x == 0).all(tuple(range(a.ndim - 2, x.ndim))) for x in given]
             is_unused = reduce(np.logical_and, parts)[..., None, None]
             return [(a, _unless_unused(pull(g, y, a, *settings, **named), is_unused))]
 
@@ -100,7 +98,8 @@ def _cholesky(g: Any, y: Any, a: Any, *, upper: bool = False) -> Any:
 
 @_of_matrices(linalg.qr)
 def _qr(g: Any, y: Any, a: Any, mode: str = "reduced") -> Any:
-    if mode not in ("reduced", "r") or a.shape[-2] < a.shape[-1]:
+    rows, columns = a.shape[-2:]
+    if rows < columns or mode not in ("reduced", "r", "complete" if rows == columns else "r"):
         raise NoDerivative("qr, unless it is reduced and the matrix is square or tall")
     g, (q, r) = ((None, g), linalg.qr(a)) if mode == "r" else (g, y)
     by_q, by_r = (np.zeros_like(x) if part is None else part for part, x in zip(g, (q, r)))

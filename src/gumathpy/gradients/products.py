@@ -35,18 +35,16 @@ def _pull(step: Step, g: Any) -> Sequence[Any]:
 
     def matrices(x: Any, position: int, dimensions: tuple[str, str]) -> Any:
         axes, core = fit.placement.axes[position], fit.signature.cores[position]
-        x = np.moveaxis(as_type(x, dtype), axes, range(-len(axes), 0))
-        return x.reshape(
-            *x.shape[: x.ndim - len(axes)], *(sized(name, core) for name in dimensions)
-        )
-
-    def sized(name: str, core: tuple[str, ...]) -> int:
-        return int(fit.sizes[name]) if name in core else 1
+        x, last = as_type(x, dtype), tuple(range(-len(axes), 0))
+        x = x if axes == last else np.moveaxis(x, axes, last)
+        sizes = tuple(fit.sizes[name] if name in core else 1 for name in dimensions)
+        return x if len(core) == 2 else x.reshape(x.shape[: x.ndim - len(axes)] + sizes)
 
     def as_given(part: Any, position: int, stack: Any) -> Any:
         axes = fit.placement.axes[position]
-        part = summed_to(part, stack.shape).reshape(stack.shape[:-2] + fit.core_shape(position))
-        return np.moveaxis(part, range(-len(axes), 0), axes)
+        part, last = summed_to(part, stack.shape), tuple(range(-len(axes), 0))
+        part = part if len(axes) == 2 else part.reshape(stack.shape[:-2] + fit.core_shape(position))
+        return part if axes == last else np.moveaxis(part, last, axes)
 
     a, b = matrices(step.operand(0), 0, (n, k)), matrices(step.operand(1), 1, (k, m))
     g = matrices(g, owner.nin, (n, m))

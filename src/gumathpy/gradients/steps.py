@@ -13,6 +13,7 @@ import numpy as np
 from ..array import Array
 from ..backends import get_device
 from ..dtypes import FLOATS, DType
+from ..encoding import encode
 from ..expr import Value, select
 from ..graph.call import Call, mapping
 from ..graph.wrapper import new_form
@@ -129,6 +130,10 @@ def run(
         held = [form.held_by(Array) for form in targets]
         call = remember(key, Call(op, get_device(targets[0].device), forms, held))
     return call.run_into(inputs, [None] * len(targets))
+
+
+def encoded(number: int, dtype: DType) -> bytes:
+    return encode(number, dtype).to_bytes(dtype.itemsize, "little")
 
 
 def constant(raw: bytes, form: Form, device: str) -> Any:

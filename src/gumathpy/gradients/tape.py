@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -140,7 +140,7 @@ class Tape:
         follows = [f.dtype.kind in "fc" or (oddity and f.dtype is not BOOL) for f in call.targets]
         pull: Pull | None = None
         if any(follows) and (any(places) or updates):
-            rule = None if oddity else next(filter(None, (find(op) for find in CALL_RULES)), None)
+            rule = None if oddity else _rule_of(op)
             if rule is None:
                 pull = refusing(f"{op.name} of {oddity}" if oddity else op.name)
             elif rule.pull:
@@ -229,12 +229,20 @@ class Tape:
                 self.residuals.release(buffer)
 
 
+@lru_cache(maxsize=1024)
+def _rule_of(op: Any) -> Rule | None:
+    return next(filter(None, (find(op) for find in CALL_RULES)), None)
+
+
 def _oddity(places: Sequence[Place | None], targets: Sequence[Form]) -> str:
     """What about a call's types no rule can take, if anything."""
-    types = [(place.form.dtype, place.variable.form.dtype) for place in places if place]
-    if types and any(t.kind == "c" for t in (*(t for _, t in types), *(f.dtype for f in targets))):
-        return "complex numbers" if any(f.dtype.kind in "fc" for f in targets) else ""
-    return "" if all(a is b and a.kind == "f" for a, b in types) else "a view in another dtype"
+    kinds, made, is_viewed = "", [form.dtype.kind for form in targets], False
+    for variable, _, form in filter(None, places):
+        kinds += variable.form.dtype.kind
+        is_viewed |= form.dtype is not variable.form.dtype or form.dtype.kind != "f"
+    if kinds and ("c" in kinds or "c" in made):
+        return "complex numbers" if "f" in made or "c" in made else ""
+    return "a view in another dtype" if is_viewed else ""
 
 
 def _by_routine_rule(rule: Any, shapes: Any, saved: list[Any], *cotangents: Any) -> list[Any]:
