@@ -29,6 +29,37 @@ def test_short_rows_of_every_length_are_reduced_side_by_side(dtype):
         floats.assert_same(x.sum(1, where=mask).to_numpy(), trees.tree(np.add, leaves))
 
 
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "float32", "complex128"])
+def test_many_short_rows_are_updated_in_place_and_nothing_beside_them(dtype):
+    rng = np.random.default_rng(0)
+    row, column = samples.ordinary(rng, dtype, 70), samples.ordinary(rng, dtype, (256, 1))
+    for length in (3, 4, 9, 16, 37, 70):
+        expected = samples.ordinary(rng, dtype, (256, 72))
+        x = gm.asarray(expected.copy())
+        for each in (expected, x):
+            each[:, 1 : 1 + length] += row[:length]
+            each[:, 1 : 1 + length] += column
+        floats.assert_same(x.to_numpy(), expected)
+
+
+def test_many_short_rows_are_read_at_any_spacing():
+    a = np.random.default_rng(0).integers(9, size=(256, 12))
+    x, picks = gm.asarray(a), np.array([3, 0, 11, 4, -2])
+    for key in (slice(4, None, -1), slice(1, 11, 2), picks):
+        floats.assert_same((-x[:, key]).to_numpy(), -a[:, key])
+    assert "4 lanes" not in gm.negative.explain(x[:9, :3])
+    assert "4 lanes" in gm.negative.explain(x[:, :3])
+
+
+@pytest.mark.parametrize("odd", [1.0, np.nan])
+def test_the_first_extremum_is_found_where_rounds_overlap(odd):
+    for length in (129, 150, 191):
+        a = np.where(np.arange(length) >= np.arange(length)[:, None], odd, 0.5)
+        floats.assert_same(gm.asarray(a).argmax(1).to_numpy(), np.arange(length))
+        a = np.where(np.eye(length, dtype=bool), odd, 0.5)
+        floats.assert_same(gm.asarray(a).max(1).to_numpy(), np.full(length, odd))
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
 def test_no_load_strays_past_either_end_of_an_array():
     code = """
@@ -51,6 +82,9 @@ def test_no_load_strays_past_either_end_of_an_array():
             for end in (x[: 11 * length], x[-11 * length :]):
                 rows = end.reshape(11, length)
                 assert (gm.add.reduce(rows, axis=1) == rows.sum(1)).all()
+        for end in (x[:768], x[-768:]):
+            rows = end.reshape(256, 3)
+            assert (gm.add(rows, x[-3:]) == rows + x[-3:]).all()
         print(views)
     """
     assert processes.run(code).split() == ["1290"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..dtypes import BOOL, DType
-from .ir import Word
+from .ir import Builder, Word
 from .lower import Lanes, scalar_type
 
 RUN = 4
@@ -106,9 +106,66 @@ def store(
         address.store(f"<{2 * width} x {scalar}>", woven)
 
 
+def pad(
+    lanes: Lanes, dtype: DType, address: Word, stride: Word | None, count: Word, buffer: Word
+) -> None:
+    """Make a whole vector at `buffer` of only `count` elements.
+
+    The spare lanes repeat the first, so that they take no rare branch of their own.
+    """
+    parts = len(dtype.parts)
+    if stride is None and lanes.target.masks(dtype.part.itemsize):
+        words, scalar = lanes.of_width(parts * lanes.width), f"i{dtype.part.bits}"
+        element = f"<{parts} x {scalar}>"
+        spare = lanes.shuffle(
+            element, address.load(element), "poison", [*range(parts)] * lanes.width
+        )
+        buffer.store(words.vector(scalar), load_first(words, scalar, address, count * parts, spare))
+        return
+    store(lanes, dtype, load_repeated(lanes, dtype, address), buffer)
+    _copy(lanes.builder, dtype.itemsize, count, (address, stride), (buffer, None))
+
+
+def unpad(
+    lanes: Lanes, dtype: DType, address: Word, stride: Word | None, count: Word, buffer: Word
+) -> None:
+    """The reverse of `pad`."""
+    parts = len(dtype.parts)
+    if stride is None and lanes.target.masks(dtype.part.itemsize):
+        words, scalar = lanes.of_width(parts * lanes.width), f"i{dtype.part.bits}"
+        store_first(words, scalar, address, count * parts, buffer.load(words.vector(scalar)))
+        return
+    _copy(lanes.builder, dtype.itemsize, count, (buffer, None), (address, stride))
+
+
+def load_first(lanes: Lanes, scalar: str, address: Word, count: Word, spare: str) -> str:
+    """`spare`, with its first `count` lanes from memory. Nothing beyond those is touched."""
+    kind, name = lanes.vector(scalar), f"llvm.masked.load.v{lanes.width}{scalar}.p0"
+    place = ("ptr", address.pointer()), ("i32", "1"), (lanes.type(BOOL), lanes.first(count))
+    return lanes.builder.call(name, kind, *place, (kind, spare))
+
+
+def store_first(lanes: Lanes, scalar: str, address: Word, count: Word, vector: str) -> None:
+    kind, name = lanes.vector(scalar), f"llvm.masked.store.v{lanes.width}{scalar}.p0"
+    place = ("ptr", address.pointer()), ("i32", "1"), (lanes.type(BOOL), lanes.first(count))
+    lanes.builder.call(name, "void", (kind, vector), *place)
+
+
 def copy_bytes(size: int, source: Word, target: Word) -> None:
     kind = f"i{8 * size}"
     target.store(kind, source.load(kind))
+
+
+def _copy(builder: Builder, size: int, count: Word, *ends: tuple[Word, Word | None]) -> None:
+    """Copy elements from one address and stride to another. Narrow neighbours go as words."""
+    if size < 8 and all(stride is None for _, stride in ends):
+        length = count * size
+        with builder.when(length > 7), builder.counting((length + 7) >> 3) as i:
+            offset = (i * 8).at_most(length - 8)
+            copy_bytes(8, *(address + offset for address, _ in ends))
+        count = builder.choose(length > 7, 0, count)
+    with builder.counting(count) as i:
+        copy_bytes(size, *(address + i * (stride or size) for address, stride in ends))
 
 
 def _complex_order(lanes: Lanes, dtype: DType) -> list[int]:

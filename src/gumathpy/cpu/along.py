@@ -106,29 +106,33 @@ class Along:
     def _accumulate(self, start: Word, count: Word) -> tuple[Word, Word]:
         """Each lane gathers its own leaves. Returns leaves taken and nodes made."""
         builder, one, fast_path = self.builder, self.lanes.of_width(1), self.reducer.fast_path
-        rounds, nodes = count // (_VECTORS_AT_ONCE * self.lanes.width), Counter(builder, 0)
-        with builder.when(rounds > 0):
+        size, nodes = _VECTORS_AT_ONCE * self.lanes.width, Counter(builder, 0)
+        # An extremum may see a leaf twice, so its last round overlaps the one before.
+        taken = builder.choose(count < size, 0, count) if fast_path else count & -size
+        with builder.when(taken > 0):
             nodes.set(1)
             in_doubt = "true"
             if fast_path:
-                *state, doubt = one.run(fast_path.finish, self._total(fast_path, start, rounds))
+                *state, doubt = one.run(fast_path.finish, self._total(fast_path, start, taken))
                 self.staged.store(one, builder.word(0), state)
                 in_doubt = one.lane("i1", doubt, 0)
             with builder.when(in_doubt):
-                self.staged.store(one, builder.word(0), self._total(self.reducer, start, rounds))
-        return rounds * (_VECTORS_AT_ONCE * self.lanes.width), nodes.get()
+                self.staged.store(one, builder.word(0), self._total(self.reducer, start, taken))
+        return taken, nodes.get()
 
-    def _total(self, reducer: Reducer, start: Word, rounds: Word) -> Parts:
-        builder, lanes, inputs = self.builder, self.lanes, self._leaves(self.lanes, start)
+    def _total(self, reducer: Reducer, start: Word, count: Word) -> Parts:
+        builder, lanes, size = self.builder, self.lanes, _VECTORS_AT_ONCE * self.lanes.width
 
-        def next_round() -> Parts:
+        def round_at(first: Word) -> Parts:
+            inputs = self._leaves(lanes, first)
             states = [lanes.run(reducer.leaf, read_all(inputs)) for _ in range(_VECTORS_AT_ONCE)]
             return tree_of(lanes, reducer.combine, states)
 
-        first = zip(reducer.leaf.results, next_round())
+        first = zip(reducer.leaf.results, round_at(start))
         totals = [Variable(builder, lanes.type(part.dtype), x) for part, x in first]
-        with builder.counting(rounds, start=1):
-            state = [total.read() for total in totals] + next_round()
+        with builder.counting((count + (size - 1)) // size, start=1) as number:
+            state = [total.read() for total in totals]
+            state += round_at(start + (number * size).at_most(count - size))
             for total, value in zip(totals, lanes.run(reducer.combine, state)):
                 total.set(value)
         assert reducer.merge

@@ -127,6 +127,11 @@ class Lanes:
         """0, `step`, twice that, and so on."""
         return f"<{', '.join(f'{scalar_type(dtype)} {i * step}' for i in range(self.width))}>"
 
+    def first(self, count: Word) -> str:
+        """The mask of the first `count` lanes, which is from 0 to all."""
+        ramp, limit = self.ramp(INT32), self.splat_word(count, INT32)
+        return self.plain(Op.LESS, INT32, ramp, limit)
+
     def lane(self, scalar: str, vector: str, lane: object) -> str:
         return self.builder.let(f"extractelement {self.vector(scalar)} {vector}, i64 {lane}")
 

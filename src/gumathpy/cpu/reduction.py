@@ -22,6 +22,8 @@ _SHARED_SPAN = 1 << 12
 """For pieces whose cache lines hold neighbouring reductions' leaves too."""
 _SHORT_RUN_BYTES = 512
 """Shorter contiguous rows cost less to transpose than to join the lanes of."""
+_WHOLE_ROUND, _SHORT_RAGGED = 64, 384
+"""Leaves. So do longer rows, if the last of their leaves would have to be joined in memory."""
 
 
 def reduction_span(layout: ReductionLayout) -> int:
@@ -36,6 +38,8 @@ def reduction(
     first, steps = forms[0].dtype, [axis.strides[0] for axis in layout.reduced]
     runs = steps == [first.itemsize] and first.kind != "c" and is_cheap(reducer)
     short = _SHORT_RUN_BYTES // first.itemsize if runs else SHORT
+    if runs and layout.length % _WHOLE_ROUND and not reducer.fast_path:
+        short = max(short, _SHORT_RAGGED)
     return bind(
         reducer,
         partial(_source, reducer),

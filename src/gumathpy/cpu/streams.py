@@ -9,6 +9,7 @@ from itertools import islice
 
 from ..dtypes import DType
 from ..plan.form import Form
+from ..plan.layout import Axis
 from . import access
 from .ir import Counter, Variable, Word
 from .lower import Lanes
@@ -31,6 +32,14 @@ class Access(Enum):
     def of(cls, form: Form, stride: int, extent: int, *, read: bool = True) -> Access:
         is_one = extent == 1 and not (read and not stride)
         return cls.of_kind(form, form.dtype.itemsize if is_one else stride, read=read, spaced=True)
+
+    @classmethod
+    def along(cls, axis: Axis, forms: Sequence[Form], outputs: int) -> tuple[Access, ...]:
+        """Of each operand. The last few are `outputs`."""
+        return tuple(
+            cls.of(form, stride, axis.extent, read=position < len(forms) - outputs)
+            for position, (form, stride) in enumerate(zip(forms, axis.strides))
+        )
 
     @classmethod
     def of_kind(cls, form: Form, stride: int, *, read: bool, spaced: bool = False) -> Access:
@@ -84,10 +93,8 @@ class Counting(Stream):
     def divert(self, count: Word, *, read: bool) -> None:
         # The spare lanes repeat the first, since a program may load from what they hold.
         lanes, dtype, values = self._lanes, self._dtype, self._next.read()
-        limit = lanes.splat_word(count, dtype)
-        is_real = lanes.builder.let(f"icmp ult {self._kind} {lanes.ramp(dtype)}, {limit}")
         first = lanes.shuffle(self._kind, values, "poison", [0] * lanes.width)
-        self._next.set(lanes.select(is_real, dtype, values, first))
+        self._next.set(lanes.select(lanes.first(count), dtype, values, first))
 
 
 class Padded(Stream):
@@ -120,31 +127,25 @@ class Operand(Padded):
         self, lanes: Lanes, dtype: DType, kind: Access, address: Word, stride: Word
     ) -> None:
         super().__init__(lanes, dtype, address)
-        self._kind, self._stride = kind, stride
+        self._stride = stride if kind is Access.STRIDED else None
         self._step = Counter(lanes.builder, stride)
         self._diverted_from = Counter(lanes.builder, 0)
         self._buffer = lanes.builder.buffer(lanes.width * dtype.itemsize)
 
     def divert(self, count: Word, *, read: bool) -> None:
-        lanes, dtype, address = self._lanes, self.dtype, self._address.get()
+        address = self._address.get()
         if read:
-            # The spare lanes repeat an element, so that they take no rare branch of their own.
-            access.store(lanes, dtype, access.load_repeated(lanes, dtype, address), self._buffer)
-            with lanes.builder.counting(count) as i:
-                slot = self._buffer + i * dtype.itemsize
-                access.copy_bytes(dtype.itemsize, address + i * self._stride, slot)
+            access.pad(self._lanes, self.dtype, address, self._stride, count, self._buffer)
         self._diverted_from.set(address)
         self._address.set(self._buffer)
-        self._step.set(dtype.itemsize)
+        self._step.set(self.dtype.itemsize)
 
     def flush(self, count: Word) -> None:
         address = self._diverted_from.get()
-        with self._lanes.builder.counting(count) as i:
-            slot = self._buffer + i * self.dtype.itemsize
-            access.copy_bytes(self.dtype.itemsize, slot, address + i * self._stride)
+        access.unpad(self._lanes, self.dtype, address, self._stride, count, self._buffer)
 
     def _advance(self) -> tuple[Word, Word | None]:
-        if self._kind is not Access.STRIDED:
+        if self._stride is None:
             return super()._advance()
         address, stride = self._address.get(), self._step.get()
         self._address.advance(stride * self._lanes.width)

@@ -41,6 +41,10 @@ class Target:
         """How many vector registers there are."""
         return 16 if self.is_x86 and not self.has("avx512bw") else 32
 
+    def masks(self, size: int) -> bool:
+        """Whether one instruction loads or stores some of a vector's lanes of `size` bytes."""
+        return self.has("avx512bw") or (self.has("avx2") and size >= 4)
+
     @property
     def converts_float16(self) -> bool:
         """Elsewhere LLVM would call helpers that the process does not have."""

@@ -75,10 +75,7 @@ def bind(
     `runs` says that the first operand's leaves lie side by side, and may be loaded so.
     """
     inner = (layout.outer if across else layout.reduced)[-1]
-    accesses = tuple(
-        Access.of(form, stride, inner.extent, read=position < len(forms) - outputs)
-        for position, (form, stride) in enumerate(zip(forms, inner.strides))
-    )
+    accesses = Access.along(inner, forms, outputs)
     runs = runs and across and accesses[0] is Access.STRIDED
     loop = Loop(across, accesses, len(layout.reduced) == 1, pieces.listed, runs)
 

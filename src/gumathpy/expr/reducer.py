@@ -19,7 +19,7 @@ Join = Callable[[State, State], State]
 
 
 class Shortcut(NamedTuple):
-    """Cheaper joins, which are right unless a leaf's first part is NaN."""
+    """Cheaper joins of an extremum, which are right unless a leaf's first part is NaN."""
 
     combine: Join
     merge: Join
