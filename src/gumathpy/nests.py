@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +10,10 @@ from typing import Any
 def mapped(change: Callable[[Any], Any], x: Any) -> Any:
     """`x`, with `change` applied to all that its nested lists, tuples and dictionaries hold."""
     if isinstance(x, dict):
-        return {key: mapped(change, value) for key, value in x.items()}
+        changed: Any = x.copy() if isinstance(x, (OrderedDict, defaultdict)) else {}
+        for key, value in x.items():
+            changed[key] = mapped(change, value)
+        return changed
     if not isinstance(x, list | tuple):
         return change(x)
     return getattr(type(x), "_make", type(x))([mapped(change, item) for item in x])

@@ -187,6 +187,7 @@ def test_a_narrow_derivative_is_rounded_once(device, dtype):
 KINKS = [
     (lambda x: np.frexp(x)[0] + np.ldexp(x, 3), 5.0, 8.125),
     (lambda x: np.modf(x)[0] + 2 * np.modf(x)[1], 5.5, 1),
+    (lambda x: sum(np.modf(x)), 5.5, 1),
     (lambda y: sum(np.divmod(7.0, y)), 2.0, -3),
     (abs, 0.0, 0),
     (lambda x: np.maximum(x, 0), 0.0, 0.5),
@@ -209,3 +210,12 @@ KINKS = [
 @pytest.mark.parametrize(("function", "x", "expected"), KINKS)
 def test_kinks_ties_and_branches_not_taken(device, function, x, expected):
     assert float(gm.grad(function)(gm.asarray(x, device=device))) == expected
+
+
+def test_sinc_keeps_its_digits_near_zero(device):
+    points = [1e-300, 1e-9, -1e-3, 0.3, 0.499, 0.5, -0.8, 2.25, 3.0, 1e6 + 0.125]
+    found = gm.grad(lambda x: np.sinc(x).sum())(gm.asarray(points, device=device)).tolist()
+    with mp.workdps(700):
+        expected = [float((mp.cospi(x) - mp.sincpi(x)) / x) for x in points]
+    np.testing.assert_allclose(found, expected, 8 * 2.0**-52)
+    assert float(gm.grad(gm.grad(np.sinc))(0.0)) == pytest.approx(-(math.pi**2) / 3, 1e-15)

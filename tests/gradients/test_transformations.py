@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections import OrderedDict
 
 import numpy as np
 import pytest
@@ -28,6 +29,18 @@ def test_gradients_have_their_arguments_structure_and_types(device):
     same(value, total * X[0] * 2), same(aux["note"], host(w) * 2), same(scale, total * X[0])
     same(p["w"], np.full(5, 2 * X[0], "float32")), same(p["rest"][0], [2 * total])
     assert (p["w"].dtype, p["rest"][1], p["rest"][2][0].tolist()) == ("float32", None, [0])
+
+
+def test_a_kind_of_dict_stays_that_kind():
+    found = gm.grad(lambda p: p["a"] * p["b"])(OrderedDict(b=2.0, a=3.0))
+    assert type(found) is OrderedDict
+    assert list(found.items()) == [("b", 3), ("a", 2)]
+
+
+def test_a_narrow_element_may_be_picked_many_times(device):
+    rows = gm.zeros(4096, "int64", device=device)
+    found = gm.grad(lambda x: x[rows].sum())(gm.ones((2, 3), "bfloat16", device=device))
+    assert found.tolist() == [[4096] * 3, [0] * 3]
 
 
 def test_numpy_goes_in_and_comes_out():
@@ -227,6 +240,7 @@ LOST = {
     "for a random draw": lambda x: gm.random.default_rng(0).gamma(x * x).sum(),
     "for unique": lambda x: np.unique(x).sum(),
     "reads a value as a Python number": lambda x: math.sin(x[0]),
+    "as a Python number": lambda x: x.item(1),
     "reads values as a list": lambda x: sum(x.tolist()),
     "handed to another library": lambda x: np.asarray(x).sum(),
     "add writes to an array of another library": into_numpy,

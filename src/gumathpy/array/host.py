@@ -58,7 +58,7 @@ class HostConversions(Wrapper):
             index = np.unravel_index(flat % form.size, form.shape)
         elif len(index) != len(form.shape):
             raise ValueError(f"item takes 1 or {len(form.shape)} indices; got {len(index)}")
-        return _number(indexed(self, index)._readable())
+        return _number(indexed(self, index)._readable(NUMBER))
 
     def tolist(self) -> Any:
         values = self._readable(LISTED)

@@ -102,9 +102,10 @@ class Cotangent:
         return self._view(place.offset, place.form.shape, place.form.strides)
 
     def _add_picked(self, place: Place, g: Picked) -> None:
-        form = self._form
-        if has_overlap(g.shape, g.strides, form.dtype.itemsize) or g.values.device != form.device:
-            dense = np.zeros_like(g.values, shape=g.shape)
+        """16-bit types are summed in float32: a bfloat16 count would stop at 256."""
+        dtype, is_elsewhere = self._form.dtype, g.values.device != self._form.device
+        if dtype.is_narrow or is_elsewhere or has_overlap(g.shape, g.strides, dtype.itemsize):
+            dense = np.zeros_like(g.values, dtype.working.numpy, shape=g.shape)
             np.add.at(dense, g.indices, g.values)
             self.add(_restrided(place, g.shape, g.strides), dense)
         else:

@@ -57,8 +57,8 @@ def _by_declaration(step: Step, sig: TypeSignature, cotangents: Sequence[Any]) -
     parts: list[Any] = [None] * len(types)
     for g, own in zip(cotangents, slopes if len(cotangents) > 1 else [slopes]):
         for i, slope in enumerate(own if len(types) > 1 else [own]):
-            if g is not None and step.wanted[i] and types[i].kind == "f":
-                term = _scaled(g, slope)
+            is_wanted = g is not None and step.wanted[i] and types[i].kind == "f"
+            if is_wanted and (term := _scaled(g, slope)) is not None:
                 parts[i] = term if parts[i] is None else parts[i] + term
     return parts
 

@@ -106,7 +106,7 @@ def _own(g: Any, form: Form, taken: set[Any]) -> Array:
 
 
 def _described(x: Any) -> str:
-    if isinstance(x, Wrapper | np.ndarray):
+    if isinstance(x, Wrapper) or type(x) is np.ndarray:
         return f"an array of {x.dtype} with shape {x.shape}"  # type: ignore[union-attr]
     return f"a {type(x).__name__} of {len(x)}" if isinstance(x, tuple | list) else type(x).__name__
 

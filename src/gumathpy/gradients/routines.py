@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..creation import arange
 from ..graph.deferring import moved
 from ..numpy import convolution
 from .backward import through
-from .steps import widened
+from .steps import times, widened
 from .tape import Pairs, rule_for
 
 rule_for(moved)(lambda g, y, x, device: [(x, g)])
@@ -40,6 +41,18 @@ def unsorted(g: Any, a: Any, axis: int) -> Any:
     part = np.empty_like(g, order="C")
     np.put_along_axis(part, np.argsort(a, axis), g, axis)
     return part
+
+
+@rule_for(np.sinc)
+def _sinc(g: Any, y: Any, x: Any) -> Pairs:
+    """The slope (cos(pi x) - sinc(x)) / x cancels near 0, where Taylor's series takes over."""
+    z = widened(x)
+    whole, angle, series = np.rint(z), np.pi * z, 0
+    for n in range(23, 1, -2):
+        series = (n - 1) / math.factorial(n) - angle * angle * series
+    cosine = np.where(whole % 2 == 0, 1, -1).astype(z.dtype) * np.cos(np.pi * (z - whole))
+    far = np.where(np.isinf(z), 0, (cosine - np.sinc(z)) / z)
+    return [(x, times(widened(g), np.where(abs(z) < 0.5, -np.pi * angle * series, far)))]
 
 
 def _sliding(function: Any, g: Any, y: Any, a: Any, v: Any, *mode: Any, **named: Any) -> Pairs:

@@ -11,6 +11,7 @@ from ..array import Array, asarray
 from ..array.registry import implements
 from ..dtypes import as_dtype
 from ..fused import ufunc
+from ..graph.scopes import as_step
 from ..interop.operands import check_writeable
 from .integers import difference
 from .operands import as_operand, inexact, type_of, weak_or_array
@@ -126,7 +127,6 @@ def angle(z: Array, deg: bool = False) -> Any:
     return np.rad2deg(radians, out=radians) if deg else radians
 
 
-@implements(np.sinc)
 @ufunc
 def sinc(x: Any) -> Any:
     dtype = inexact(as_dtype(x.dtype))
@@ -139,3 +139,6 @@ def sinc(x: Any) -> Any:
     vanishes = (y == whole) | (np.isinf(whole) & np.isfinite(y.imag))
     result: Any = np.where(y == 0, 1, np.where(vanishes, 0, ratio))
     return result.astype(dtype)
+
+
+implements(np.sinc)(lambda x: as_step(np.sinc, sinc, x))
