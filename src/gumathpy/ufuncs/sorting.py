@@ -21,6 +21,8 @@ from ..plan.indexing import Sort
 from ..plan.operations import CallOut
 from . import few
 
+_WORTH_TRYING = 192
+
 
 def top_k(x: Any, k: int, axis: int = -1, largest: bool = True) -> tuple[Any, Any]:
     """The `k` largest elements along `axis`, from the largest down, and their int64 indices.
@@ -55,9 +57,18 @@ def argsort(x: Any, axis: int, *, descending: bool) -> Any:
     """A stable `np.argsort`, for an `Array`."""
     length = x._form.shape[axis]
     if (small := _vector(x, descending)) is not None:
-        return within(few.adopted(small.argsort(kind="stable"), x._form, INT64), length)
+        return within(few.adopted(_stable_order(small), x._form, INT64), length)
     op = _sorting("argsort", x._form.dtype, axis, "descending" if descending else "ascending", True)
     return within(_run(op, x, x._form, length), length)
+
+
+def _stable_order(x: Any) -> Any:
+    """Where nothing ties, NumPy's vectorised sort gives the same in a fraction of the time."""
+    if len(x) >= _WORTH_TRYING and x.itemsize >= 4:
+        ranked = x[order := x.argsort()]
+        if (ranked[:-1] < ranked[1:]).all():
+            return order
+    return x.argsort(kind="stable")
 
 
 def _vector(x: Any, descending: bool) -> Any:
