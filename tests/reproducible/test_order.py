@@ -66,6 +66,19 @@ def test_no_layout_of_the_factors_or_of_out_changes_a_bit(device):
         assert_same(get(out), expected)
 
 
+@pytest.mark.parametrize(("dtype", "length"), [("float32", 3), ("float64", 6)])
+def test_many_short_chains_have_the_bits_of_a_few(dtype, length, device):
+    a, b = normal(2, 2100, length, dtype=dtype), normal(2, length, 5, dtype=dtype)
+    a[:, 0], b[:, :, 0] = -0.0, abs(b[:, :, 0])
+    expected = np.concatenate([gm.matmul(a[:, i : i + 300], b) for i in range(0, 2100, 300)], 1)
+    assert_same(expected[1, 7, 4], inner(a[1, 7], b[1, :, 4]))
+    for layout in ("rows", "columns", "padded"):
+        x, y = laid_out(a, layout, device), laid_out(b, layout, device)
+        assert_same(get(x @ y), expected)
+        assert_same(get(y.mT @ x.mT), expected.mT)
+        assert_same(get(x @ y[:, :, :1]), expected[:, :, :1])
+
+
 @pytest.mark.parametrize("length", [1, 15, 127, 128, 129, 768, 4096, 4225, 70_001])
 def test_every_kernel_takes_any_length(length, device):
     a, b = normal(33, length), normal(length, 33)

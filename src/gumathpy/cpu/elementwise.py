@@ -152,7 +152,10 @@ def _rows_source(width: int, program: Program, accesses: Sequence[Access], targe
     count, every = len(accesses), range(width)
     origins = [operands[i] + words[2 + i] for i in range(count)]
     strides = [words[2 + count + i] for i in range(count)]
-    to_back = [(words[0] - half.width) * stride for stride in strides]
+    to_back = [
+        0 if kind is Access.REPEATED else (words[0] - half.width) * stride
+        for kind, stride in zip(accesses, strides)
+    ]
     with walk(builder, words + 8 * (2 + 2 * count), origins, start, stop) as front:
         ends = front, [address + step for address, step in zip(front, to_back)]
         halves = (read_all(reading(half, program.inputs, accesses, at, strides)) for at in ends)

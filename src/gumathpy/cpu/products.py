@@ -17,6 +17,7 @@ from ..plan.products import Product
 from ..plan.reduction import power_of_two_above
 from . import compiler, launcher, threads
 from .product_loops import PACKED_ROWS, Words, blocked_source, inner_source, join_source
+from .product_maps import as_map, suits_map
 from .product_tiles import (
     WIDE_BYTES,
     Tile,
@@ -60,6 +61,8 @@ class OrderedProducts:
 
 
 def _kernel(chains: Chains, workers: int) -> Kernel:
+    if suits_map(chains):
+        return as_map(chains)
     target, rows, columns = host(), chains.rows, chains.columns
     if min(rows.count, columns.count) * 2 <= full_width(chains.dtype, target) < max(
         rows.count, columns.count
