@@ -25,6 +25,7 @@ def falling(x, axis):
 
 LINES = [
     ("f4", (1,), 0),
+    ("f8", (700,), 0),
     ("f4", (700, 3), 1),
     ("f4", (5, 4096), 1),
     ("f4", (3, 8000), 1),
@@ -113,3 +114,8 @@ def test_top_k_of_a_numpy_array_gives_numpy_arrays():
 def test_top_k_names_what_it_refuses(error, message, arguments):
     with pytest.raises(error, match=message):
         gm.top_k(*arguments)
+
+
+def test_a_few_hundred_distinct_elements_are_ranked(device):
+    ranks = np.random.default_rng(0).permutation(700)
+    floats.assert_same(get(np.argsort(put(ranks / 7, device)))[ranks], np.arange(700))
