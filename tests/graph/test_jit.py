@@ -207,6 +207,21 @@ def test_what_cannot_be_replayed_just_runs_and_explain_says_why(reason):
     assert reason in function.explain(x)
 
 
+def test_reading_what_follows_from_constants_does_not_stop_a_replay(device):
+    def shifted(x, taints):
+        shifts = gm.arange(4, device=device) - 1
+        shifts[1:] *= 2
+        if taints:
+            shifts[2] += (x.sum() > 0).astype(int)
+        return sum(np.roll(x, n) for n in shifts)
+
+    jitted = gm.jit(shifted)
+    for taints in (False, True):
+        for x in (put(X, device), put(-X, device)):
+            floats.assert_same(get(jitted(x, taints)), get(shifted(x, taints)))
+        assert bool(jitted.explain(x, taints).not_replayed) == taints
+
+
 def test_a_bad_index_in_a_replay_names_its_line_and_stops_later_writes(device):
     @gm.jit
     def update(x, index):

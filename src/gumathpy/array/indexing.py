@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cache
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 
 from ..dtypes import BOOL
+from ..forks import fork_lock
 from ..graph.scopes import graphs
 from ..interop.operands import Wrapper, check_writeable
 from ..plan.cache import plans
@@ -34,6 +37,8 @@ class Indexing(Wrapper):
                 return element
             return _COPY(view)  # type: ignore[no-any-return]
         count_call()
+        if graphs and (selection := _masked().selected(self, key)) is not None:
+            return selection  # type: ignore[no-any-return]
         if (picked := few.taken(self, key)) is not None:
             return picked  # type: ignore[no-any-return]
         is_plain = type(key) is type(self) and not graphs
@@ -56,7 +61,7 @@ class Indexing(Wrapper):
             assign(view, value)
             return
         count_call()
-        if few.assigned(self, key, value):
+        if few.assigned(self, key, value) or (graphs and _masked().assigned(self, key, value)):
             return
         if scatter.repeated(None, self, key, value):
             return
@@ -87,6 +92,13 @@ class Indexing(Wrapper):
             return converted(type(self), item, None, None) if is_nested else item
 
         return tuple(map(stacked, key)) if isinstance(key, tuple) else stacked(key)
+
+
+@cache
+def _masked() -> Any:
+    """It is built on `Array`, and only scopes need it."""
+    with fork_lock:
+        return import_module("gumathpy.array.masked")
 
 
 def _takes_one(key: Any, shape: tuple[int, ...]) -> bool:

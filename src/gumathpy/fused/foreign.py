@@ -56,6 +56,10 @@ class Arguments:
             )
         return False
 
+    @property
+    def has_tensors(self) -> bool:
+        return any(pytorch.is_tensor(theirs) for theirs, _ in self.foreign.values())
+
     def note_writes(self, buffers: Sequence[Buffer]) -> None:
         for theirs, ours in self.foreign.values():
             if pytorch.is_tensor(theirs) and ours._buffer in buffers:

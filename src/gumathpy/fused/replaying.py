@@ -86,13 +86,15 @@ class Jit:
         try:
             key = self._key(given)
         except Unkeyable as error:
-            return self._record(given, None, str(error))[0]
+            return self._record(given, None, str(error))[0] if given.foreign else self._fused(given)
         if graphs:
             for x in key.arrays:
                 settle(x._buffer, writes=True)
         firsts, layout = aliasing(key.arrays)
         entry = self._entries.get((*key.parts, layout))
         if entry is None or entry.recording is None or not _still_holds(entry, key):
+            if entry and entry.refusal not in ("", _NOT_FOR_ARRAYS) and not given.has_tensors:
+                return self._fused(given)
             return self._record(given, key, entry.refusal if entry else "")[0]
         offsets = [x._offset for x in firsts]
         frame = entry.recording.replay([x._buffer for x in firsts], offsets)
@@ -115,6 +117,12 @@ class Jit:
         with undoing() as log:
             recorder = self._record(given, key, refusal, log)[1]
         return Explanation.of(getattr(self, "__name__", "the function"), recorder)
+
+    def _fused(self, given: Arguments) -> Any:
+        """Make a call that cannot be replayed, with no record of its steps."""
+        with fusion():
+            result = given.call(self.__wrapped__)
+        return given.returned(result)
 
     def _key(self, given: Arguments, contents: dict[int, Any] | None = None) -> Key:
         key = Key(self._logs, contents)
@@ -144,6 +152,7 @@ class Jit:
                         raise
                     recorder.refusal, wraps = _NOT_FOR_ARRAYS, False
                     result = given.call(self.__wrapped__, wraps=False)
+                recorder.count_masks()
             finally:
                 recorder.flush()
                 written = tuple(slot for slot in recorder.changed if slot < len(firsts))

@@ -26,6 +26,7 @@ def _scope(graph: Graph) -> Iterator[None]:
     with recording_into(graph):
         try:
             yield
+            graph.count_masks()
         finally:
             graph.end_scope()
 

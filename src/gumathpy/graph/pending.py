@@ -64,8 +64,12 @@ class Graph:
     """Whether a call may be recorded with no word to `prepare` or `add`."""
     is_traced = False
     """Whether its arrays will never have values."""
+    is_replayed = False
+    """Whether its steps are being kept, to be run on other arrays."""
     is_elementwise = False
     """Whether each 0-d array in it stands for a whole array's elements."""
+    unsized: Any = None
+    """By id, and weakly: the arrays whose masks have yet to be counted. See `array.masked`."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -137,7 +141,9 @@ class Graph:
     def prepare(self, op: Operation, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
         """Run whatever must run before a call on these operands is recorded."""
         count = len(self.nodes)
-        is_long = count > MOST_NODES and (op is self._first or count > 2 * MOST_NODES)
+        is_long = count > MOST_NODES and (
+            (op is self._first and not self.unsized) or count > 2 * MOST_NODES
+        )
         if is_long or self._is_heavy:
             self.flush()
         for writes, operands in ((False, inputs), (True, outputs)):
@@ -273,6 +279,11 @@ class Graph:
 
     def _input_for(self, buffer: Buffer) -> Any:
         return Input(buffer)
+
+    def count_masks(self) -> None:
+        """Make each of the `unsized` arrays a plain one."""
+        for x in list(self.unsized.values()) if self.unsized else ():
+            len(x)
 
     def end_scope(self) -> None:
         self.flush()

@@ -16,8 +16,8 @@ from ..locations import Location, caller
 from ..nests import leaves, mapped
 from ..plan.buffers import Buffer
 from ..plan.form import Form
-from ..plan.nodes import Read, without_layout
-from ..plan.operations import Operation
+from ..plan.nodes import GIVEN, Read, without_layout
+from ..plan.operations import CallOut, Operation
 from ..plan.planner import Plan
 from .deferring import Repeat
 from .pending import Graph, Input
@@ -114,6 +114,8 @@ class Recorder(Graph):
         self.constants: dict[int, Buffer] = {}
         """The slots that the call made from host data, with the buffers that it made."""
         self.changed: set[int] = set()
+        self._fixed: set[int] = set()
+        """The slots whose present values follow from constants alone, as they will in a replay."""
         self.steps: list[tuple[Step, list[int]]] = []
         """Each with the slots that it touches."""
         self.lates: list[Callable[[], bytes]] = []
@@ -131,6 +133,10 @@ class Recorder(Graph):
         super()._clear()
         self._lines: list[Location] = []
 
+    @property
+    def is_replayed(self) -> bool:  # type: ignore[override]
+        return not self.refusal
+
     def refuse(self, reason: str, *, locates: bool = True) -> None:
         self.refusal = self.refusal or (f"{reason}\n{caller()}" if locates else reason)
         self.steps.clear()
@@ -145,6 +151,7 @@ class Recorder(Graph):
         for each in self._written:
             if buffer := each():
                 buffer.graph = None
+        self.unsized = None
         self._clear()
         return True
 
@@ -169,7 +176,9 @@ class Recorder(Graph):
         self._adopted.add(buffer)
 
     def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
-        if writes or not self.is_constant(buffer):
+        if buffer.graph is self:
+            self.flush()
+        if writes or not (self.is_constant(buffer) or self._slots.get(buffer) in self._fixed):
             self.refuse(purpose)
         if writes and not buffer.form.readonly:
             if self.restorable.get(buffer, buffer) is None:
@@ -194,6 +203,7 @@ class Recorder(Graph):
             number = self._new_slot(buffer)
             if buffer in self._adopted and not self.refusal:
                 self.constants[number], buffer = buffer, cloned(buffer)
+                self._fixed.add(number)
             self.initial[number] = buffer
         return number
 
@@ -221,6 +231,7 @@ class Recorder(Graph):
         for buffer in written:
             self._will_change(buffer)
         results = [(self._new_slot(buffer), self.nodes[buffer.value][2]) for buffer in made]
+        self._note_fixed(written)
         changed = [self._slots[buffer] for buffer in written if buffer not in made]
         given, devices = list(self.inputs), plan.input_devices
         sources = [
@@ -248,6 +259,20 @@ class Recorder(Graph):
         self.inputs = [x.value if isinstance(x, Late) else x for x in given]
         return super()._run(plan, written, made)
 
+    def _note_fixed(self, written: Sequence[Buffer]) -> None:
+        given, varying = iter(self.inputs), set[int]()
+        for number, (op, reads, _, _) in enumerate(self.nodes):
+            if op in GIVEN:
+                x = next(given)
+                varies = x.number not in self._fixed if type(x) is _Slot else type(x) is Late
+            else:
+                varies = isinstance(op, CallOut) or any(read[0] in varying for read in reads)
+            if varies:
+                varying.add(number)
+        for buffer in written:
+            note = self._fixed.discard if buffer.value in varying else self._fixed.add
+            note(self._slots[buffer])
+
     def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
         self.may_raise = True
         # If a check fails, the writes before it must have been done.
@@ -260,6 +285,7 @@ class Recorder(Graph):
             self.slot(x._buffer)
         for x in arrays_among(repeat.writes):
             self._will_change(x._buffer)
+            self._fixed.discard(self.slot(x._buffer))
         return False
 
     def resolved(self, arguments: tuple[Any, ...]) -> Any:

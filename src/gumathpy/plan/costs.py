@@ -30,6 +30,8 @@ MOST_PIECES = 9
 """Assignments to one new array that its readers may tell apart: a padded matrix takes five."""
 LEAST_PEELED = 1 << 15
 """From this many elements, the borders of a stencil are worth launches of their own."""
+MOST_UNMASKED = 200
+"""Instructions that are worth spending on every element, to spare gathering those under a mask."""
 
 _LOAD = 2
 _MOST_LEAVES = 12

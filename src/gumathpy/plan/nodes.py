@@ -33,6 +33,8 @@ UPDATE = Operation("assignment")
 
 GIVEN = (SOURCE, SCALAR)
 
+_MOST_COMPARED = 64
+
 
 def updates(op: Operation) -> bool:
     """Whether its last input is a view of an earlier node, whose memory it may change."""
@@ -76,6 +78,23 @@ def simplified(nodes: Sequence[Node], roots: Sequence[Root]) -> tuple[list[Node]
                 if value != NOWHERE:
                     needed[value] = True
     return result, needed
+
+
+def are_equal(nodes: Sequence[Node], first: int, second: int) -> bool:
+    """Whether two nodes are the same operations on the same values."""
+    pairs = [(first, second)]
+    for a, b in pairs:
+        if a == b:
+            continue
+        if NOWHERE in (a, b) or len(pairs) > _MOST_COMPARED:
+            return False
+        (op, reads, *rest), (other, others, *same) = nodes[a], nodes[b]
+        if op is not other or rest != same or not reads:
+            return False
+        if [read[1:] for read in reads] != [read[1:] for read in others]:
+            return False
+        pairs += [(x[0], y[0]) for x, y in zip(reads, others)]
+    return True
 
 
 def outputs_of(nodes: Sequence[Node], number: int) -> range:

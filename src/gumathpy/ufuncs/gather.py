@@ -15,7 +15,7 @@ from ..expr.effects import Failure, after, check
 from ..graph.call import Call
 from ..graph.deferring import moved
 from ..graph.ranges import is_within, within
-from ..graph.scopes import graphs
+from ..graph.scopes import graphs, settle, thread
 from ..interop.operands import Wrapper, new_form
 from ..plan.cache import plans, remember
 from ..plan.form import IMMEDIATE, Form, shared_form
@@ -34,20 +34,32 @@ def gather(array: Wrapper, key: Any) -> Any:
     function of the two that does the same, so long as no scope is open.
     """
     form = array._form
-    is_plain = not graphs and isinstance(key, Wrapper) and key._form.device == form.device
-    if is_plain and key._form.dtype is BOOL and key._form.shape == form.shape != ():
-        return remember((gather, form, key._form), masking(form, key._form))(array, key)
+    is_beside = isinstance(key, Wrapper) and key._form.device == form.device
+    is_beside = is_beside and not (graphs and thread.tape)
+    is_mask = is_beside and key._form.dtype is BOOL and key._form.shape == form.shape != ()
+    if is_mask and (not graphs or _settled(array, key)):
+        again = plans.get(name := (gather, form, key._form))
+        return (again or remember(name, masking(form, key._form)))(array, key)
     selection, indices = pick(form, key)
-    if (call := plans.get(name := (gather, selection))) is None:
+    if (call := plans.get((gather, selection))) is None:
         device = device_for("indexing", [form, *(index.form for index in selection.indices)])
         if form.device != device.name:
             return gather(moved(array, device), key)
-        call = remember(name, _call(form, selection))
-        if is_plain and key._form.dtype is not BOOL:
+        call = remember((gather, selection), _call(form, selection))
+        if is_beside and not graphs and key._form.dtype is not BOOL:
             remember((gather, form, key._form), _repeater(form, call, selection))
     selection.check(indices)
     start = array._at(array._buffer, array._offset + selection.origin, form)
     return call.run(start, *with_axes(selection, indices))
+
+
+def _settled(array: Wrapper, mask: Wrapper) -> bool:
+    """Compute both, unless the gather must be recorded: a constant mask does not stop a replay."""
+    mask._values("its shape depends on a mask")
+    if (graph := thread.graph) and (graph.is_traced or graph.is_replayed):
+        return False
+    settle(array._buffer, writes=False)
+    return True
 
 
 def _repeater(source: Form, call: Call, selection: Selection) -> Callable[[Wrapper, Wrapper], Any]:

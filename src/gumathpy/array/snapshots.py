@@ -1,0 +1,50 @@
+"""Calls that are put off in a scope, with their operands as they were."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ..plan.nodes import are_equal
+from .array import Array
+
+
+class Snapshot:
+    """An array as it was. The copy that `take` makes is never computed unless the array changes."""
+
+    def __init__(self, x: Array, take: Callable[[Array], Array] = Array.copy) -> None:
+        self._x, self._take, self.values = x, take, take(x)
+
+    def release(self) -> None:
+        if self.values is not self._x and are_alike(self.values, self._take(self._x)):
+            self.values = self._x
+
+
+class Term(NamedTuple):
+    """A call that the plain program makes, on terms, snapshots and numbers."""
+
+    function: Callable[..., Any]
+    operands: Sequence[Any]
+
+
+def are_alike(x: Array, y: Array) -> bool:
+    """Whether two new arrays are both pending, and are computed alike."""
+    graph = x._buffer.graph
+    is_pending = graph is not None and y._buffer.graph is graph
+    return is_pending and are_equal(graph.nodes, x._buffer.value, y._buffer.value)
+
+
+def release(term: Any) -> None:
+    """Drop the copy of each array that has not changed."""
+    if isinstance(term, Snapshot):
+        term.release()
+    for operand in term.operands if isinstance(term, Term) else ():
+        release(operand)
+
+
+def computed(term: Any, known: dict[int, Any]) -> Any:
+    if not isinstance(term, Term):
+        return term.values if isinstance(term, Snapshot) else term
+    if id(term) not in known:
+        known[id(term)] = term.function(*[computed(x, known) for x in term.operands])
+    return known[id(term)]

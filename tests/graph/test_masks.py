@@ -1,0 +1,141 @@
+"""Selections by a mask, which a scope counts only if their length is needed."""
+
+import textwrap
+import threading
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from tests import floats
+from tests.devices import get, put
+
+RNG = np.random.default_rng(0)
+HOSTS = RNG.normal(size=5000), RNG.normal(size=5000), RNG.normal(size=(5000, 3))
+
+UNCOUNTED = [
+    "y[x > 0] = np.sqrt(x[x > 0]) + 1",
+    "m = x > 0; x[m] *= -2; y[m] += x[m]",
+    "m = x > 0; s = x[m]; x[:] = 7; y[m] = s",
+    "m = x > 0; m[m] = y[m] > 0; y[m] = 3",
+    "m = x > 0; y[m] = np.where(y[m] < 0, np.clip(x[m], 0, 1), 2).astype('float32')",
+    "m = x > 0; p[m] = p[m] * x[m, None] - p[0]",
+    "p[x > 0, :] = 2",
+    "p[x > 0] = p[1]",
+    "m = x > 0; q = p.T; q[1, m] = 1 - q[2, m]; p[m, 0] = y[m]",
+    "m = x > 99; y[m] = abs(x[m]) ** 2",
+    "m = x > 0; c = x[:1].reshape(()).copy(); s = x[m] / c; c[...] = 0; y[m] = s",
+]
+UNCOUNTED += [
+    "m = gm.asarray(np.arange(5000) % 3 == 0, device=x.device); return x[m].sum()",
+    "m = gm.arange(5000, device=x.device) % 3 == 0; return np.cumsum(x[m])",
+]
+COUNTED = [
+    "return x[x > 0] * 2",
+    "m = x > 0; s = x[m] + y[m]; x[:] = 7; m[:] = False; return s",
+    "s = x[x > 0]; t = s; s += 1; u = t * 2; t[0] = 5; return np.concatenate([s, u])",
+    "m = x > 0; s = x[m]; m = m[::-1]; y[m] = s",
+    "m = x > 0; s = x[m]; m[:] = m[::-1]; y[m] = s",
+    "m = x > 0; y[m] = x[m] - x[m].mean()",
+    "m = x > 0; y[m] = np.cumsum(x[m] + 1)",
+    "m = x > 0; y[m] = x[m] * np.arange(len(x[m]))",
+    "m = x > 0; y[m] = gm.square(x[m])",
+    "y[x > 0] = x[x == x.max()]",
+    "m = x > 0; return x[m] @ p[m]",
+    "m = x > 0; return x[m][:5] * p[m, None][:2, :, :1]",
+    "m = x > 0; s = x[m]; n = float(y.max()); y[m] = s + n",
+    "m = x > 0; s = x[m]\nfor _ in range(300): s = s + 1\ny[m] = s",
+]
+
+
+def compiled(source):
+    names = {"np": np, "gm": gm, "__name__": "masks"}
+    exec(f"def f(x, y, p):\n{textwrap.indent(source, '    ')}", names)
+    return names["f"]
+
+
+def in_scope(function):
+    return gm.fusion()(function)
+
+
+def outcome(function, arrays):
+    result = function(*arrays)
+    return [x for x in (result, *arrays) if x is not None]
+
+
+def check(function, device):
+    """Against NumPy, and to the bit against plain calls; a replay gets other values."""
+    jitted = gm.jit(function)
+    for sign, variant in ((1, in_scope(function)), (1, jitted), (-1, jitted)):
+        expected = outcome(function, [sign * x for x in HOSTS])
+        plain, fused = (
+            outcome(f, [put(sign * x, device) for x in HOSTS]) for f in (function, variant)
+        )
+        for ours, same, theirs in zip(fused, plain, expected, strict=True):
+            assert type(ours) is gm.Array
+            assert ours.strides == same.strides
+            floats.assert_same(get(ours), get(same))
+            np.testing.assert_allclose(get(ours), theirs, 1e-9, 1e-9)
+    return jitted.explain(*(put(x, device) for x in HOSTS))
+
+
+@pytest.mark.parametrize("source", UNCOUNTED)
+def test_what_goes_back_through_its_mask_is_replayed(source, device):
+    assert not check(compiled(source), device).not_replayed
+
+
+@pytest.mark.parametrize("source", COUNTED)
+def test_any_other_use_gets_the_elements_as_they_were(source, device):
+    assert check(compiled(source), device).not_replayed
+
+
+def test_a_piecewise_function_is_one_kernel(device):
+    source = "m = x < 0; y[m] = 1 - x[m] ** 2; y[~m] = np.sqrt(x[~m]); y[x > 1] *= 2"
+    assert len(check(compiled(source), device).kernels) == 1
+
+
+def test_a_selection_that_is_gathered_is_not_copied_first(device):
+    plan = check(compiled("return (x[x > 0] * 2).sum()"), device)
+    assert sum(kernel.written for kernel in plan.kernels) < HOSTS[0].nbytes / 4
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "y[x > 0] = x[x > 1]",
+        "p[x > 0] = x[x > 0]",
+        "p[x > 0] = y[:2]",
+        "p[x > 0] + y[:2]",
+        "x[x > 0] << 1",
+        "s = (x > 0).astype(int)[x > 0]; s += 0.5",
+        "x[x[1:] > 0]",
+        "p[9999, p[0] > 0]",
+        "np.broadcast_to(x, x.shape)[x > 0] = y[x > 0]",
+    ],
+)
+def test_an_error_is_the_plain_one(source, device):
+    function, errors = compiled(source), []
+    for variant in (function, in_scope(function), gm.jit(function)):
+        with pytest.raises((TypeError, ValueError, IndexError)) as caught:
+            variant(*(put(x, device) for x in HOSTS))
+        errors.append((caught.type, str(caught.value)))
+    assert len(set(errors)) == 1
+
+
+def test_a_selection_outlives_an_error_and_goes_to_another_thread(device):
+    x, found = put(HOSTS[0], device), []
+
+    @gm.fusion()
+    def fail():
+        first = x[x > 0] + 1
+        other = threading.Thread(target=lambda: found.append(first * 2))
+        other.start()
+        other.join()
+        found.append(-x[x < 0])
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        fail()
+    x[:] = 0
+    floats.assert_same(get(found[0]), (HOSTS[0][HOSTS[0] > 0] + 1) * 2)
+    floats.assert_same(get(found[1]), -HOSTS[0][HOSTS[0] < 0])
