@@ -67,7 +67,13 @@ def _view_form(form: Form, packed: bytes) -> Form:
 
 
 def _forward(ufunc: Ufunc, mode: bool, out: None, *arguments: Any) -> Any:
+    if ufunc is built_in["remainder"] and arguments[-1] is int and _is_long_index(arguments[0]):
+        return None  # Python's method notes the result's range, which spares its check
     return _step(ufunc, arguments, range(len(arguments)))
+
+
+def _is_long_index(form: Any) -> bool:
+    return type(form) is Form and form.dtype.is_integer and form.size > few._MOST
 
 
 def _reflected(ufunc: Ufunc, mode: bool, out: None, *arguments: Any) -> Any:
