@@ -397,3 +397,10 @@ for size in (1, 100_000):
 def test_ctrl_c_ends_an_endless_loop(tmp_path):
     (path := tmp_path / "endless.py").write_text(ENDLESS)
     assert processes.run(f"import runpy; runpy.run_path({str(path)!r})").split() == ["stopped"] * 2
+
+
+@pytest.mark.skipif(not hasattr(math, "fma"), reason="math.fma came with Python 3.13")
+def test_fma_rounds_once(device):
+    error = gm.ufunc(lambda x: math.fma(x, x, -(x * x)))
+    assert error(put([1 + 2.0**-30, 3], device)).tolist() == [2.0**-60, 0]
+    assert gm.grad(gm.ufunc(lambda x: math.fma(x, x, x)))(3.0) == 7

@@ -138,7 +138,7 @@ def test_axis_none_is_refused_and_not_taken_for_the_last(device):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        (lambda x: np.sort(x)[0], "np.sort: call it outside"),
+        (lambda x: np.unique(x)[0], "outside the fused function"),
         (lambda x: np.float32(x).sum(), r"x.astype\(dtype\)"),
         (lambda x: [x.sum()], "a tuple of values"),
     ],
@@ -158,3 +158,35 @@ def test_indexing_and_routines_work_on_a_slice(body, device):
     x = put(normal(4, 9), device)
     result = gm.gufunc("(n)->()")(lambda row: body(row))(x)
     floats.assert_same(get(result), np.array([get(body(row.copy())) for row in x]))
+
+
+def first_positive(x):
+    for value in np.sort(x):
+        if value > 0:
+            return value
+    return 0.0
+
+
+ORDERING = {
+    "sort": lambda x: np.sort(x, stable=True),
+    "argsort": lambda x: np.argsort(x, stable=True),
+    "integers": lambda x: np.sort((x > 0).astype("uint8").reshape(3, 3), axis=0).ravel(),
+    "median": np.median,
+    "nanpercentile": lambda x: np.nanpercentile(x, [25, 50]),
+    "before a loop": first_positive,
+    "convolve": lambda x: np.convolve(x, [1.0, 2.0, 4.0], "same"),
+}
+
+
+@pytest.mark.parametrize("body", ORDERING.values(), ids=ORDERING.keys())
+def test_a_slice_is_sorted_and_convolved_as_by_numpy(body, device):
+    x = np.random.default_rng(0).integers(-3, 4, (5, 9)).astype(float)
+    x[0, [2, 4]], x[1, :4] = np.nan, (-np.inf, -0.0, 0.0, -0.0)
+    expected = np.array([body(row) for row in x])
+    function = gm.gufunc("(n)->(m)" if expected.ndim > 1 else "(n)->()")(lambda row: body(row))
+    np.testing.assert_array_equal(get(function(put(x, device))), expected, strict=True)
+
+
+def test_a_long_sort_in_a_kernel_is_refused():
+    with pytest.raises(TypeError, match="a sort of more than 256 elements: call it outside"):
+        gm.gufunc("(n)->()")(lambda x: np.median(x))(np.ones(257))

@@ -22,7 +22,7 @@ _MOST_MASKED = 32
 route(computing, np.convolve, np.correlate, operands=2)
 
 
-@in_scope(np.convolve)
+@in_scope(np.convolve, traces=True)
 def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
     a, v = _sequences("convolve", *(np.atleast_1d(x) for x in together("convolve", a, v)))
     if len(v) > len(a):
@@ -30,7 +30,7 @@ def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
     return _correlation(a, v[::-1], _mode("convolve", mode))
 
 
-@in_scope(np.correlate)
+@in_scope(np.correlate, traces=True)
 def correlate(a: Any, v: Any, mode: Any = "valid") -> Any:
     a, v = _sequences("correlate", *together("correlate", a, v))
     v, mode = v.conj() if type_of(v).kind == "c" else v, _mode("correlate", mode)

@@ -26,6 +26,7 @@ from .operands import (
     as_type,
     deliver,
     inexact,
+    is_traced,
     mapped,
     place_of,
     placed,
@@ -155,15 +156,19 @@ def route(carry: Function, *functions: Function, operands: int = 1) -> None:
         implements(function)(partial(_routed, carry, function, operands))
 
 
-def in_scope(function: Function) -> Callable[[Function], Function]:
-    """Register what runs under `gm.reproducible()` in place of `function`'s routine."""
+def in_scope(function: Function, *, traces: bool = False) -> Callable[[Function], Function]:
+    """Register what runs under `gm.reproducible()` in place of `function`'s routine.
+
+    With `traces`, it runs inside a ufunc or gufunc too.
+    """
 
     def register(ours: Function) -> Function:
         usual = ROUTINES[function]
 
         @implements(function)
         def either(*arguments: Any, **keywords: Any) -> Any:
-            return as_step(function, ours if is_reproducible() else usual, *arguments, **keywords)
+            is_ours = is_reproducible() or (traces and any(map(is_traced, arguments)))
+            return as_step(function, ours if is_ours else usual, *arguments, **keywords)
 
         return ours
 

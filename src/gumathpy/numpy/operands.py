@@ -49,6 +49,11 @@ def together(name: str, *operands: Any) -> list[Array]:
     return [x.to_device(place) for x in arrays]
 
 
+def is_traced(x: Any) -> bool:
+    """Whether `x` is an array inside a ufunc or gufunc, which no library can be given."""
+    return isinstance(x, Wrapper) and getattr(x._buffer.graph, "is_traced", False)
+
+
 def type_of(x: Array) -> DType:
     return x._form.dtype
 

@@ -16,9 +16,10 @@ from ..creation import arange, empty, ones
 from ..reproducibility import is_reproducible
 from ..ufuncs import sorting
 from ..ufuncs.search import search
+from . import ranking
 from .handover import Function, comparing, computing
 from .integers import fitted
-from .operands import as_operand, move_axes, require, shared_type, together, type_of
+from .operands import as_operand, is_traced, move_axes, require, shared_type, together, type_of
 
 
 def _along(a: Array, axis: int | None, order: Any) -> tuple[Array, int]:
@@ -47,6 +48,8 @@ def sort(
     a, axis = _along(a, axis, order)
     if type_of(a).kind != "c":  # -0 and +0 tie, but differ
         stable = _is_stable(kind, stable) or is_reproducible()
+        if is_traced(a):
+            return ranking.sort(a, axis, descending=bool(descending))
         return sorting.sort(a, axis, descending=bool(descending), stable=stable)
     kind = "stable" if _is_stable(kind, stable) or is_reproducible() else None
     if descending:
@@ -68,7 +71,7 @@ def argsort(
     a, axis = _along(a if a.ndim else a.ravel(), axis, order)
     _is_stable(kind, stable)
     if type_of(a).kind != "c":
-        return sorting.argsort(a, axis, descending=bool(descending))
+        return (ranking if is_traced(a) else sorting).argsort(a, axis, descending=bool(descending))
     if not a.size:
         return empty(a.shape, "int64", device=a.device)
     return computing(np.argsort, [-a if descending else a], axis=axis, kind="stable")
@@ -91,7 +94,12 @@ def _partition(
     if a.size and ((ranks < -length) | (ranks >= length)).any():
         raise ValueError(f"kth is out of bounds for {length} elements")
     # Each library leaves the rest in an order of its own.
-    if not a.size or is_reproducible() or not get_device(a.device).library().partitions:
+    if (
+        not a.size
+        or is_reproducible()
+        or is_traced(a)
+        or not get_device(a.device).library().partitions
+    ):
         return (sort if function is np.partition else argsort)(a, axis)
     return computing(function, [a], kth=ranks.astype(np.int64), axis=axis)
 

@@ -12,8 +12,11 @@ from typing import Any
 import numpy as np
 
 from ...array import Array
-from ...dtypes import COMPLEX128, FLOAT64, INT64, WEAK_COMPLEX, common_type
+from ...dtypes import COMPLEX128, FLOAT64, FLOATS, INT64, WEAK_COMPLEX, common_type
+from ...expr import Value, fma
+from ...maths.declare import derivative, function
 from ...ufuncs.registry import built_in
+from ...ufuncs.ufunc import Ufunc
 from ..numbers import Number
 from ..scalars import PYTHON_TYPES
 from .subscripts import Subscripted
@@ -124,6 +127,16 @@ def _remainder(x: Any, y: Any) -> Any:
     return np.copysign(1, x) * np.where(is_over, left - size, left)
 
 
+_OWN: dict[str, Any] = {}
+
+
+@function(FLOATS, name="fma", table=_OWN)
+@derivative(lambda f, x, y, z: (y, x, 1))
+def _fma(x: Value, y: Value, z: Value) -> Value:
+    """x * y + z, rounded once."""
+    return fma(x, y, z)
+
+
 def _isqrt(n: Any) -> Any:
     n = as_array(n, INT64)
     root = np.sqrt(n.astype(FLOAT64)).astype(INT64)
@@ -171,6 +184,7 @@ FUNCTIONS: dict[Any, Function] = {
     math.frexp: _on_floats(_ufunc("frexp")),
     math.ldexp: lambda x, n: _on_floats(lambda x: np.ldexp(x, as_array(n, INT64)))(x),
     math.ulp: _on_floats(lambda x: np.where(np.isinf(x), np.inf, np.spacing(abs(x)))),
+    getattr(math, "fma", _fma): _on_floats(Ufunc(_OWN["fma"])),  # from Python 3.13
     math.isqrt: _isqrt,
     math.factorial: _factorial,
     cmath.log: _on_complex(_log),
