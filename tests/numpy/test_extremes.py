@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+import gumathpy.numpy
 from tests import floats
 from tests.devices import get, put
 
@@ -30,6 +31,7 @@ EXACT = {
     "np.pad(A([120, 126], 'int8'), 1, 'median')": [123, 120, 126, 123],
     "np.pad(A([-128], 'int8'), (2, 0), 'linear_ramp', end_values=126)": [126, -1, -128],
     "np.isclose(A([0], 'uint8'), A([1], 'uint8'), atol=1)": [True],
+    "gm.numpy.fft.fftfreq(4, A(64, 'int8'))": [0, 1 / 256, -1 / 128, -1 / 256],
     # 64-bit integers keep their low bits.
     "np.isin(A([2**60, 2**60 + 1], 'uint64'), A([2**60 + 1]))": [False, True],
     "np.isin(A([-1, T]), A([2**64 - 1, T], 'uint64'))": [False, True],
@@ -63,6 +65,9 @@ EXACT = {
     "np.pad(A([T]), (2, 0), 'linear_ramp', end_values=T + 3)": [T + 3, T + 1, T],
     "np.linspace(A(T), T + 6, 4, dtype='int64')": [T, T + 2, T + 4, T + 6],
     "np.linspace(A(0), 2**64 - 1, 3, dtype='uint64')": [0, 2**63 - 1, 2**64 - 1],
+    "np.quantile(A([T + 7, T]), [0, 1])": [T, T + 7],
+    "np.take(A([1, 2, 3]), A([2**64 - 1], 'uint64'), mode='wrap')": [1],
+    "np.tri(2, k=2**63 - 1, like=A(0))": [[1, 1], [1, 1]],
     # Nothing overflows or underflows on the way.
     "np.linalg.norm(A([3, 4]) * 2.0**700)": 5 * 2.0**700,
     "np.linalg.norm(A([3 + 4j]) * 2.0**-1070)": 5 * 2.0**-1070,
@@ -92,6 +97,12 @@ EXACT = {
     "np.pad(A([1e308, 1e308]), (1, 0), 'reflect', reflect_type='odd')": [1e308] * 3,
     "np.corrcoef(A([-1e200, 1e200]), A([1e-200, -1e-200]))[0, 1].round(12)": -1,
     "np.cov(A([-1, 1] * 8) * 2.0**511, bias=True)": 2.0**1022,
+    "np.cov(A([-1, 1] * 8) * 2.0**511, bias=True, fweights=[1] * 16)": 2.0**1022,
+    "np.cov(A([-1, 1]), aweights=[2.0**600] * 2)": 2,
+    "np.cov(A([-1, 1]), aweights=[2.0**-600] * 2)": 2,
+    "np.cross(A([300, 301, 0], 'float16'), A([301, 302, 0], 'float16'))": [0, 0, -1],
+    "np.cross(A([2, 3, 0]) * 2.0**511, A([3, 5, 0]) * 2.0**511)": [0, 0, 2.0**1022],
+    "np.pad(A([1e308j, 1e308j]), (1, 0), 'reflect', reflect_type='odd')": [1e308j] * 3,
     "np.std(A([-3, 3]) * 2.0**600)": 3 * 2.0**600,
     "np.std(A([-3 - 4j, 3 + 4j]) * 2.0**-1070)": 5 * 2.0**-1070,
     "np.nanstd(A([-3, math.nan, 3], 'float32') * 2.0**100)": 3 * 2.0**100,
@@ -104,6 +115,7 @@ EXACT = {
     "np.sinc(A([complex(math.inf, 1)]))": [0],
     "np.interp(A([0.5]), [-math.inf, 1], [3, 4])": [4],
     "np.interp(A([0.5]), [0, math.inf], [3, 4])": [3],
+    "np.polyval([2, 1], A([math.inf, -math.inf]))": [math.inf, -math.inf],
     # Python's ints are taken at any size, and beside unsigned types.
     "np.isclose(A([1e30]), 10**30)": [True],
     "np.isclose(A([1], 'uint8'), [10**30], atol=10**31)": [True],
@@ -129,7 +141,7 @@ def test_a_routine_gives_the_true_value(call, device):
     def A(x, dtype=None):
         return gm.asarray(x, dtype, device)
 
-    result = eval(call, {"np": np, "math": math, "A": A, "T": T})
+    result = eval(call, {"np": np, "gm": gm, "math": math, "A": A, "T": T})
     assert (result.tolist() if isinstance(result, gm.Array) else result) == EXACT[call]
 
 

@@ -49,18 +49,26 @@ def cov(
     lost = int(not bias) if ddof is None else int(ddof)
     if fweights is None and aweights is None:
         scaled, units = _covariances(rows, lost)
-        return _rounded(scaled * np.minimum(units, units.T) * np.maximum(units, units.T), dtype)
+    else:
+        scaled, units = _weighted_covariances(rows, lost, fweights, aweights)
+    return _rounded(scaled * np.minimum(units, units.T) * np.maximum(units, units.T), dtype)
+
+
+def _weighted_covariances(rows: Any, lost: int, fweights: Any, aweights: Any) -> tuple[Any, Any]:
+    """As `_covariances`. The scale of `aweights` cancels."""
     counts, trust = (
         _weights(name, given, rows.shape[1])
         for name, given in (("fweights", fweights), ("aweights", aweights))
     )
     if fweights is not None:
         require(counts == counts.round(), TypeError, "cov: fweights must be whole numbers")
+    trust = trust if aweights is None else trust / power_of_two_below(trust, 0)
     weights = counts * trust
     total = weights.sum()
     freedom = np.maximum(total - lost * (weights * trust).sum() / total, 0)
+    rows = rows / (units := power_of_two_below(rows, 1))
     rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
-    return _rounded(rows @ _adjoint(rows * weights) / freedom, dtype)
+    return rows @ _adjoint(rows * weights) / freedom, units
 
 
 @implements(np.corrcoef)

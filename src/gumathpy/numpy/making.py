@@ -122,7 +122,7 @@ def identity(n: int, dtype: Any = None, *, device: str) -> Any:
 @implements(np.tri, like=True)
 def tri(N: int, M: Any = None, k: int = 0, dtype: Any = float, *, device: str) -> Any:
     rows, columns = (creation.arange(n, device=device) for n in (N, N if M is None else M))
-    return (rows[:, None] + k >= columns).astype(requested_dtype(dtype), copy=False)
+    return (columns - rows[:, None] <= k).astype(requested_dtype(dtype), copy=False)
 
 
 @implements(np.asarray_chkfinite, like=True)

@@ -105,7 +105,7 @@ def _mirrored(x: Any, start: int, count: int) -> Array:
     dtype = type_of(x)
     edge, inner = (as_type(part, dtype.working) for part in (x[:1], x[start : start + count]))
     image = 2 * edge - inner
-    if dtype.kind == "f":
+    if dtype.kind in "fc":
         image = np.where(np.isfinite(image), image, edge + (edge - inner))
     return asarray(image, dtype)
 

@@ -13,7 +13,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..creation import arange, empty, ones
-from ..dtypes import BOOL
+from ..dtypes import BOOL, UINT64
 from ..fused.scope import as_one
 from ..interop.operands import check_writeable
 from ..ufuncs import masks
@@ -33,6 +33,8 @@ from .operands import (
 
 
 def in_mode(name: str, indices: Any, length: int, mode: str) -> Any:
+    if mode == "wrap" and length and type_of(indices := asarray(indices)) is UINT64:
+        indices = indices % length  # before it is held to int64's range
     indices = as_indices(name, indices)
     if mode not in ("raise", "wrap", "clip"):
         raise ValueError(f"{name}: mode is 'raise', 'wrap' or 'clip'; got {mode!r}")

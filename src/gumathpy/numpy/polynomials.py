@@ -23,7 +23,7 @@ def polyval(p: Any, x: Any) -> Any:
     x, p = as_operand(x), as_operand(p.coeffs if isinstance(p, np.poly1d) else p)
     y = np.zeros_like(x)
     for i in range(len(p)):
-        y = _horner_step(y, x, p[i, ...])
+        y = _horner_step(y, x if i else y, p[i, ...])  # 0 times an infinite x would be NaN
     return y
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..creation import empty
+from ..dtypes import as_dtype
 from ..fused import ufunc
 from ..ufuncs.registry import built_in
 from .operands import move_axes, place_of, shared_type
@@ -55,7 +56,14 @@ def kron(a: Any, b: Any) -> Any:
 
 @ufunc
 def _minor(a: Any, b: Any, c: Any, d: Any) -> Any:
-    return a * b - c * d
+    usual = a * b - c * d
+    if (dtype := as_dtype(usual.dtype)).kind not in "fc":
+        return usual
+    # Where a product overflows, that of the scaled factors does not.
+    unit = 2.0 ** (dtype.part.max_exponent // 2 + 2)
+    a, b, c, d = (x.astype(dtype.working) * (1 / unit) for x in (a, b, c, d))
+    rescued = ((a * b - c * d) * unit * unit).astype(dtype)
+    return np.where(np.isfinite(usual) | ~np.isfinite(rescued), usual, rescued)
 
 
 @implements(np.cross)

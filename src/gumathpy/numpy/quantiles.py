@@ -155,6 +155,8 @@ def _quantile(theirs: Function, whole: int, *, skips_nan: bool) -> None:
             ValueError,
             f"{name}: q must be in the range [0, {whole}]",
         )
+        if method == "linear" and whole == 1 and given.dtype.kind in "iu" and weights is None:
+            method = "lower"  # as in NumPy, the ends are elements, of their own type
         if method not in _PICKING:
             dtype = inexact(dtype) if type(q) in WEAK_TYPES else common_type(dtype, q_type)
         if weights is None:

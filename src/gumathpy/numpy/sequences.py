@@ -84,7 +84,7 @@ def _frequencies(real: bool, n: int, d: Any = 1.0, device: Any = None, *, dtype:
     index: Any = arange((n := operator.index(n)) // 2 + 1 if real else n, device=device)
     if not real:
         index = np.where(index < (n + 1) // 2, index, index - n)
-    return asarray(index * (1.0 / (n * d)), dtype)
+    return asarray(index * (1.0 / (float(n) * d)), dtype)
 
 
 implements(np.fft.fftfreq, like=True)(partial(_frequencies, False))
