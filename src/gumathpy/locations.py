@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import linecache
 import sys
-import traceback
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,6 +25,8 @@ class Location(NamedTuple):
 def caller(error: BaseException | None = None) -> Location:
     """The innermost line that is not in gumathpy or NumPy: now, or when `error` was raised."""
     if error is not None:
+        import traceback
+
         for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
             if not _is_library(frame.f_globals.get("__name__")):
                 return Location(frame.f_code.co_filename, line, frame.f_code.co_name)

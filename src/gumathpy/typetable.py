@@ -31,7 +31,7 @@ class Accuracy:
     """Whose last place is meant."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)  # not frozen, as every import makes more than a thousand
 class TypeSignature:
     """One signature of a function, and the code that computes it."""
 

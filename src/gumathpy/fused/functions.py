@@ -41,7 +41,7 @@ def _trials(count: int) -> Iterator[Types]:
     yield from islice(product((FLOAT64, INT64), repeat=count), 256)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class TracedSignature(TypeSignature):
     """Its input types may be weak. `body` takes the elements of the kernel's own operands."""
 

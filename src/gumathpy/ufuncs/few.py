@@ -22,6 +22,7 @@ from ..plan.shapes import Shape
 
 _MOST = 2048
 """Elements of an index array or a mask."""
+_MOST_TRANSPOSED = 1 << 15
 _new, _ndarray = object.__new__, np.ndarray
 
 
@@ -53,13 +54,19 @@ def taken(array: Wrapper, key: Any) -> Any:
         index = own(key) if is_usual else None
     else:
         index = None if graphs else _as_own(key, form.device, None)
-    if index is None:
+    if index is None or (form.size > _MOST_TRANSPOSED and _picks_columns(index)):
         return None
     try:
         memory = _memory(array)[index]
     except IndexError:
         return None
     return adopted(memory if memory.ndim == 1 else np.ascontiguousarray(memory), form, form.dtype)
+
+
+def _picks_columns(index: Any) -> bool:
+    """NumPy lays those out one after another, and many are slow to transpose."""
+    is_pair = type(index) is tuple and len(index) == 2 and type(index[1]) is _ndarray
+    return is_pair and index[1].size >= 16 and type(index[0]) is slice and index[0] == slice(None)
 
 
 def picked_form(form: Form, key: Form, value: Form | None = None) -> Callable[[int], Form] | None:
