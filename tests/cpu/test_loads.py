@@ -33,7 +33,7 @@ def test_short_rows_of_every_length_are_reduced_side_by_side(dtype):
 def test_many_short_rows_are_updated_in_place_and_nothing_beside_them(dtype):
     rng = np.random.default_rng(0)
     row, column = samples.ordinary(rng, dtype, 70), samples.ordinary(rng, dtype, (256, 1))
-    for length in (3, 4, 9, 16, 37, 70):
+    for length in (2, 3, 9, 16, 37, 70):
         expected = samples.ordinary(rng, dtype, (256, 72))
         x = gm.asarray(expected.copy())
         for each in (expected, x):
@@ -47,8 +47,27 @@ def test_many_short_rows_are_read_at_any_spacing():
     x, picks = gm.asarray(a), np.array([3, 0, 11, 4, -2])
     for key in (slice(4, None, -1), slice(1, 11, 2), picks):
         floats.assert_same((-x[:, key]).to_numpy(), -a[:, key])
-    assert "4 lanes" not in gm.negative.explain(x[:9, :3])
-    assert "4 lanes" in gm.negative.explain(x[:, :3])
+    assert "whole rows" not in gm.negative.explain(x[:9, :3])
+    assert "whole rows" in gm.negative.explain(x[:, :3])
+
+
+@pytest.mark.parametrize(("dtype", "length"), [("uint8", 75), ("float32", 9), ("complex128", 21)])
+def test_many_rows_are_gathered(dtype, length):
+    rng = np.random.default_rng(0)
+    table, picks = samples.ordinary(rng, dtype, (50, 2 * length)), rng.integers(-50, 50, 2100)
+    for columns in (slice(length), slice(None, None, -2)):
+        x, index = gm.asarray(table)[:, columns], gm.asarray(picks.copy())
+        for _ in range(2):  # the second time, the kernel checks the indices
+            floats.assert_same(x[index].to_numpy(), table[picks, columns])
+        index[-1] = 50
+        with pytest.raises(IndexError, match="index 50 is out of bounds"):
+            x[index]
+
+
+def test_many_columns_are_gathered():
+    a = np.random.default_rng(0).normal(size=(300, 120))
+    for picks in (np.arange(-40, 40, 3), a[0] > 0):
+        floats.assert_same(gm.asarray(a)[:, picks].to_numpy(), a[:, picks])
 
 
 @pytest.mark.parametrize("odd", [1.0, np.nan])

@@ -10,11 +10,11 @@ from ..expr import Program
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout, merged
-from ..plan.reduction import power_of_two_above
 from . import compiler, launcher
 from .ir import Builder, Counter
 from .lower import Lanes
-from .streams import Access, read_all, reading, run_streams, write_all, writing
+from .rows import SHORT, as_rows, rows_source
+from .streams import Access, reading, run_streams, writing
 from .target import Target, host
 from .walk import walk, walk_table
 
@@ -23,12 +23,6 @@ _TILE = 256
 """The length of a segment when the next segments will use the same cache lines."""
 _ALIASING, _ALIASED_TILE = 2048, 32
 """At multiples of this stride, lines fall in few sets of the cache, and fewer of them stay."""
-_SHORT = 12
-"""An inner loop below this length costs more to start than it saves."""
-_MANY_ROWS = 256
-"""Fewer short rows are not worth a kernel of their own."""
-_LIGHT_WORK = 16
-"""Longer programs gain more from full vectors than they lose to strided accesses or a loop."""
 _LONG_WORK = 1024
 """Elements that take this many instructions are worth sharing out in short segments."""
 _STRIDED_WIDTH = 16
@@ -41,39 +35,30 @@ _WORTH_ALIGNING = 16384
 
 def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
     """See `Device.elementwise`."""
-    if width := _row_width(program, forms, layout):
-        inner, segment, outer = layout.axes[-1], 0, layout.axes[:-1]
+    inner, segment, outer = layout.axes[-1], 0, layout.axes[:-1]
+    accesses = Access.along(inner, forms, len(program.outputs))
+    if rows := as_rows(program, accesses, layout, _width(program, accesses, host())):
+        source = partial(rows_source, program, accesses, rows, host())
     else:
         inner, segment, outer = _segments(layout, _SEGMENT if program.work < _LONG_WORK else _TILE)
-    accesses = Access.along(inner, forms, len(program.outputs))
-    write = partial(_rows_source, width) if width else elementwise_source
-    source = partial(write, program, accesses, host())
+        accesses = Access.along(inner, forms, len(program.outputs))
+        source = partial(elementwise_source, program, accesses, host())
     words = [inner.extent, segment, *layout.offsets, *inner.strides, *walk_table(outer)]
     launch = launcher.bind(
-        compiler.function(program, (*accesses, width) if width else accesses, source),
+        compiler.function(program, (accesses, rows) if rows else accesses, source),
         forms,
         words,
         units=math.prod(axis.extent for axis in outer),
         nanoseconds=layout.size * launcher.element_time(program),
     )
     kinds = ", ".join(kind.value for kind in accesses)
-    return Kernel(launch, f"a row in {width} lanes; {kinds}" if width else kinds, source)
+    return Kernel(launch, f"whole rows; {kinds}" if rows else kinds, source)
 
 
 def elementwise_code(program: Program, accesses: tuple[Access, ...]) -> compiler.Code:
     return compiler.function(
         program, accesses, partial(elementwise_source, program, accesses, host())
     )
-
-
-def _row_width(program: Program, forms: Sequence[Form], layout: Layout) -> int:
-    """The lanes of a vector that takes one whole row, if that is the best loop; or else 0."""
-    inner, is_light = layout.axes[-1], program.work < _LIGHT_WORK
-    accesses = Access.along(inner, forms, len(program.outputs))
-    width = _width(program, accesses, host())
-    shortest, longest = (2, 2 * width) if is_light else (_SHORT, width)
-    suits = shortest <= inner.extent <= min(longest, layout.size // _MANY_ROWS)
-    return power_of_two_above(inner.extent) if suits and Access.STRIDED not in accesses else 0
 
 
 def _segments(layout: Layout, longest: int) -> tuple[Axis, int, tuple[Axis, ...]]:
@@ -83,7 +68,7 @@ def _segments(layout: Layout, longest: int) -> tuple[Axis, int, tuple[Axis, ...]
     """
     *outer, inner = layout.axes
     tiled = []
-    if outer and inner.extent < min(_SHORT, outer[-1].extent):
+    if outer and inner.extent < min(SHORT, outer[-1].extent):
         tiled, inner = [inner], outer.pop()
     elif (crossing := layout.crossing_axis()) is not None:
         tiled = [outer.pop(crossing)]
@@ -138,35 +123,4 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
             inputs = reading(lanes, program.inputs, *rows)
             outputs = writing(lanes, program.outputs, *rows)
             run_streams(lanes, partial(lanes.run, program), inputs, outputs, begin.get() - first)
-    return builder.finish()
-
-
-def _rows_source(width: int, program: Program, accesses: Sequence[Access], target: Target) -> str:
-    """The kernel whose unit of work is a row of more than half of `width` elements.
-
-    A vector has a half from each end of the row. They may overlap, and reach nothing outside it.
-    """
-    builder = Builder(*launcher.PARAMETERS)
-    operands, words, start, stop, _ = builder.arguments
-    lanes, half = (Lanes(builder, target, each) for each in (width, width // 2))
-    count, every = len(accesses), range(width)
-    origins = [operands[i] + words[2 + i] for i in range(count)]
-    strides = [words[2 + count + i] for i in range(count)]
-    to_back = [
-        0 if kind is Access.REPEATED else (words[0] - half.width) * stride
-        for kind, stride in zip(accesses, strides)
-    ]
-    with walk(builder, words + 8 * (2 + 2 * count), origins, start, stop) as front:
-        ends = front, [address + step for address, step in zip(front, to_back)]
-        halves = (read_all(reading(half, program.inputs, accesses, at, strides)) for at in ends)
-        parts = zip(program.parameters, *halves)
-        results = lanes.run(
-            program, [lanes.shuffle(half.type(x.dtype), a, b, every) for x, a, b in parts]
-        )
-        for at, picks in zip(ends, (every[: half.width], every[half.width :])):
-            found = zip(program.results, results)
-            write_all(
-                writing(half, program.outputs, accesses, at, strides),
-                [lanes.shuffle(lanes.type(x.dtype), y, "poison", picks) for x, y in found],
-            )
     return builder.finish()

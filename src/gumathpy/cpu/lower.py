@@ -67,7 +67,7 @@ class Lanes:
         self.target = target
         self.width = width
         self.affine: dict[str, Affine] = {}
-        """By name. It is filled only in a kernel that walks slices."""
+        """By name. It is filled only in a kernel that walks slices, or gathers rows."""
 
     def type(self, dtype: DType) -> str:
         return self.vector(scalar_type(dtype))
@@ -181,6 +181,10 @@ class Lanes:
 
     def _note_affine(self, result: str, step: Operation, arguments: Sequence[str]) -> None:
         known = [self.affine.get(argument) for argument in arguments]
+        if step.op is Op.ADD and known.count(None) == 1:
+            place = known.index(None)
+            if arguments[place] in self.builder.uniform:
+                known[place] = Affine(Word(self.builder, self.lane("i64", arguments[place], 0)))
         if self.affine and (found := affine.result_of(self.builder, step, known)):
             self.affine[result] = found
 
