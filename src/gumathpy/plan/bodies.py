@@ -20,16 +20,15 @@ LITERAL = -2
 """In place of a node: the operand is the number that stands in place of the offset."""
 
 
-def interior(group: Group) -> Box:
+def interior(group: Group, within: Box) -> Box:
     """The trips round the middle one at which every assignment gives the same side as there."""
-    bounds = ranges((), group.loops)
+    bounds = ranges(within, group.loops)
+    middle = [(start + stop) // 2 for start, stop in bounds]
     for definition in group.definitions.values():
-        outside = [cut for cut in definition.box if not cut[1] <= group.loops[cut[0]] // 2 < cut[2]]
+        outside = [cut for cut in definition.box if not cut[1] <= middle[cut[0]] < cut[2]]
         for loop, start, stop in outside[:1] or definition.box:
             if outside:
-                start, stop = (
-                    (stop, group.loops[loop]) if stop <= group.loops[loop] // 2 else (0, start)
-                )
+                start, stop = (stop, group.loops[loop]) if stop <= middle[loop] else (0, start)
             bounds[loop] = max(bounds[loop][0], start), min(bounds[loop][1], stop)
     return boxed(bounds, group.loops)
 
@@ -44,15 +43,19 @@ class Writer:
         self._operands: dict[Use, int] = {}
         self._terms: dict[Use, int] = {}
         self._listed: list[Term] = []
-        wanted = dict.fromkeys(output.element for output in group.outputs)
+        results = [group.covered(output.element) for output in group.outputs]
+        wanted = dict.fromkeys(results)
         steps = []
         for use, definition in group.definitions.items():
             if use in wanted:
-                steps.append((use, definition := self._resolved(definition)))
+                inputs = tuple(map(group.covered, definition.inputs))
+                steps.append(
+                    (use, definition := self._resolved(definition._replace(inputs=inputs)))
+                )
                 wanted.update(dict.fromkeys(definition.inputs))
         for use, definition in reversed(steps):
             self._terms[use] = self._define(use, definition)
-        outputs = [self._term(output.element) for output in group.outputs]
+        outputs = list(map(self._term, results))
         if not self._operands:  # every kernel reads something
             self._operand(Use(LITERAL, 0, (), self._index))
         self.operands = sorted(self._operands, key=self._precedence)

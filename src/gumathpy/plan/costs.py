@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .assignments import is_worth_splitting
 from .device import Balance
 from .form import Form
 from .nodes import EMPTY, NOWHERE, SCALAR, UPDATE, Node
@@ -26,10 +27,10 @@ MOST_UNROLLED = 32
 """The leaves of a reduction that is written out."""
 SHORT_AXIS = 4
 """A loop this short costs more than its copies."""
-MOST_PIECES = 9
-"""Assignments to one new array that its readers may tell apart: a padded matrix takes five."""
 LEAST_PEELED = 1 << 15
 """From this many elements, the borders of a stencil are worth launches of their own."""
+MOST_PARTS = 10
+"""A border that is this share of all the elements, such as a row of a stack, is peeled in turn."""
 MOST_UNMASKED = 200
 """Instructions that are worth spending on every element, to spare gathering those under a mask."""
 
@@ -84,7 +85,11 @@ class Costs:
         op, reads, form, _ = node
         if op in (SCALAR, EMPTY):
             return Estimate(0)
-        if op is not UPDATE and not isinstance(op, Map | Reduce):
+        if not (
+            is_worth_splitting(self._nodes, number)
+            if op is UPDATE
+            else isinstance(op, Map | Reduce)
+        ):
             return Estimate()
         shape = reads[0][2].shape if isinstance(op, Reduce) else form.shape
         is_short = bool(shape) and 1 < shape[-1] <= SHORT_AXIS

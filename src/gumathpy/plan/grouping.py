@@ -11,7 +11,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from . import costs
-from .affine import Index, Region, Use, composed, indices_in
+from .affine import Index, Use, composed, indices_in
+from .assignments import is_fusible, is_large, is_worth_splitting, passing, reads_ahead
 from .costs import Costs
 from .device import Device
 from .form import Form
@@ -19,13 +20,11 @@ from .groups import Definition, Group, Output
 from .inlining import Inliner, Overwrite, Refusal, is_across, is_partial
 from .nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Node, Root, outputs_of, updates
 from .operations import Map, Reduce, Scan
-from .overlap import overlaps
 from .shapes import is_dense
 
 _NEIGHBOURS = 4
 """How many of the latest groups a node tries to join."""
 _PHASE = 8
-_MOST_SEARCHED = 256
 
 
 class Grouping:
@@ -47,6 +46,7 @@ class Grouping:
         """Nodes that must be in memory, and why."""
         self._before: dict[int, int] = {}
         """Nodes that must be in memory before a group of this rank starts."""
+        self._passing = passing(nodes, needed)
         self.groups: list[Group] = []
         self.overwritten = self._inliner.overwritten
         for number in reversed(range(len(nodes))):
@@ -56,10 +56,12 @@ class Grouping:
 
     def _place(self, number: int) -> None:
         op = self._nodes[number][0]
-        if op is not UPDATE and not _is_fusible(self._nodes[number]):
+        if op is not UPDATE and not is_fusible(self._nodes[number]):
             self._call_out(number)
             return
         users = self._users[number]
+        for group in users:
+            users[group] = group.merged(users[group])
         try:
             if number in self._stored:
                 raise Refusal(self._stored[number])
@@ -88,7 +90,7 @@ class Grouping:
 
     def _check_worth(self, number: int) -> None:
         node, users = self._nodes[number], self._users[number]
-        if node[0] is UPDATE and not self._is_worth_splitting(number):
+        if node[0] is UPDATE and not is_worth_splitting(self._nodes, number):
             raise Refusal("it is assigned to in place")
         trips: list[int] = []
         for group, uses in users.items():
@@ -194,7 +196,7 @@ class Grouping:
                 self._want(group, element, 0)
             self.overwritten[old] = Overwrite(group, number, places)
             self._store_before(group, old, "a part of it is assigned to")
-            if self._reads_ahead(number):
+            if reads_ahead(self._nodes, number):
                 self._store_before(group, new[0], "it overlaps the elements that it replaces")
             return
 
@@ -259,44 +261,9 @@ class Grouping:
     def _phase(self, number: int) -> object:
         return [node[0] for node in self._nodes[max(number - _PHASE, 0) : number + 1]]
 
-    def _is_worth_splitting(self, number: int) -> bool:
-        """Whether an assignment's readers should choose between its new and its old elements."""
-        if self._is_large(number):
-            return True
-        for _ in range(costs.MOST_PIECES):
-            number = self._nodes[number][1][1][0]
-            if self._nodes[number][0] is not UPDATE:
-                return self._nodes[number][0] is EMPTY or isinstance(self._nodes[number][0], Map)
-        return False
-
-    def _is_large(self, number: int) -> bool:
-        """Whether an assignment is to a box that is most of a dense array."""
-        _, (_, (_, offset, view)), layout, _ = self._nodes[number]
-        return 2 * view.size >= layout.size and Region.of(layout, offset, view) is not None
-
     def _works_in_place(self, number: int) -> bool:
         """If not, an assignment is a new array: one pass, where in place it would take two."""
         old = self._nodes[number][1][1][0]
-        is_new = isinstance(self._nodes[old][0], Map) or self._reads_ahead(number)
-        return not (is_new and self._is_large(number))
-
-    def _reads_ahead(self, number: int) -> bool:
-        """Whether an assignment's new elements come from other elements that it replaces."""
-        new, (old, offset, view) = self._nodes[number][1]
-        pending, seen = [new[0]], {new[0]}
-        while pending and len(seen) < _MOST_SEARCHED:
-            node = self._nodes[pending.pop()]
-            for value, start, read in node[1] if node[0] is UPDATE or _is_fusible(node) else ():
-                if value == old:
-                    same = (start, read.shape, read.strides) == (offset, view.shape, view.strides)
-                    if read.counts or (not same and overlaps(read, view, offset - start)):
-                        return True
-                elif value > old and value not in seen:
-                    seen.add(value)
-                    pending.append(value)
-        return False
-
-
-def _is_fusible(node: Node) -> bool:
-    op = node[0]
-    return isinstance(op, Map | Reduce) or (isinstance(op, Scan) and costs.leaf_count(node) > 1)
+        is_new = isinstance(self._nodes[old][0], Map) or reads_ahead(self._nodes, number)
+        is_new = is_new or (old in self._passing and old not in self._stored)
+        return not (is_new and is_large(self._nodes, number))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -52,6 +52,8 @@ class Group:
     wanted: dict[Use, int] = field(default_factory=dict)
     """The uses that have no definition, with the number of reductions that wait for each. Those
     that never get one are loaded."""
+    covers: dict[Use, Use] = field(default_factory=dict)
+    """For a use that is a part of another: that one, which stands for it."""
     outputs: list[Output] = field(default_factory=list)
     instructions: int = 0
     is_full: bool = False
@@ -73,6 +75,24 @@ class Group:
 
     def extents(self, loops: Sequence[int]) -> tuple[int, ...]:
         return tuple(self.loops[loop] for loop in loops)
+
+    def merged(self, uses: Collection[Use]) -> dict[Use, None]:
+        """The uses of one node, with the two sides of an assignment as one where they are alike."""
+        kept = dict.fromkeys(uses)
+        for use in uses:
+            if use.hole and (inside := use._replace(box=use.hole, hole=None)) in kept:
+                whole = use._replace(hole=None)
+                for part in (use, inside):
+                    self.wanted[whole] = max(self.wanted.get(whole, 0), self.wanted.pop(part, 0))
+                    self.covers[part] = whole
+                    del kept[part]
+                kept[whole] = None
+        return kept
+
+    def covered(self, use: Use) -> Use:
+        while use in self.covers:
+            use = self.covers[use]
+        return use
 
     def covering(self, shape: Sequence[int]) -> list[list[Index]]:
         """The indices that visit each element of `shape` once, if it is the group's own."""

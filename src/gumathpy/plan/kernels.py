@@ -64,13 +64,18 @@ def launches(
         return lambda: Launch(map_kernel(device, program, forms), uses)
 
     general = Writer(group, nodes)
-    inside = _aligned(group, interior(group)) if group.is_piecewise and not group.row else ()
-    if not inside or group.trips(inside) < costs.LEAST_PEELED:
+    if not group.is_piecewise or group.row:
         yield launch(general, ())
         return
-    yield launch(Writer(group, nodes, inside), inside)
-    for border in _borders(inside, group.loops):
-        yield launch(general, border)
+    parts: list[Box] = [()]
+    for part in parts:
+        inside = _aligned(group, interior(group, part))
+        least = max(costs.LEAST_PEELED, group.trips() // costs.MOST_PARTS if part else 0)
+        if not inside or group.trips(inside) < least:
+            yield launch(general, part)
+            continue
+        yield launch(Writer(group, nodes, inside), inside)
+        parts += _borders(inside, part, group.loops)
 
 
 def _aligned(group: Group, box: Box) -> Box:
@@ -84,8 +89,11 @@ def _aligned(group: Group, box: Box) -> Box:
     return boxed(bounds, group.loops)
 
 
-def _borders(inside: Box, loops: Sequence[int]) -> Iterator[Box]:
-    for count, (loop, start, stop) in enumerate(inside):
-        for ends in ((0, start), (stop, loops[loop])):
-            if ends[0] < ends[1]:
-                yield (*inside[:count], (loop, *ends))
+def _borders(inside: Box, within: Box, loops: Sequence[int]) -> Iterator[Box]:
+    bounds = ranges(within, loops)
+    for loop, start, stop in inside:
+        low, high = bounds[loop]
+        for bounds[loop] in ((low, start), (stop, high)):
+            if bounds[loop][0] < bounds[loop][1]:
+                yield boxed(bounds, loops)
+        bounds[loop] = start, stop

@@ -14,11 +14,21 @@ def overlaps(first: Form, second: Form, distance: int) -> bool:
         first.size and second.size and low < other_high + distance and other_low + distance < high
     ):
         return False
-    # Interleaved arrays, such as a[::2] and a[1::2], keep to different bytes of a common period.
-    period = math.gcd(*first.strides, *second.strides)
-    return not (
-        period and first.dtype.itemsize <= distance % period <= period - second.dtype.itemsize
-    )
+    # Interleaved arrays, such as a[::2] and a[1::2], or a matrix's left and right halves, keep to
+    # different bytes of some period.
+    strides = (*first.strides, *second.strides)
+    for period in {math.gcd(*strides), *map(abs, strides)}:
+        if period > first.dtype.itemsize:
+            (low, high), (start, stop) = _span_within(first, period), _span_within(second, period)
+            if high - low <= (start + distance - low) % period <= period - (stop - start):
+                return False
+    return True
+
+
+def _span_within(form: Form, period: int) -> tuple[int, int]:
+    """`form.span`, less the axes that move by whole periods."""
+    reaches = [(n - 1) * step for n, step in zip(form.shape, form.strides) if step % period]
+    return sum(x for x in reaches if x < 0), sum(x for x in reaches if x > 0) + form.dtype.itemsize
 
 
 def clobbers(source: Form, target: Form, distance: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..compiling import side_by_side
@@ -23,8 +24,10 @@ from .storage import Storage
 class Step(NamedTuple):
     made: list[tuple[int, Callable[[], Memory], Callable[[Memory], int]]]
     """Slots to fill first: each with its allocator, and the way to its address."""
-    launches: list[tuple[Callable[..., object], list[tuple[int, int]]]]
-    """Each operand is a slot and an offset."""
+    shifted: list[tuple[int, int, int]]
+    """Then those that point into others: each with that other, and an offset."""
+    launches: list[tuple[Callable[..., object], Callable[[list[Any]], Sequence[Any]]]]
+    """Each with what takes its operands from the slots."""
     freed: list[int]
 
 
@@ -57,14 +60,14 @@ class Plan:
     def run(self, inputs: Sequence[Any]) -> list[Memory]:
         """Gives the memory of each root that has no source to go to."""
         places, memories = [*inputs, *self._constants], {}
-        for made, kernels, freed in self._steps:
+        for made, shifted, kernels, freed in self._steps:
             for slot, allocate, address in made:
                 memories[slot] = memory = allocate()
                 places[slot] = address(memory)
+            for slot, base, offset in shifted:
+                places[slot] = places[base] + offset
             for launch, operands in kernels:
-                launch(
-                    *[places[slot] + shift if shift else places[slot] for slot, shift in operands]
-                )
+                launch(*operands(places))
             for slot in freed:
                 del memories[slot]
         return [memories[slot] for slot in self._results]
@@ -92,7 +95,7 @@ class Plan:
 
     def _schedule(self) -> list[Step]:
         """Memory that is finished with goes to the next node of its layout, or else is freed."""
-        storage, steps = self._storage, [Step([], [], []) for _ in self.kernels]
+        storage, steps = self._storage, [Step([], [], [], []) for _ in self.kernels]
         idle: dict[object, list[tuple[int, int]]] = defaultdict(list)
         for memory in filter(storage.is_new, storage.first):
             born, last, form = storage.first[memory], storage.last[memory], self.nodes[memory][2]
@@ -110,22 +113,42 @@ class Plan:
                 steps[last].freed.append(slot)
         for step, (_, kernels) in zip(steps, self.kernels):
             for kernel, operands in kernels:
-                step.launches.append((kernel.launch, list(map(self._operand, operands))))
-        return steps
+                slots = [self._operand(use, step) for use in operands]
+                step.launches.append((kernel.launch, _taking(slots)))
+        return _joined(steps)
 
-    def _operand(self, use: Use) -> tuple[int, int]:
+    def _operand(self, use: Use, step: Step) -> int:
         if use.value == NOWHERE:
-            return self._slot(("index", use.offset), use.offset), 0
+            return self._slot(("index", use.offset), use.offset)
         if use.value == LITERAL:
             raw = use.offset.to_bytes(use.dtype.itemsize, "little")
-            return self._slot(raw, raw), 0
-        return self._slots[self._storage.memory_of(use.value)], use.offset
+            return self._slot(raw, raw)
+        base = self._slots[self._storage.memory_of(use.value)]
+        if use.offset and (base, use.offset) not in self._slots:
+            step.shifted.append((self._slot((base, use.offset), None), base, use.offset))
+        return self._slots[base, use.offset] if use.offset else base
 
     def _slot(self, name: object, constant: object) -> int:
         if name not in self._slots:
             self._slots[name] = len(self.input_devices) + len(self._constants)
             self._constants.append(constant)
         return self._slots[name]
+
+
+def _taking(slots: Sequence[int]) -> Callable[[list[Any]], Sequence[Any]]:
+    return itemgetter(*slots) if len(slots) > 1 else itemgetter(slice(slots[0], slots[0] + 1))
+
+
+def _joined(steps: Sequence[Step]) -> list[Step]:
+    """Steps between which no memory comes or goes, as one."""
+    joined: list[Step] = []
+    for step in steps:
+        if step.made or not joined or joined[-1].freed:
+            joined.append(step)
+        else:
+            for ours, theirs in zip(joined[-1], step):
+                ours.extend(theirs)  # type: ignore[attr-defined]
+    return joined
 
 
 def plan_of(

@@ -1,0 +1,108 @@
+"""Runs of assignments to views, against NumPy: on integers every order gives the same values."""
+
+import os
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from gumathpy.plan import cache, costs
+from gumathpy.plan.form import Form
+from gumathpy.plan.overlap import overlaps
+from tests import floats
+from tests.devices import get, put
+from tests.graph.test_planning import explained
+
+FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,16").split(","))
+SHAPE = 8, 10
+
+
+def views(rng, count):
+    """Keys that take boxes of one shape, most of them large."""
+    steps = [1 if rng.random() < 0.8 else 2 for _ in SHAPE]
+    spans = [n - int(rng.choice([0, 0, 1, 1, 2, n // 2, n - 1])) for n in SHAPE]
+    starts = [[rng.integers(n - span + 1) for n, span in zip(SHAPE, spans)] for _ in range(count)]
+    return [tuple(slice(i, i + n, k) for i, n, k in zip(at, spans, steps)) for at in starts]
+
+
+def program(seed, *arrays):
+    rng, arrays = np.random.default_rng(seed), [*arrays, arrays[0] * 3, np.zeros_like(arrays[0])]
+    target = 0
+    for _ in range(8):
+        target = rng.integers(4) if rng.random() < 0.4 else target
+        x, y, z = arrays[target], arrays[rng.integers(4)], arrays[rng.integers(4)]
+        (a, b, c), kind = views(rng, 3), rng.integers(6)
+        if kind < 3:
+            x[a] += y[b] * 2
+        elif kind == 3:
+            x[a] = y[b] - z[c]
+        elif kind == 4:
+            arrays[target] = np.concatenate([y[:3] + 1, z[3:5], x[5:] * 2])
+        else:
+            arrays[target] = np.roll(y, 5, 1) + x
+    return arrays[2 + seed % 2]
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
+def test_assignments_to_overlapping_boxes_give_numpys_values(seed, device, monkeypatch):
+    if seed % 4 < 3:  # plan them as large ones
+        monkeypatch.setattr(costs, "LEAST_PEELED", 1)
+        monkeypatch.setattr(cache, "plans", {})
+    hosts = list(np.random.default_rng(seed).integers(-9, 9, (2, *SHAPE)))
+    arrays = [put(x.copy(), device) for x in hosts]
+    result, expected = gm.jit(program)(seed, *arrays), program(seed, *hosts)
+    for ours, theirs in zip([result, *arrays], [expected, *hosts]):
+        floats.assert_same(get(ours), theirs)
+
+
+def test_views_are_apart_only_if_numpy_says_so():
+    rng, x, found = np.random.default_rng(0), np.zeros((6, 8, 10), "int16"), 0
+    for _ in range(3000):
+        keys = [
+            tuple(
+                slice(*sorted(rng.integers(n + 1, size=2)), rng.choice([1, 2, 3])) for n in x.shape
+            )
+            for _ in range(2)
+        ]
+        a, b = x[keys[0]], x[keys[1]][::-1].T
+        forms = [Form("cpu", gm.dtypes.as_dtype(v.dtype), v.shape, v.strides) for v in (a, b)]
+        if not overlaps(*forms, b.ctypes.data - a.ctypes.data):
+            assert not np.shares_memory(a, b)
+            found += np.may_share_memory(a, b)
+    assert found > 50
+
+
+def filtered(x):
+    y = np.zeros_like(x)
+    for k in range(8):
+        y[k:] += (k + 1) * x[: len(x) - k]
+    return y
+
+
+def laplacian(x):
+    y = 4 * x
+    y[1:] -= x[:-1]
+    y[:-1] -= x[1:]
+    y[:, 1:] -= x[:, :-1]
+    y[:, :-1] -= x[:, 1:]
+    return y
+
+
+def red_points(u):
+    u[1:-1:2, 1:-1:2] = u[:-2:2, 1:-1:2] + u[2::2, 1:-1:2] + u[1:-1:2, :-2:2] + u[1:-1:2, 2::2]
+
+
+def eliminated(a):
+    a[1:, 1:] -= np.outer(a[1:, 0], a[0, 1:])
+
+
+@pytest.mark.parametrize("function", [filtered, laplacian, red_points, eliminated])
+def test_these_take_one_pass(function, device):
+    x = put(np.random.default_rng(0).random((64, 64)), device)
+    assert len(explained(function, x).kernels) == 1
+
+
+def test_each_row_of_a_stack_gets_a_kernel_with_no_tests(device):
+    x = put(np.random.default_rng(0).random(costs.LEAST_PEELED), device)
+    (kernel,) = explained(lambda x: np.stack([x, x + 1, x * x, -x, x / 2]) * 3, x).kernels
+    assert kernel.launches == 5
