@@ -119,3 +119,16 @@ def test_other_systems_are_refused_by_name(triple, advice, monkeypatch):
     monkeypatch.setattr(target.llvm, "get_process_triple", lambda: triple)
     with pytest.raises(gm.DeviceError, match=advice):
         target.host.__wrapped__()
+
+
+def test_wide_integers_round_once_on_a_processor_with_no_instruction_for_it():
+    code = """
+        import numpy as np, gumathpy as gm
+        near = [(1 << n) + k for n in range(64) for k in (-1, 0, 1, 3 << max(n - 53, 0))]
+        bits = np.array([*near, *(2**64 - n for n in near if n)], "uint64")
+        for x in (bits, bits.view("int64")):
+            exact = np.array([float(n) for n in x.tolist()])
+            print(gm.asarray(x).astype("float64").to_numpy().tobytes() == exact.tobytes())
+    """
+    printed = processes.run(code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
+    assert printed.split() == ["True", "True"]

@@ -25,6 +25,8 @@ _BLOCK = 4096
 """Leaves that are staged at once along a row."""
 _LEVELS_IN_REGISTERS = 3
 _VECTORS_AT_ONCE = 4
+_MOST_STRIDED = 16
+"""Lanes. More, or the leaves of a tree's lowest levels, take too many addresses at once."""
 
 
 class Along:
@@ -35,7 +37,8 @@ class Along:
         self.builder = lanes.builder
         self.staged = States(self.builder, reducer.state, _BLOCK)
         strided = Access.STRIDED in loop.accesses[: len(reducer.inputs)]
-        self.in_registers = loop.one_axis and not strided and is_cheap(reducer)
+        spills = strided and (reducer.merge is None or lanes.width > _MOST_STRIDED)
+        self.in_registers = loop.one_axis and not spills and is_cheap(reducer)
         self.any_order = self.in_registers and reducer.merge is not None
         self.join = reducer.merge if self.any_order and reducer.merge else reducer.combine
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, DType
+from ..dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT32, UINT32, UINT64, DType
 from ..encoding import encode
 from ..expr.graph import Op, Trips
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step, cost_of
 from ..expr.software import software_conversion, software_extremum, software_multiply_high
-from . import affine, interrupts, memory
+from . import affine, interrupts, low_words, memory
 from .affine import Affine
+from .conversions import as_float64, saturate
 from .division import quotient
 from .ir import Builder, Counter, Uniform, Variable, Word
-from .saturation import saturate
 from .target import Target
 
 # For floats, signed integers, and unsigned integers or bools.
@@ -68,6 +68,8 @@ class Lanes:
         self.width = width
         self.affine: dict[str, Affine] = {}
         """By name. It is filled only in a kernel that walks slices, or gathers rows."""
+        self.wide: dict[str, str] = {}
+        """For some uint32 vectors, by name, a uint64 one with the same low halves."""
 
     def type(self, dtype: DType) -> str:
         return self.vector(scalar_type(dtype))
@@ -162,6 +164,7 @@ class Lanes:
                 values[step.result] = self._operate(step, list(arguments))
                 self._note_uniform(values[step.result], step, arguments)
                 self._note_affine(values[step.result], step, arguments)
+                low_words.note(self, values[step.result], step, arguments)
             elif isinstance(step, Branch):
                 self._branch(step, values)
             else:
@@ -321,8 +324,12 @@ class Lanes:
             if target.kind == "f":
                 return self.change("fpext" if target is FLOAT64 else "fptrunc", x, *types)
             return saturate(self, x, source, target)
+        if target is FLOAT64 and source.bits == 64 and self.target.lacks_wide_conversion:
+            return as_float64(self, x, source)
         if target.kind == "f":
             return self.change("sitofp" if source.kind == "i" else "uitofp", x, *types)
+        if (source, target) == (UINT32, UINT64) and x in self.wide:
+            return self.plain(Op.AND, UINT64, self.wide[x], self.constant(UINT32.max, UINT64))
         if target.bits < source.bits:
             return self.change("trunc", x, *types)
         return self.change("sext" if source.kind == "i" else "zext", x, *types)

@@ -46,6 +46,11 @@ class Target:
         return self.has("avx512bw") or (self.has("avx2") and size >= 4)
 
     @property
+    def lacks_wide_conversion(self) -> bool:
+        """Whether no instruction converts a vector of 64-bit integers to floats."""
+        return self.is_x86 and not self.has("avx512dq")
+
+    @property
     def converts_float16(self) -> bool:
         """Elsewhere LLVM would call helpers that the process does not have."""
         return self.has("f16c") or self.is_arm

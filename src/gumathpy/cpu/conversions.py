@@ -1,10 +1,10 @@
-"""Floats to integers: truncating, saturating, and 0 for NaN."""
+"""Conversions between floats and integers that a processor has no vector instruction for."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..dtypes import INT32, DType
+from ..dtypes import FLOAT64, INT32, UINT32, UINT64, DType
 from ..expr.graph import Op
 from .ir import Variable
 
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 
 def saturate(lanes: Lanes, x: str, source: DType, target: DType) -> str:
-    """CONVERT of a vector of float32 or float64 to the integer type `target`."""
+    """CONVERT of a vector of float32 or float64 to the integer type `target`: truncating,
+    saturating, and 0 for NaN."""
     if not lanes.target.is_x86:
         name = f"llvm.fpto{'s' if target.kind == 'i' else 'u'}i.sat"
         name += f".v{lanes.width}i{target.bits}.v{lanes.width}f{source.bits}"
@@ -50,3 +51,17 @@ def _clamped(lanes: Lanes, x: str, source: DType, target: DType) -> str:
         return result
     fits = lanes.plain(Op.LESS, source, x, beyond)
     return lanes.select(fits, target, result, lanes.constant(target.max, target))
+
+
+def as_float64(lanes: Lanes, x: str, source: DType) -> str:
+    """CONVERT of 64-bit integers. Each half is a float's fraction, and only their sum rounds."""
+    biases = 2**52, 2**84 - source.min
+
+    def half(op: Op, by: int, bias: int) -> str:
+        bits = lanes.plain(op, UINT64, x, lanes.constant(by, UINT64))
+        exponent = lanes.to_bits(lanes.constant(bias, FLOAT64), FLOAT64)
+        return lanes.from_bits(lanes.plain(Op.XOR, UINT64, bits, exponent), FLOAT64)
+
+    low, high = half(Op.AND, UINT32.max, biases[0]), half(Op.SHIFT_RIGHT, 32, biases[1])
+    high = lanes.plain(Op.SUBTRACT, FLOAT64, high, lanes.constant(sum(biases), FLOAT64))
+    return lanes.plain(Op.ADD, FLOAT64, high, low)
