@@ -404,3 +404,32 @@ def test_fma_rounds_once(device):
     error = gm.ufunc(lambda x: math.fma(x, x, -(x * x)))
     assert error(put([1 + 2.0**-30, 3], device)).tolist() == [2.0**-60, 0]
     assert gm.grad(gm.ufunc(lambda x: math.fma(x, x, x)))(3.0) == 7
+
+
+def with_statements(x):
+    try:
+        scale = {"a": 2.0}["b"]
+    except KeyError:
+        scale = 3.0
+    finally:
+        shift = 1.0
+    with np.errstate(all="ignore"):
+        if (y := x * scale) > 1:
+            return y + shift
+    return round(y, 1) + complex(x, y).imag + max(np.array([x, y, 0.5])) + (x in TABLE)
+
+
+def test_try_with_and_assignment_expressions(device):
+    expected = in_python(with_statements, X)
+    np.testing.assert_allclose(get(gm.ufunc(with_statements)(put(X, device))), expected, 1e-15)
+
+
+def test_a_try_cannot_catch_what_the_kernel_raises():
+    def catching(x):
+        try:
+            return TABLE[int(x)]
+        except IndexError:
+            return 0.0
+
+    with pytest.raises(TypeError, match="a try round code that raises on a value"):
+        gm.ufunc(catching)(X)

@@ -152,7 +152,7 @@ def block(arrays: Any) -> Any:
         ndim = max(level, *(part.ndim for part in parts))
         return concatenate([part[(None,) * (ndim - part.ndim) + (...,)] for part in parts], -level)
 
-    return joined(arrays, levels) if (levels := depth(arrays)) else arrays.copy()
+    return joined(arrays, levels) if (levels := depth(arrays)) else asarray(arrays).copy()
 
 
 @implements(np.repeat)
