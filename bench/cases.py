@@ -140,13 +140,14 @@ def layouts(device: str) -> Iterator[Case]:
     shape = (512, 512) if device == "cpu" else (16384, 8192)
     for dtype in ("float32", "float16"):
         a, row, column = (Input(dtype, s) for s in (shape, shape[1:], (shape[0], 1)))
-        narrow = Input(dtype, (shape[0] * shape[1] // 4, 4))
+        narrow, short = (Input(dtype, (shape[0] * shape[1] // n, n)) for n in (4, 16))
         own, ones = Input(dtype, shape, -9, 9), Input(dtype, shape, 1, 1)
         for name, work, inputs, axis in [
             ("a + row", lambda xp, a, b: a + b, (a, row), 0),
             ("a * column", lambda xp, a, b: a * b, (a, column), 0),
             ("a * 2.5", lambda xp, a: a * 2.5, (a,), 0),
             ("a + row of 4", lambda xp, a, b: a + b, (narrow, Input(dtype, (4,))), 0),
+            ("a + row of 16", lambda xp, a, b: a + b, (short, Input(dtype, (16,))), 0),
             ("a + b.T", lambda xp, a, b: a + b.T, (a, Input(dtype, shape[::-1])), None),
             ("a[:, 1:] - a[:, :-1]", lambda xp, a: a[:, 1:] - a[:, :-1], (a,), 0),
             ("-a[:, ::2]", lambda xp, a: -a[:, ::2], (a,), 0),

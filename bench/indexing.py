@@ -22,6 +22,8 @@ CASES = (
     ("x[checked]", "x[checked]"),
     ("table[few]", "table[few]"),
     ("rows[lines]", "rows[lines]"),
+    ("rows[:1000, :50][few[:99999]]", "rows[:1000, :50][few[:99999]]"),
+    ("rows[:, lines]", "rows[:, lines]"),
     ("out[index] = x", "out[index] = x"),
     ("out[index[:99999]] = x[:99999]", "out[index[:99999]] = x[:99999]"),
     ("np.add.at(out, index, x)", "out.index_add_(0, index, x)"),

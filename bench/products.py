@@ -51,6 +51,7 @@ def cases(device: str) -> Iterator[Case]:
     for thin in (4, 16):
         yield Case("float32", (wide, wide), (wide, thin))
         yield Case("float32", (thin, wide), (wide, wide))
+    yield from (Case("float64", (many // 8, 3), second) for second in ((3,), (3, 3)))
     yield Case("float32", (n, 32), (32, n))
     yield Case("float32", (many // 8, 32), (many // 8, 32), "a.T @ b")
     yield Case("float32", (8 * many,), (8 * many,))
