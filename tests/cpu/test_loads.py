@@ -64,6 +64,15 @@ def test_many_rows_are_gathered(dtype, length):
             x[index]
 
 
+def test_dense_and_sparse_stretches_of_a_mask_keep_their_order():
+    rng = np.random.default_rng(0)
+    for last in (0.9, 0):
+        mask = rng.random(3000) < np.repeat([0.9, 0.1, 1, 0.5, last], 600)
+        a, flags = rng.normal(size=6000)[::2], gm.asarray(mask)
+        floats.assert_same(gm.asarray(a)[flags].to_numpy(), a[mask])
+        floats.assert_same(np.nonzero(flags)[0].to_numpy(), np.flatnonzero(mask))
+
+
 def test_many_columns_are_gathered():
     a = np.random.default_rng(0).normal(size=(300, 120))
     for picks in (np.arange(-40, 40, 3), a[0] > 0):

@@ -21,6 +21,8 @@ from .ir import Builder, Counter, Word
 from .walk import walk, walk_table
 
 _FLAGS = 64
+_DENSE = 24
+"""With more true flags, copying every element takes less time than finding those."""
 
 
 def compress(device: Device, forms: Sequence[Form]) -> Callable[..., list[Memory]]:
@@ -77,15 +79,25 @@ def _source(sizes: Sequence[int], is_contiguous: bool) -> str:
         mask, *sources = (at + chunk * _FLAGS * step for at, step in zip(row, steps))
         left = (extent - chunk * _FLAGS).at_most(_FLAGS)
         bits = Counter(builder, _flags(builder, mask, steps[0], left, is_contiguous))
-        # Another thread may have changed the mask since it was counted.
-        with builder.counting(bits.get().count_ones().at_most(length - kept.get())):
-            lowest = builder.call("llvm.cttz.i64", "i64", ("i64", str(bits.get())), ("i1", "true"))
+
+        def copy(number: Word) -> None:
             for size, source, step, result in zip(sizes, sources, steps[1:], results):
-                at = source + step * Word(builder, lowest)
                 if size:
-                    access.copy_bytes(size, at, result + kept.get() * size)
+                    access.copy_bytes(size, source + step * number, result + kept.get() * size)
                 else:
-                    (result + kept.get() * 8).store("i64", at)
+                    (result + kept.get() * 8).store("i64", source + step * number)
+
+        # Another thread may have changed the mask since it was counted.
+        ones, room = bits.get().count_ones(), length - kept.get()
+        is_dense = builder.choose(left.equals(_FLAGS), ones, 0) > _DENSE
+        with builder.when(is_dense), builder.when(ones < room), builder.counting(8) as byte:
+            for i in range(8):  # the next overwrites one that is not kept
+                copy(byte * 8 + i)
+                kept.advance(bits.get() >> i & 1)
+            bits.set(bits.get() >> 8)
+        with builder.counting(bits.get().count_ones().at_most(room)):
+            lowest = builder.call("llvm.cttz.i64", "i64", ("i64", str(bits.get())), ("i1", "true"))
+            copy(Word(builder, lowest))
             bits.set(bits.get() & (bits.get() - 1))
             kept.advance(1)
     return builder.finish()
