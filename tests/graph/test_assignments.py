@@ -13,7 +13,7 @@ from tests import floats
 from tests.devices import get, put
 from tests.graph.test_planning import explained
 
-FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,16").split(","))
+FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,12").split(","))
 SHAPE = 8, 10
 
 
@@ -43,8 +43,32 @@ def program(seed, *arrays):
     return arrays[2 + seed % 2]
 
 
+def sweep(seed, *arrays):
+    """Lines of a square, which follow from other lines as in a recurrence."""
+    rng = np.random.default_rng(seed)
+    arrays = [x[:, :8] for x in arrays] + [arrays[0][:, :8] + 1]
+
+    def line():
+        x, i, kind = arrays[rng.integers(3) % (1 + seed % 3)], rng.integers(4), rng.integers(12)
+        return x[i] if kind < 9 else (x[:, i], x[i, ::-1], x.diagonal()[::-1])[kind - 9]
+
+    kept = line() + 1
+    for _ in range(10):
+        target, kind = line(), rng.integers(6)
+        if not target.flags.writeable or kind == 0:
+            kept = kept - target
+        elif kind == 1:
+            target[...] = line()[line() % 8]
+        elif kind == 2:
+            target += kept * line()[2]
+        else:
+            target[...] = line() * 2 - line()
+    return np.concatenate([kept, arrays[2][1]])
+
+
+@pytest.mark.parametrize("program", [program, sweep])
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
-def test_assignments_to_overlapping_boxes_give_numpys_values(seed, device, monkeypatch):
+def test_assignments_to_overlapping_views_give_numpys_values(seed, program, device, monkeypatch):
     if seed % 4 < 3:  # plan them as large ones
         monkeypatch.setattr(costs, "LEAST_PEELED", 1)
         monkeypatch.setattr(cache, "plans", {})
@@ -96,7 +120,20 @@ def eliminated(a):
     a[1:, 1:] -= np.outer(a[1:, 0], a[0, 1:])
 
 
-@pytest.mark.parametrize("function", [filtered, laplacian, red_points, eliminated])
+def columns(a):
+    a[:, 0] = a[:, 4] * 2
+    a[:, 1] = a[:, 5] + a[:, 0]
+    a[:, 1] /= 3
+
+
+def recurrence(y):
+    for t in range(1, 6):
+        y[t] += 0.5 * y[t - 1]
+
+
+@pytest.mark.parametrize(
+    "function", [filtered, laplacian, red_points, eliminated, columns, recurrence]
+)
 def test_these_take_one_pass(function, device):
     x = put(np.random.default_rng(0).random((64, 64)), device)
     assert len(explained(function, x).kernels) == 1

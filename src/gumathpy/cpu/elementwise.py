@@ -68,7 +68,13 @@ def _segments(layout: Layout, longest: int) -> tuple[Axis, int, tuple[Axis, ...]
     """
     *outer, inner = layout.axes
     tiled = []
-    if outer and inner.extent < min(SHORT, outer[-1].extent):
+    if (
+        len(outer) > 1
+        and inner.extent * outer[-1].extent < min(4 * SHORT, outer[-2].extent)
+        and max(inner.extent, outer[-1].extent) < SHORT
+    ):
+        tiled, inner = [outer.pop(), inner], outer.pop()
+    elif outer and inner.extent < min(SHORT, outer[-1].extent):
         tiled, inner = [inner], outer.pop()
     elif (crossing := layout.crossing_axis()) is not None:
         tiled = [outer.pop(crossing)]

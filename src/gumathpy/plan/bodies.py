@@ -61,6 +61,12 @@ class Writer:
         self.operands = sorted(self._operands, key=self._precedence)
         self.body = self._in_order(outputs)
 
+    @property
+    def only_copies(self) -> bool:
+        return all(
+            term.op is OPERAND or term.op.name in ("copy", "constant") for term in self.body.terms
+        )
+
     def _resolved(self, definition: Definition) -> Definition:
         """An assignment, as only the side that these trips see."""
         if not definition.box:

@@ -21,6 +21,9 @@ USUAL_KERNEL, LONGEST_KERNEL = 1024, 2048
 twin; past the second, anywhere. Compilers take more than linear time."""
 MOST_OPERANDS = 96
 """What a kernel loads and stores. Each takes registers, and room in a GPU kernel's parameter."""
+MOST_STREAMS = 24
+"""Operands of a kernel that takes on a further assignment to one array. They are often strided, and
+so slow to compile."""
 MOST_STAGES = 4
 """Reductions of one row that wait for each other."""
 MOST_UNROLLED = 32
@@ -38,7 +41,8 @@ _LOAD = 2
 _MOST_LEAVES = 12
 _EXPANSION = 8
 _MOST_TIMES = 16
-_CACHED_BYTES = 1 << 20
+_NEVER_STORED = 32 << 20
+"""Bytes of a broadcast temporary that is computed again, whatever that costs."""
 
 
 class Estimate(NamedTuple):
@@ -129,7 +133,7 @@ class Costs:
         """Why not to compute a node at each place that uses it, so many `trips` each; or ""."""
         form, known = self._nodes[number][2], self.estimates[number]
         size, times = form.size * form.dtype.itemsize, sum(trips) / form.size
-        if times <= 1 or (self.expands(number) and size > _CACHED_BYTES and times <= _MOST_TIMES):
+        if times <= 1 or (self.expands(number) and size > _NEVER_STORED and times <= _MOST_TIMES):
             return ""
         read = sum(count * itemsize for _, count, itemsize in known.leaves) * (kernels - 1)
         again = (times - 1) * form.size * (known.work - _LOAD) + balance.byte * read

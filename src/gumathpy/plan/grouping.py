@@ -17,7 +17,7 @@ from .costs import Costs
 from .device import Device
 from .form import Form
 from .groups import Definition, Group, Output
-from .inlining import Inliner, Overwrite, Refusal, is_across, is_partial
+from .inlining import Inliner, Overwrite, Refusal, is_across, is_apart, is_partial
 from .nodes import EMPTY, GIVEN, NOWHERE, UPDATE, Node, Root, outputs_of, updates
 from .operations import Map, Reduce, Scan
 from .shapes import is_dense
@@ -186,31 +186,64 @@ class Grouping:
 
     def _store_in_place(self, number: int, reason: str) -> None:
         _, (new, (old, offset, view)), _, _ = self._nodes[number]
-        for group, visits in self._hosts(new[0], view, number):
-            if group in self._users[number] or group.is_full:
-                continue
+        for group, visits in self._hosts(new[0], view, number, shares=True):
             places = [composed((number, offset, view), indices) for indices in visits]
-            elements = [composed(new, indices) for indices in visits]
-            for place, element in zip(places, elements):
-                group.outputs.append(Output(place, element, reason))
+            is_dead = self._is_dead(group, number, places)
+            if group.is_full or is_dead is None or not self._forwarded(group, number, places):
+                continue
+            for place, indices in zip(places, () if is_dead else visits):
+                group.outputs.append(Output(place, element := composed(new, indices), reason))
                 self._want(group, element, 0)
             self.overwritten[old] = Overwrite(group, number, places)
-            self._store_before(group, old, "a part of it is assigned to")
+            self._stored.setdefault(old, "a part of it is assigned to")
             if reads_ahead(self._nodes, number):
                 self._store_before(group, new[0], "it overlaps the elements that it replaces")
             return
+
+    def _is_dead(self, group: Group, number: int, places: list[Use]) -> bool | None:
+        """Whether the group's later assignments write these very places; None if it cannot take
+        this one too, as they write some of them."""
+        is_dead, later = False, self.overwritten.get(number)
+        while later and later.group is group:
+            if group.row or len(group.outputs) + len(group.wanted) >= costs.MOST_STREAMS:
+                return None
+            _, offset, view = self._nodes[later.value][1][-1]
+            if [place[1:4] for place in places] == [place[1:4] for place in later.places]:
+                is_dead = True
+            elif not all(is_apart(place, group.loops, offset, view) for place in places):
+                return None
+            later = self.overwritten.get(later.value)
+        return is_dead
+
+    def _forwarded(self, group: Group, number: int, places: list[Use]) -> bool:
+        """Give a group's uses of an assignment from registers, if each is of these very places or
+        of none of them."""
+        _, offset, view = self._nodes[number][1][-1]
+        uses, written = self._users[number].get(group, ()), [place[1:4] for place in places]
+        for use in uses:
+            is_whole = use[1:4] in written or is_apart(use, group.loops, offset, view)
+            if group.row or use.box or use.hole or not is_whole:
+                return False
+        try:
+            self._define([(group, use) for use in uses])
+        except Refusal:
+            return False
+        return True
 
     def _store_before(self, group: Group, number: int, reason: str) -> None:
         self._stored.setdefault(number, reason)
         self._before[number] = max(self._before.get(number, 0), group.rank)
 
     def _hosts(
-        self, value: int, form: Form, number: int
+        self, value: int, form: Form, number: int, *, shares: bool = False
     ) -> Iterator[tuple[Group, list[list[Index]]]]:
         """Groups that run in time to store node `number`, whose elements are those of `value`; and
-        how their loops visit them. The last is a new one."""
+        how their loops visit them. The last is a new one. If it `shares`, it may be stored by the
+        kernel that assigns to it next."""
         users = self._users[value]
         ranks = [group.rank for group in (*users, *self._users[number])]
+        if later := self.overwritten.get(number):
+            ranks.append(later.group.rank + (not shares or later.group.call_out is not None))
         earliest = max([self._before.get(number, -1) + 1, *ranks])
         row = sorted(self._costs.estimates[value].row)
         for group in self.groups[max(earliest, len(self.groups) - _NEIGHBOURS) :]:

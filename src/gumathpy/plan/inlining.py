@@ -89,7 +89,7 @@ class Inliner:
                 return
             _, offset, region = self._nodes[overwrite.value][1][-1]
             in_step = overwrite.group is group and any(use[1:4] == p[1:4] for p in overwrite.places)
-            if use.counts or not (in_step or _is_apart(use, loops, offset, region)):
+            if use.counts or not (in_step or is_apart(use, loops, offset, region)):
                 break
             overwrite = self.overwritten.get(overwrite.value)
         raise Refusal("an assignment changes its input")
@@ -112,7 +112,7 @@ class Inliner:
     def _strided_assignment(self, group: Group, use: Use, node: Node) -> Definition:
         """For a view that is no box: only what lies apart from it, or is that very view."""
         _, (new, (old, offset, view)), _, _ = node
-        if _is_apart(use, group.loops, offset, view):
+        if is_apart(use, group.loops, offset, view):
             return Definition((use._replace(value=old),))
         for indices in group.covering(view.shape):
             if composed((use.value, offset, view), indices)[:4] == use[:4]:
@@ -210,7 +210,7 @@ def _written_out(use: Use, node: Node, indices: Sequence[Index]) -> Definition:
     return Definition((*inputs, *(composed(read, places[0], use.box) for read in reads[count:])))
 
 
-def _is_apart(use: Use, loops: Sequence[int], offset: int, view: Form) -> bool:
+def is_apart(use: Use, loops: Sequence[int], offset: int, view: Form) -> bool:
     bounds = ranges(use.box, loops)
     start = use.offset + sum(step * bounds[loop][0] for loop, step in use.strides)
     shape = tuple(bounds[loop][1] - bounds[loop][0] for loop, _ in use.strides)

@@ -63,19 +63,37 @@ def launches(
         program = program_of(writer.body)
         return lambda: Launch(map_kernel(device, program, forms), uses)
 
-    general = Writer(group, nodes)
+    for writer, box in _parts(device, group, nodes):
+        yield launch(writer, box)
+
+
+def _parts(device: Device, group: Group, nodes: Sequence[Node]) -> Iterator[tuple[Writer, Box]]:
+    """Large boxes with no tests each get a body. So do the rest if they only copy; or else they
+    share one that tests."""
     if not group.is_piecewise or group.row:
-        yield launch(general, ())
+        yield Writer(group, nodes), ()
         return
     parts: list[Box] = [()]
+    borders = []
     for part in parts:
-        inside = _aligned(group, interior(group, part))
+        inside = interior(group, part)
+        inside = _aligned(group, inside) if device.coalesces else inside
         least = max(costs.LEAST_PEELED, group.trips() // costs.MOST_PARTS if part else 0)
-        if not inside or group.trips(inside) < least:
-            yield launch(general, part)
-            continue
-        yield launch(Writer(group, nodes, inside), inside)
-        parts += _borders(inside, part, group.loops)
+        if inside and group.trips(inside) >= least:
+            yield Writer(group, nodes, inside), inside
+            parts += _borders(inside, part, group.loops)
+        else:
+            borders.append(part)
+    copies = []
+    for part in borders:
+        if not part or interior(group, part) != part:
+            break
+        if not (writer := Writer(group, nodes, part)).only_copies:
+            break
+        copies.append(writer)
+    if len(copies) < len(borders):
+        copies = [Writer(group, nodes)] * len(borders)
+    yield from zip(copies, borders)
 
 
 def _aligned(group: Group, box: Box) -> Box:

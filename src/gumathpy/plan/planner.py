@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -96,19 +97,20 @@ class Plan:
     def _schedule(self) -> list[Step]:
         """Memory that is finished with goes to the next node of its layout, or else is freed."""
         storage, steps = self._storage, [Step([], [], [], []) for _ in self.kernels]
-        idle: dict[object, list[tuple[int, int]]] = defaultdict(list)
+        idle: dict[object, list[tuple[int, int, int]]] = defaultdict(list)
         for memory in filter(storage.is_new, storage.first):
             born, last, form = storage.first[memory], storage.last[memory], self.nodes[memory][2]
             spare = idle[form.device, form.dtype, form.shape, form.strides]
-            if found := next((entry for entry in spare if entry[0] < born), None):
+            read = (x for x in spare if x[0] == born and storage.takes_over(memory, x[2]))
+            if found := next(chain(read, (x for x in spare if x[0] < born)), None):
                 spare.remove(found)
                 slot = self._slots[memory] = found[1]
             else:
                 device, slot = self._device_of(form.device), self._slot(memory, None)
                 allocate = device.allocator(form.dtype, form.shape, form.strides)
                 steps[born].made.append((slot, allocate, device.address))
-            spare.append((last, slot))
-        for last, slot in (entry for spare in idle.values() for entry in spare):
+            spare.append((last, slot, memory))
+        for last, slot, _ in (entry for spare in idle.values() for entry in spare):
             if last < len(steps):
                 steps[last].freed.append(slot)
         for step, (_, kernels) in zip(steps, self.kernels):

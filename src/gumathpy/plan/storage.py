@@ -20,7 +20,7 @@ class Storage:
         roots: Sequence[Root],
         in_place: Mapping[int, int],
     ) -> None:
-        self._nodes, self._owners = nodes, list(range(len(nodes)))
+        self._nodes, self._groups, self._owners = nodes, groups, list(range(len(nodes)))
         for number in sorted(in_place):
             self._owners[number] = self._owners[in_place[number]]
         self.first: dict[int, int] = {}
@@ -36,7 +36,7 @@ class Storage:
         for value, home in roots:
             owner = self._owners[value]
             if home not in (NOWHERE, owner):
-                if self._can_replace(groups, owner, home):
+                if self._can_replace(owner, home):
                     self._moved[owner] = home
                 else:
                     self.copies.append((value, home))
@@ -56,12 +56,18 @@ class Storage:
             if use.value != NOWHERE and (use.counts or self._nodes[use.value][0] is not EMPTY):
                 yield use
 
-    def _can_replace(self, groups: Sequence[Group], owner: int, home: int) -> bool:
+    def takes_over(self, memory: int, other: int) -> bool:
+        """Whether the kernel that first writes `memory` can do so over `other`, which it reads."""
+        born = self.first[memory]
+        is_map = born < len(self._groups) and not self._groups[born].row
+        return is_map and self.first[other] < born and self._can_replace(memory, other)
+
+    def _can_replace(self, owner: int, home: int) -> bool:
         """Whether all that `home` held is finished with when `owner` is written."""
-        born, free = self.first.get(owner, len(groups)), self.last.get(home, -1)
+        born, free = self.first.get(owner, len(self._groups)), self.last.get(home, -1)
         if free != born:
             return free < born
-        group = groups[born]
+        group = self._groups[born]
         size = self._nodes[owner][2].dtype.itemsize
         places = {out.place[1:3] for out in group.outputs if out.place.value == owner}
         if any(self._owners[out.place.value] == home for out in group.outputs):
