@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .array import Array
+from .array import Array, warming
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
 from .backends import default_device_name, device_for, get_device, opened
@@ -109,12 +109,16 @@ def full(
 
 def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 0. The default dtype is float64."""
-    return full(shape, 0, requested_dtype(dtype), order, device=device)
+    return warming.pure(_filled, 0, shape, dtype, order, device or default_device_name(False))  # type: ignore[no-any-return]
 
 
 def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 1. The default dtype is float64."""
-    return full(shape, 1, requested_dtype(dtype), order, device=device)
+    return warming.pure(_filled, 1, shape, dtype, order, device or default_device_name(False))  # type: ignore[no-any-return]
+
+
+def _filled(value: int, shape: Any, dtype: Any, order: str, device: str) -> Array:
+    return full(shape, value, requested_dtype(dtype), order, device=device)
 
 
 @cache

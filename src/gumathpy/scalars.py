@@ -36,6 +36,16 @@ def packer(weak: DType, dtype: DType) -> Packer:
     return whole if weak is WEAK_INT else lambda value: whole(_saturated(value, dtype))
 
 
+def quick_packer(pack: Packer) -> Packer:
+    """One that needs the default floating-point mode, and may refuse what `pack` takes."""
+    return getattr(pack, "quick", pack)
+
+
+def _with_quick(pack: Packer, code: str) -> Packer:
+    vars(pack)["quick"] = struct.Struct(code).pack
+    return pack
+
+
 def _integer_packer(dtype: DType) -> Packer:
     size, signed = dtype.itemsize, dtype.kind == "i"
 
@@ -45,7 +55,7 @@ def _integer_packer(dtype: DType) -> Packer:
         except OverflowError:
             raise OverflowError(f"Python integer {value} out of bounds for {dtype}") from None
 
-    return pack
+    return _with_quick(pack, dtype.numpy.char)
 
 
 def _float_packer(dtype: DType, *, whole: bool) -> Packer:
@@ -59,7 +69,11 @@ def _float_packer(dtype: DType, *, whole: bool) -> Packer:
     # `struct` refuses what overflows, and would round a long int to float64 first.
     limit = min(dtype.largest, 2.0**FLOAT64.precision if whole else math.inf)
     if dtype is not FLOAT32:
-        return lambda x: pack_quickly(x) if -limit <= x <= limit else pack_exactly(x)
+
+        def pack_finite(x: float) -> bytes:
+            return pack_quickly(x) if -limit <= x <= limit else pack_exactly(x)
+
+        return _with_quick(pack_finite, "<d") if dtype is FLOAT64 else pack_finite
     least, nudge = dtype.smallest_normal, FLOAT64.epsilon / 8
 
     def pack(value: float) -> bytes:
@@ -68,7 +82,7 @@ def _float_packer(dtype: DType, *, whole: bool) -> Packer:
             return pack_quickly(value)
         return pack_exactly(value)
 
-    return pack
+    return pack if whole else _with_quick(pack, "<f")
 
 
 def _saturated(value: float, dtype: DType) -> int:

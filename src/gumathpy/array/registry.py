@@ -9,6 +9,7 @@ from typing import Any
 
 from ..dtypes import UnsupportedDType
 from ..forks import fork_lock
+from .warming import count_call
 
 Function = Callable[..., Any]
 
@@ -37,6 +38,7 @@ def routine_for(function: Function) -> Function:
 
 
 def run_routine(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
+    count_call()
     if function not in ROUTINES:
         load_routines()
     if (ours := ROUTINES.get(function)) is None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import count
+from typing import Any
 
 from ..forks import fork_lock
 
@@ -15,3 +17,12 @@ def count_call() -> None:
         with fork_lock:
             from .shortcuts import install
         install()
+
+
+def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    count_call()
+    return function(*arguments, **keywords)
+
+
+pure: Callable[..., Any] = _call
+"""Calls a function that depends on its arguments alone. `shortcuts` replaces it."""

@@ -29,8 +29,10 @@ class NumPyBlas:
     def __init__(self, device: Device) -> None:
         self._view = device.view
 
-    def multiply_any(self, a: View, b: View, c: View) -> None:
-        _quiet().run(np.matmul, self._array(a), self._array(b), c._buffer.memory)
+    def multiply_any(self, a: Operand, b: Operand, c: Memory) -> None:
+        if type(a) is not np.ndarray:
+            a, b = self._array(a), self._array(b)
+        _quiet().run(np.matmul, a, b, c)
 
     def _array(self, x: View) -> Memory:
         form, buffer = x._form, x._buffer

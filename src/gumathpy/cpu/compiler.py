@@ -22,7 +22,7 @@ from .target import Target, host
 
 Holder = TypeVar("Holder")
 
-PYTHON_OBJECTS = {"fail": fail}
+PYTHON_OBJECTS = {"fail": fail, "Exception": Exception}
 
 _ROOM = "@room = internal global [64 x i64] zeroinitializer\n"
 """The loader puts the addresses that a kernel calls in writable memory, which it does not reserve

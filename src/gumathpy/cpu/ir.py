@@ -283,14 +283,17 @@ class Word:
         for_reading = ("i32", "0"), ("i32", "3"), ("i32", "1")
         self._builder.call("llvm.prefetch.p0", "void", ("ptr", self.pointer()), *for_reading)
 
-    def call(self, *arguments: Word | int) -> None:
+    def call(self, *arguments: Word | int) -> Word:
         """Call the function at this address."""
         words = ", ".join(f"i64 {word}" for word in arguments)
-        self._builder.let(f"call i64 {self.pointer()}({words})")
+        return Word(self._builder, self._builder.let(f"call i64 {self.pointer()}({words})"))
 
     def __getitem__(self, index: Word | int) -> Word:
         """Word number `index` from this address."""
         return Word(self._builder, (self + index * 8).load("i64"))
+
+    def __setitem__(self, index: Word | int, value: Word | int) -> None:
+        (self + index * 8).store("i64", value)
 
 
 class Variable:

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..expr import Program
 from ..plan.buffers import Buffer, View
+from ..plan.device import Resizable
 from ..plan.form import IMMEDIATE, Form
 from ..plan.views import ARRAY_DATA
 from . import compiler, threads
@@ -63,7 +64,9 @@ def bind(
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()
     if nanoseconds < threads.WORTH_SHARING_NANOSECONDS:
-        return kernel.kept_by(partial(launch, _RANGE.pack(0, units, 0), packed))
+        whole = kernel.kept_by(partial(launch, span := _RANGE.pack(0, units, 0), packed))
+        vars(whole)["packed"] = span + packed
+        return whole
 
     def launch_shared(*operands: Any) -> None:
         abandoned = ctypes.c_int64()
@@ -82,21 +85,22 @@ class Taken(int):
 
 
 def bind_resizable(
-    kernel: compiler.Code, forms: Sequence[Form], words: Sequence[int], units: int
-) -> Callable[[tuple[int, ...]], Callable[..., object]]:
-    """From a geometry to what `bind` gives for a short call. Any word may be `Taken`."""
+    kernel: compiler.Code, forms: Sequence[Form], words: Sequence[int], units: int, most: int
+) -> Resizable:
+    """As `bind`, for a short call. The units, and any word, may be `Taken`."""
     header = [*_TYPES, kernel.address, 0, *(form.device == IMMEDIATE for form in forms)]
+    words = [0, units, 0, *header, *words]
     constants = tuple(dict.fromkeys(word for word in words if not isinstance(word, Taken)))
     places = [n if isinstance(n, Taken) else constants.index(n) - len(constants) for n in words]
-    start, pack = struct.pack(f"{len(header)}q", *header), struct.Struct(f"{len(words)}q").pack
-    take, launch, once = itemgetter(*map(int, places)), _built_in(), _RANGE.pack(0, 1, 0)
-    place = int(units) if isinstance(units, Taken) else 0
+    take, pack = itemgetter(*map(int, places)), struct.Struct(f"{len(words)}q").pack
+    launch, split = _built_in(), _RANGE.size
 
     def bound(geometry: tuple[int, ...]) -> Callable[..., object]:
-        span = _RANGE.pack(0, geometry[place], 0) if place else once
-        return kernel.kept_by(partial(launch, span, start + pack(*take(geometry + constants))))
+        packed = pack(*take(geometry + constants))
+        return kernel.kept_by(partial(launch, packed[:split], packed[split:]))
 
-    return bound
+    taken = tuple(int(n) for pair in enumerate(words) if isinstance(pair[1], Taken) for n in pair)
+    return Resizable(bound, most, pack(*words), taken)
 
 
 class Watch:
@@ -138,29 +142,38 @@ def _address(builder: Builder, operand: Word, types: Word) -> Word:
     return offset.get()
 
 
-def _source() -> str:
-    """`launch(range: bytes, header: bytes, *operands: Operand | bytes)`, by METH_FASTCALL."""
-    builder = Builder("self", "arguments", "count")
-    _, arguments, count = builder.arguments
-    span, types = arguments[0] + BYTES_DATA, arguments[1] + BYTES_DATA
-    header, addresses = types + 8 * len(_TYPES), builder.buffer(8 * _MOST_OPERANDS)
-    with builder.counting(count, start=2) as i:
-        place = addresses + (i - 2) * 8
-        place.store("i64", arguments[i] + BYTES_DATA)
-        with builder.when(header[i].equals(0)):
-            place.store("i64", _address(builder, arguments[i], types))
-    words = addresses, header + count * 8, span[0], span[1], span[2]
-    passed = ", ".join(f"i64 {word}" for word in words)
+def call_kernel(builder: Builder, span: Word, header: Word, count: Word, addresses: Word) -> Word:
+    """Run the kernel that `bind` packed on `count` operands. Gives 0, or else it has raised."""
+    header = header + 8 * len(_TYPES)
     release, state = header[1] > 0, Counter(builder, 0)
+    kernel, words = header[0], (addresses, header + (count + 2) * 8, span[0], span[1], span[2])
     with builder.when(release):
         state.set(builder.call_python("PyEval_SaveThread"))
     with default_mode(builder, host()):
-        status = Word(builder, builder.let(f"call i64 {header[0].pointer()}({passed})"))
+        status = kernel.call(*words)
     with builder.when(release):
         builder.call_python("PyEval_RestoreThread", state.read())
     with builder.when(status.equals(NO_MEMORY), seldom=True):
         builder.call_python("PyErr_NoMemory")
-    builder.leave_if(status > 0, 0)
+    return status
+
+
+def call_packed(builder: Builder, packed: Word, count: Word, addresses: Word) -> Word:
+    """`call_kernel`, for a launch's `packed`: its range and then its header."""
+    return call_kernel(builder, packed, packed + _RANGE.size, count, addresses)
+
+
+def _source() -> str:
+    """`launch(range: bytes, header: bytes, *operands: Operand | bytes)`, by METH_FASTCALL."""
+    builder = Builder("self", "arguments", "count")
+    _, arguments, count = builder.arguments
+    span, header = arguments[0] + BYTES_DATA, arguments[1] + BYTES_DATA
+    addresses = builder.buffer(8 * _MOST_OPERANDS)
+    with builder.counting(count, start=2) as i:
+        addresses[i - 2] = arguments[i] + BYTES_DATA
+        with builder.when(header[i + len(_TYPES)].equals(0)):
+            addresses[i - 2] = _address(builder, arguments[i], header)
+    builder.leave_if(call_kernel(builder, span, header, count - 2, addresses) > 0, 0)
     return builder.finish(builder.call_python("PyBool_FromLong", 1))
 
 

@@ -40,5 +40,5 @@ def resizable(
         most, rows = launcher.element_time(worker.leaf), [Axis(1, (*zeros, 0, 0))]
         words = [inner.extent, SPAN, inner.extent, 2 + len(forms), *inner.strides, *zeros]
         words += [*walk_table([inner]), *walk_table(rows)]
-    bind = launcher.bind_resizable(code, forms, words, rows[0].extent)
-    return Resizable(bind, min(int(threads.WORTH_SHARING_NANOSECONDS / most), SPAN))
+    elements = min(int(threads.WORTH_SHARING_NANOSECONDS / most), SPAN)
+    return launcher.bind_resizable(code, forms, words, rows[0].extent, elements)

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import inf
-from struct import Struct
 from typing import Any
 
 from ..backends import HOST, device_for
 from ..plan.buffers import Buffer, View
-from ..plan.cache import NOT_YET, plans, remember
-from ..plan.device import Device, Kernel, Operand, Step
+from ..plan.cache import plans, remember
+from ..plan.device import Device, Kernel, Operand
 from ..plan.form import IMMEDIATE, Form
 from ..plan.operations import AlongAxes, Map, Operation
 from ..plan.overlap import clobbers, overlaps
 from ..plan.shapes import broadcast_shape, memory_order
+from ..plan.steps import Launch, Step, Use
+from ..scalars import quick_packer
 from .deferring import defer
 from .scopes import graphs, thread
 from .transfers import Conversion, allocate, private_copy, to_device
 from .wrapper import Wrapper, new_form
 
-_pack_input = Struct("4q").pack
 NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")
 
 
@@ -90,18 +90,25 @@ class Call:
         self._launch(*operands, out)
         return True
 
-    def step(
-        self,
-        forms: Sequence[Form],
-        out: Form | None,
-        places: Sequence[int],
-        packers: dict[int, Any],
-    ) -> Step | None:
-        """This call, for inputs that are the arguments at `places` and may need more `packers`."""
-        if not self._is_quick or (out and not self._is_quick_map) or not self._forms:
-            return NOT_YET if self._is_quick and not self._forms else None
-        make, packers = None if out else self._allocators[0], packers | dict(self.packers)
-        return new_step(self._launch, make, [*forms, self.targets[0]], places, packers)
+    def launch(self, uses: Sequence[Use]) -> Launch:
+        """Its kernel, as part of a step."""
+        if not self._forms:
+            self._bind()
+        return Launch(self._launch, tuple(uses), getattr(self._launch, "packed", None))
+
+    def step(self, inputs: Sequence[Use], output: int, *, has_out: bool) -> Step | None:
+        """This call alone, as compiled code repeats it."""
+        if not (self._is_quick_map if has_out else self._is_quick):
+            return None
+        launch = self.launch([*self.packing(inputs), Use(output)])
+        return Step.of_one(launch, None if has_out else self.targets[0], size=int(self.size))
+
+    def packing(self, inputs: Sequence[Use]) -> list[Use]:
+        packers = {i: quick_packer(pack) for i, pack in self.packers}
+        return [
+            use._replace(pack=packers[i]) if i in packers and use.constant is None else use
+            for i, use in enumerate(inputs)
+        ]
 
     def inputs(self, operands: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
         """The operation's inputs, for the operands that a user gave."""
@@ -211,25 +218,6 @@ class Call:
 
 def holds_ours(form: Form) -> bool:
     return form.container is not None and issubclass(form.container, Wrapper) and not form.is_lent
-
-
-def new_step(
-    launch: Callable[..., object],
-    make: Callable[[], Any] | None,
-    forms: Sequence[Form],
-    places: Sequence[int],
-    packers: dict[int, Any],
-) -> Step:
-    """The last of `forms` is the output's."""
-    out, words = forms[-1], b""
-    for place, form in zip(places, forms):
-        if make or form.device == IMMEDIATE:
-            words += _pack_input(place, 0, 0, 0)
-        else:
-            (low, high), (start, stop) = form.span, out.span
-            words += _pack_input(place, low - stop, high - start, form is out)
-    listed = tuple(map(packers.get, range(len(places)))) if packers else (None,) * len(places)
-    return tuple.__new__(Step, (launch, make, out, listed, words))
 
 
 def is_apart(operands: Sequence[Any], arrays: Sequence[int], out: View) -> bool:

@@ -11,22 +11,21 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
+from ..forks import cached_property
 from ..plan.buffers import Buffer
-from ..plan.cache import NOT_YET
 from ..plan.device import Resizable
 from ..plan.form import Form, shared_form
 from ..plan.layout import Axis
 from ..plan.operations import Map, Reduce
 from ..plan.shapes import dense_strides
-from .call import Call, holds_ours, is_apart, new_step
+from ..plan.steps import Launch, Resizing, Step, Use
+from .call import Call, holds_ours, is_apart
 from .scopes import graphs
 from .wrapper import Wrapper
 
 _OFTEN = 64
 """A shape that comes this often is worth a call of its own. A large matrix counts several times,
 as a planned loop would merge its rows or take it in tiles."""
-_SMALL_MATRIX = 256
-"""Up to this many elements, planning would find no better loop."""
 _MOST_SHAPES = 8192
 
 
@@ -64,7 +63,7 @@ class Resized:
         pairs = [(0, 0), *((each[0], other) for each in given for other in each[1:]), (0, 0)]
         self._left, self._right = (itemgetter(*side) for side in zip(*pairs))
         self._extents = itemgetter(0, *(loop.extent for loop in self._loops))
-        self._bound: Any = None
+        self._equal = tuple(place for pair in pairs[1:-1] for place in pair)
 
     @staticmethod
     def suits(call: Call) -> bool:
@@ -86,8 +85,8 @@ class Resized:
         if found is None:
             return None
         geometry, inputs, form = found
-        memory = self._allocate(form)
-        self._bound(geometry + form.shape + form.strides)(*inputs, memory)
+        memory = self._example.device.allocate(form)
+        self._kernel.bind(geometry + form.shape + form.strides)(*inputs, memory)
         result: Any = object.__new__(form.container)
         result._buffer, result._offset, result._form = Buffer(memory, form), 0, form
         return result
@@ -97,31 +96,32 @@ class Resized:
         if found is None or not is_apart(operands, self._example.resident, out):
             return None
         out._buffer.reach = None
-        self._bound(found[0])(*found[1], out)
+        self._kernel.bind(found[0])(*found[1], out)
         return True
 
-    def step(
-        self,
-        forms: Sequence[Form],
-        out: Form | None,
-        places: Sequence[int],
-        packers: dict[int, Any],
-    ) -> Any:
-        geometry: tuple[int, ...] = (0,)
-        for form in (*forms, out) if out else forms:
-            geometry += form.shape + form.strides
-        if self._left(geometry) != self._right(geometry):
-            return NOT_YET
-        extents, call = self._extents(geometry), self._example
-        result = (self._shapes.get(extents) or self._new_shape(extents))[0]
-        if result is None or (len(extents) > 2 and extents[1] * extents[2] > _SMALL_MATRIX):
-            return NOT_YET
-        make = None
-        if not out:
-            geometry += result.shape + result.strides
-            make = call.device.allocator(result.dtype, result.shape, result.strides)
-        packers = packers | dict(call.packers)
-        return new_step(self._bound(geometry), make, [*forms, out or result], places, packers)
+    def step(self, inputs: Sequence[Use], output: int) -> Step:
+        """As `Call.step`, for all operands of this structure."""
+        call, kernel = self._example, self._kernel
+        (target,), uses = call.targets, (*call.packing(inputs), Use(output))
+        is_new = self._is_map and not self._has_out
+        extents = tuple(loop.extent for loop in self._loops) if is_new else ()
+        order = target.axis_order[::-1] if is_new else ()
+        resizing = Resizing(self._equal, extents, order, min(self._most, kernel.most))
+        launch = Launch(kernel.bind, uses, kernel.packed, kernel.taken)
+        return Step.of_one(launch, None if self._has_out else target, resizing=resizing)
+
+    def planned(self, forms: Sequence[Form]) -> Call | None:
+        """A call for these very forms, `out=`'s included; None unless it is a map that fits."""
+        geometry, call = (
+            (0, *(n for form in forms for n in form.shape + form.strides)),
+            self._example,
+        )
+        if not self._is_map or self._left(geometry) != self._right(geometry):
+            return None
+        target = forms[-1] if self._has_out else self._new_shape(self._extents(geometry))[0]
+        sources = [new if old.shape else old for old, new in zip(call.sources, forms)]
+        packers = list(map(dict(call.packers).get, range(len(sources))))
+        return Call(call.op, call.device, sources, [target], packers=packers) if target else None
 
     def _prepared(self, operands: Sequence[Any], out: Form | None = None) -> Any:
         """The geometry, the packed inputs and the result's form."""
@@ -145,8 +145,6 @@ class Resized:
         return geometry, operands, entry[0]
 
     def _new_shape(self, extents: tuple[int, ...]) -> list[Any]:
-        if self._bound is None:
-            self._bind()
         if len(self._shapes) >= _MOST_SHAPES:
             self._shapes.clear()
         form: Any = self._example.targets[0]
@@ -156,7 +154,7 @@ class Resized:
         else:
             shape = extents[1] or 1, extents[2] or 1
             size = shape[0] * shape[1]
-        if size > self._most:
+        if size > min(self._most, self._kernel.most):
             form = None
         elif self._is_map and not self._has_out:
             item = form.dtype.itemsize
@@ -166,13 +164,12 @@ class Resized:
         entry = self._shapes[extents] = [form, 0, weight]
         return entry
 
-    def _bind(self) -> None:
+    @cached_property
+    def _kernel(self) -> Resizable:
         call = self._example
         forms = [*call.sources, *call.targets]
         geometry = (0, *(number for form in forms for number in form.shape + form.strides))
         order = forms[-1].axis_order if self._is_map else (0,)
         loops = [self._loops[axis] for axis in order if self._loops[axis].extent]
         worker = call.op.program if isinstance(call.op, Map) else call.op.worker  # type: ignore[attr-defined]
-        kernel: Resizable = call.device.resizable(worker, forms, loops, geometry)
-        self._allocate, self._most = call.device.allocate, min(self._most, kernel.most)
-        self._bound = kernel.bind
+        return call.device.resizable(worker, forms, loops, geometry)

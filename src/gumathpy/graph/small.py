@@ -21,12 +21,16 @@ _MOST_WAITING = 128
 class Scope(Graph):
     """The graph of `fusion`."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.small = SMALL
+
     def _clear(self) -> None:
         super()._clear()
         self._last_large = 0
 
     def skips(self, size: float, inputs: Sequence[Any], outputs: Sequence[Any]) -> bool:
-        if size > SMALL or len(graphs) > 1:
+        if size > self.small or len(graphs) > 1:
             self._last_large = len(self.nodes)
             return False
         if self.nodes and (self._touches(inputs, False) or self._touches(outputs, True)):
@@ -36,7 +40,7 @@ class Scope(Graph):
         return True
 
     def empty(self, form: Form) -> Wrapper:
-        if form.size > SMALL or form.device != HOST.name:
+        if form.size > self.small or form.device != HOST.name:
             return super().empty(form)
         cls: Any = form.container
         array: Wrapper = cls._at(Buffer(HOST.allocate(form), form), 0, form)

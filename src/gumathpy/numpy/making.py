@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from ..array.registry import implements
 from ..dtypes import requested_dtype
 from ..graph.wrapper import new_form
 from ..interop.overrides import is_subclassed
-from ..plan.cache import steps
 from ..plan.form import Form
 from ..ufuncs.keywords import read_order
 
@@ -33,7 +32,7 @@ def empty_like(
     device: str | None = None,
 ) -> Array:
     if dtype is shape is device is None and order == "K" and prototype._form.is_c_order:
-        return Array._empty(steps[_dense_like, prototype._form])._as_variable()
+        return Array._empty(_dense_like(prototype._form))._as_variable()
     form, order = prototype._form, prototype._index_order(read_order(order))
     shape = form.shape if shape is None else creation.read_shape(shape)
     make = partial(
@@ -45,6 +44,7 @@ def empty_like(
     return make([shape[axis] for axis in axes]).transpose(np.argsort(axes))
 
 
+@lru_cache(maxsize=256)
 def _dense_like(form: Form) -> Form:
     return new_form(form.device, form.dtype, form.shape).held_by(Array)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from ..array.registry import implements
 from ..array.views import restrided, viewed
 from ..creation import read_shape
 from ..dtypes import UnsupportedDType
-from ..plan.cache import steps
 from ..plan.form import Form
 from ..plan.shapes import byte_span, dense_strides
 from ..plan.views import geometry, phantom
@@ -23,6 +22,7 @@ from .operands import as_indices, move_axes, setting, together
 
 
 def _view(function: Function, first: str, *, readonly: bool = False) -> None:
+    @lru_cache(maxsize=256)
     def geometry_by(form: Form, *numbers: int) -> Any:
         return geometry(form, lambda x: function(x, *numbers))
 
@@ -32,7 +32,7 @@ def _view(function: Function, first: str, *, readonly: bool = False) -> None:
         if keywords or not all(type(x) is int for x in rest):
             rest, keywords = setting((rest, keywords))
         elif array.ndim:
-            shape, strides, offset = steps[geometry_by, array._form, *rest]
+            shape, strides, offset = geometry_by(array._form, *rest)
             return restrided(array, shape, strides, offset, readonly=readonly)
         if function is np.flip and not array.ndim:  # NumPy would give a scalar
             return viewed(array, lambda x: x[...])

@@ -53,19 +53,9 @@ class Resizable(NamedTuple):
     """From a geometry to a launch."""
     most: int
     """Elements."""
-
-
-class Step(NamedTuple):
-    """A call with one output, as compiled code repeats it."""
-
-    launch: Callable[..., object]
-    make: Callable[[], Memory] | None
-    """The result's memory. None if the output is `out=`, or else the first argument."""
-    form: Form
-    packers: tuple[Callable[[Any], bytes] | None, ...]
-    words: bytes
-    """For each input: which argument it is; the distances to the output between which the two may
-    overlap; and whether they have one form, so that a distance of 0 is harmless."""
+    packed: bytes | None = None
+    taken: tuple[int, ...] = ()
+    """These two are those of a `steps.Launch`."""
 
 
 class Scratch(NamedTuple):
@@ -96,7 +86,7 @@ class Blas(Protocol):
 
     @property
     def multiply_any(self) -> Callable[[Any, Any, Any], None] | None:
-        """If there is one: a launch for any two `View`s that suit BLAS, and a new result."""
+        """If there is one: a launch for any two `View`s that suit BLAS, and new memory."""
 
     def multiply(self, product: Product) -> Kernel:
         """A kernel that takes the memory of a, b and c."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from math import prod
 
 from ..dtypes import DType
 from ..forks import cached_property
@@ -30,17 +30,22 @@ IMMEDIATE = "immediate"
 class Form:
     """An operand's description. It never changes. Forms are shared, and hash by identity."""
 
+    __slots__ = (
+        *("__dict__", "_compiled_structure", "container", "counts", "device", "dtype"),
+        *("itemsize", "misalignment", "readonly", "shape", "size", "strides"),
+    )  # compiled methods read these
+
     device: str
     dtype: DType
     shape: Shape
     strides: Strides
-    misalignment: int = 0
+    misalignment: int
     """The first element's address modulo `ALIGNMENT`, on a device where that matters."""
-    container: type | None = None
+    container: type | None
     """The class of the user's array, which decides the class of the results."""
-    readonly: bool = False
+    readonly: bool
     """Whether writing through a `gumathpy.Array`, or to borrowed memory, is refused."""
-    counts: bool = False
+    counts: bool
     """For an `IMMEDIATE` integer: whether each element is its own address. Such an operand is
     passed as any array is; at the address 0, with strides that count elements, it gives indices."""
 
@@ -58,25 +63,37 @@ class Form:
         readonly: bool = False,
         counts: bool = False,
     ) -> None:
-        self.device, self.dtype, self.shape, self.strides = device, dtype, shape, strides
-        self.misalignment, self.container = misalignment, container
-        self.readonly, self.counts, self.size = readonly, counts, math.prod(shape)
-        self.structure: Hashable = None
+        self.device = device
+        self.dtype = dtype
+        self.shape = shape
+        self.strides = strides
+        self.misalignment = misalignment
+        self.container = container
+        self.readonly = readonly
+        self.counts = counts
+        self.size = prod(shape)
+        self.itemsize = dtype.itemsize
+
+    @cached_property
+    def structure(self) -> Hashable:
         """All that decides the loop of a small call, and no size; None if that needs planning."""
-        size = dtype.itemsize
+        shape, strides, size = self.shape, self.strides, self.itemsize
+        kind = self.device, self.dtype, self.container, self.readonly
+        if self.is_lent or len(shape) > 2:
+            return None
         if not shape:
-            self.structure = device, dtype, container, readonly, misalignment % size, counts
-        elif len(shape) == 1 and container and self.size:
-            if not (strides[0] % size or misalignment % size):
-                kind = _kind(shape[0], strides[0], size)
-                self.structure = device, dtype, container, readonly, kind
-        elif len(shape) == 2 and container and self.size:
-            (rows, columns), (down, along) = shape, strides
-            if not (down % size or along % size or misalignment % size):
-                kinds = _kind(rows, down, size), _kind(columns, along, size)
-                down, along = abs(down), abs(along)
-                order = down < along, down >= columns * along, along >= rows * down
-                self.structure = device, dtype, container, readonly, kinds, order
+            return kind, self.misalignment % size, self.counts
+        if not (self.container and self.size):
+            return None
+        if strides[0] % size or strides[-1] % size or self.misalignment % size:
+            return None
+        if len(shape) == 1:
+            return kind, _kind(shape[0], strides[0], size)
+        (rows, columns), (down, along) = shape, strides
+        kinds = _kind(rows, down, size), _kind(columns, along, size)
+        down, along = abs(down), abs(along)
+        apart = down > (columns - 1) * along, along > (rows - 1) * down
+        return (kind, kinds, down < along, apart) if any(apart) or not down + along else None
 
     def held_by(self, container: type | None, readonly: bool | None = None) -> Form:
         """This form, for an array of another class."""
@@ -92,7 +109,7 @@ class Form:
     @cached_property
     def lent(self) -> Form:
         form = replace(self)
-        form.is_lent, form.structure = True, None
+        form.is_lent = True
         return form
 
     @cached_property

@@ -20,6 +20,9 @@ from .reduction import Pieces, ReductionLayout
 if TYPE_CHECKING:
     from .device import Kernel, Memory
 
+FEW = 2048
+"""Up to this many indices, a device that `indexes_itself` is left to."""
+
 
 class Duplicates(Enum):
     """What a scatter may assume of the updates to one element. The result is always as if they

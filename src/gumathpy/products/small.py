@@ -10,13 +10,14 @@ from ..backends import get_device
 from ..dtypes import FLOAT32, FLOAT64, DType
 from ..expr import Value
 from ..expr.reducer import Reducer
-from ..graph.call import Call, new_step
+from ..graph.call import Call
 from ..graph.scopes import graphs
 from ..graph.wrapper import Wrapper, new_form
 from ..plan.buffers import Buffer
 from ..plan.form import Form
 from ..plan.products import MOST_ELEMENTS, suits_blas
 from ..plan.shapes import Shape
+from ..plan.steps import Launch, Resizing, Step, Use
 from ..reproducibility import is_reproducible
 from ..ufuncs.axiswise import Work, axis_call
 
@@ -44,8 +45,11 @@ def dot(dtype: DType) -> Reducer:
 class ResizedProduct:
     """As `Resized`, for a matrix times a matrix or a vector, where BLAS takes any such as it is."""
 
-    def __init__(self, multiply: Callable[..., object], result: Form) -> None:
+    def __init__(
+        self, multiply: Callable[..., object], sources: Sequence[Form], result: Form
+    ) -> None:
         self._multiply, self._example = multiply, result
+        self._ranks = [len(form.shape) for form in sources]
         self._device = get_device(result.device)
         self._forms: dict[Shape, Form] = {}
 
@@ -62,19 +66,24 @@ class ResizedProduct:
         is_ours = result.container and issubclass(result.container, Wrapper) and result.shape
         if not (is_alike and is_ours and result.dtype in blas.types) or is_reproducible():
             return None
-        return cls(blas.multiply_any, result) if blas.multiply_any else None
+        return cls(blas.multiply_any, sources, result) if blas.multiply_any else None
 
     def run(self, a: Wrapper, b: Wrapper) -> Any:
         if graphs or (form := self._result(a._form, b._form)) is None:
             return None
-        self._multiply(a, b, result := a._at(Buffer(self._device.allocate(form), form), 0, form))
-        return result
+        self._multiply(a, b, memory := self._device.allocate(form))
+        return a._at(Buffer(memory, form), 0, form)
 
-    def step(self, forms: Sequence[Form], out: None, places: Sequence[int], packers: Any) -> Any:
-        if (form := self._result(*forms)) is None:
-            return None
-        make = self._device.allocator(form.dtype, form.shape, form.strides)
-        return new_step(self._multiply, make, [*forms, form], places, packers)
+    def step(self, inputs: Sequence[Use], output: int) -> Step:
+        first, second = self._ranks
+        rows, columns = (1,) * (first - 1), (2 * first + 2,) * (second - 1)
+        order = tuple(reversed(range(len(rows + columns))))
+        resizing = Resizing((first, 2 * first + 1), rows + columns, order, MOST_ELEMENTS // 2)
+        launch = Launch(self._multiply, (*inputs, Use(output)), None)
+        return Step.of_one(launch, self._example, resizing=resizing)
+
+    def planned(self, forms: Sequence[Form]) -> None:
+        return None
 
     def _result(self, a: Form, b: Form) -> Form | None:
         if a.shape[-1] != b.shape[0] or a.size + b.size > MOST_ELEMENTS:

@@ -6,7 +6,6 @@ functions decline, or find wrong, is left to the general path.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -18,10 +17,9 @@ from ..graph.scopes import graphs
 from ..interop.operands import Wrapper, new_form
 from ..plan.buffers import Buffer
 from ..plan.form import Form
+from ..plan.indexing import FEW
 from ..plan.shapes import Shape
 
-_MOST = 2048
-"""Elements of an index array or a mask."""
 _MOST_TRANSPOSED = 1 << 15
 _new, _ndarray = object.__new__, np.ndarray
 
@@ -29,7 +27,7 @@ _new, _ndarray = object.__new__, np.ndarray
 def own(x: Wrapper) -> Any:
     """The device's own array, to read at once; or None, unless it is small and can be used so."""
     form = x._form
-    if graphs or form.size > _MOST:
+    if graphs or form.size > FEW:
         return None
     return _memory(x) if (opened(form.device) or get_device(form.device)).indexes_itself else None
 
@@ -67,27 +65,6 @@ def _picks_columns(index: Any) -> bool:
     """NumPy lays those out one after another, and many are slow to transpose."""
     is_pair = type(index) is tuple and len(index) == 2 and type(index[1]) is _ndarray
     return is_pair and index[1].size >= 16 and type(index[0]) is slice and index[0] == slice(None)
-
-
-def picked_form(form: Form, key: Form, value: Form | None = None) -> Callable[[int], Form] | None:
-    """From the length of what a vector `key` picks to its form; or None, unless the device's own
-    arrays give that in C order, and can be assigned any `value`."""
-    if value and (value.dtype is not form.dtype or value.device != form.device):
-        return None
-    if value and (form.readonly or form.overlaps_itself):
-        return None
-    is_usual = len(key.shape) == 1 and key.size <= _MOST and key.dtype is not UINT64
-    if not (is_usual and key.device == form.device and get_device(key.device).indexes_itself):
-        return None
-    is_in_order = len(form.shape) == 1 or form.is_contiguous("C")
-    return (
-        _by_length(form.device, form.dtype, form.shape[1:], form.container) if is_in_order else None
-    )
-
-
-@lru_cache(maxsize=64)
-def _by_length(device: str, dtype: DType, row: Shape, container: type) -> Callable[[int], Form]:
-    return lru_cache(maxsize=256)(lambda n: _result_form(device, dtype, (n, *row), container))
 
 
 def assigned(array: Wrapper, key: Any, value: Any) -> bool:
@@ -130,10 +107,10 @@ def _as_own(key: Any, device: str, written: Buffer | None) -> Any:
         return own(key)
     if not get_device(device).indexes_itself:
         return None
-    if type(key) is list and len(key) <= _MOST and set(map(type, key)) == {int}:
+    if type(key) is list and len(key) <= FEW and set(map(type, key)) == {int}:
         key = np.array(key)
     if type(key) is _ndarray:
-        is_small = key.ndim > 0 and key.size <= _MOST and key.dtype.kind in "ib"
+        is_small = key.ndim > 0 and key.size <= FEW and key.dtype.kind in "ib"
         is_unsafe = written and (key.ndim > 1 or np.may_share_memory(key, written.memory))
         return key if is_small and not is_unsafe else None
     if type(key) is not tuple:

@@ -1,0 +1,147 @@
+"""A compiled method for arrays: it takes basic views, and repeats calls that it has a `Step` for.
+
+Python takes a microsecond or two to find a plan and wrap its result, which is several times what
+NumPy takes for a whole small call. This decides nothing: whatever it has no step for goes to the
+Python method that it stands in for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from .. import compiler
+from ..ir import Counter, Word
+from ..objects import built_in, items_of, length_of, type_of
+from . import arrays, picking
+from .arrays import Place
+from .frame import Context, Frame, Style
+from .keys import MOST_ARGUMENTS, Keys, Operands
+from .running import Runner
+
+__all__ = ["Context", "Style", "compiled"]
+
+
+def compiled(context: Context) -> Callable[..., Any]:
+    """What to call in place of `context.slow`."""
+    return built_in(_code(), context.slow.__name__, context, like=context.slow)
+
+
+@cache
+def _code() -> compiler.Code:
+    return compiler.load(_Source().text())
+
+
+class _Source:
+    def __init__(self) -> None:
+        self._frame = frame = Frame()
+        self._builder = builder = frame.builder
+        self._operands = Operands(frame)
+        self._keys = Keys(frame, self._operands)
+        self._arguments, self._count = builder.buffer(8 * MOST_ARGUMENTS), Counter(builder, 0)
+        """The positional arguments, and then each keyword and its value."""
+
+    def text(self) -> str:
+        frame, builder = self._frame, self._builder
+        with builder.block() as frame.end_if:
+            with builder.block() as frame.miss_if:
+                self._quickly(*builder.arguments[1:])
+            frame.release(0)
+            slow = frame.the("slow")
+            frame.result.set(frame.python("PyObject_Vectorcall", slow, *builder.arguments[1:]))
+        frame.release(0)
+        return builder.finish(frame.result.get())
+
+    def _quickly(self, given: Word, count: Word, keywords: Word) -> None:
+        frame, builder, keys = self._frame, self._builder, self._keys
+        style, verbatim = (frame.number(frame.the(name)) for name in ("style", "verbatim"))
+        find, number = Counter(builder, frame.the("find")), Counter(builder, count)
+        by_value = Counter(builder, builder.choose(style < Style.ROUTINE.value, 0, 1))
+        with builder.when(keywords > 0), builder.when(style.differs(Style.UFUNC.value)):
+            frame.miss_if(style.differs(Style.ROUTINE.value))
+        frame.miss_if(count < verbatim.at_least(1))
+        target, is_index = Counter(builder, given[0]), style.equals(Style.INDEX.value)
+        with builder.block() as gathered_if:
+            with builder.when(is_index):
+                self._index(given, count)
+                gathered_if("true")
+            self._operands.check_scope()
+            with builder.when(style.equals(Style.FUNCTION.value)):
+                frame.miss_if(count.differs(5))
+                number.set(self._unpack(given[1], given[3], given[4]))
+                self._operands.check(arrays.place_of(frame, given[0]))  # it may be `like=`
+                finder = frame.python("PyDict_GetItem", frame.the("finders"), given[1])
+                with builder.when(finder > 0), builder.when(number.get().equals(self._count.get())):
+                    find.set(finder)
+                    by_value.set(0)
+                gathered_if("true")
+            self._extend(given, count)
+            gathered_if(keywords.equals(0))
+            with builder.when(style.equals(Style.UFUNC.value)):
+                target.set(self._out(keywords, given[count]))
+                self._append(target.get())
+                gathered_if("true")
+            with builder.counting(length_of(keywords)) as i:
+                self._append(items_of(keywords)[i])
+                self._append(given[count + i])
+        keys.begin(find.get(), number.get())
+        with builder.counting(verbatim) as i:
+            x = self._arguments[i]
+            keys.add(builder.choose(frame.is_the(type_of(x), "array"), frame.the("none"), x))
+        with builder.counting(self._count.get(), start=verbatim) as i:
+            keys.add_argument(self._arguments[i], by_value.get() > 0)
+        runner = Runner(frame, self._operands)
+        runner.take(runner.choose(keys), target.get(), is_index)
+
+    def _index(self, given: Word, count: Word) -> None:
+        """Give a view, or what an index array picks; or else make the view the first operand."""
+        frame, builder, operands = self._frame, self._builder, self._operands
+        frame.miss_if(count < 2)
+        frame.miss_if(count > 3)
+        array = arrays.place_of(frame, given[0])
+        with builder.when(frame.is_the(type_of(given[1]), "array")):
+            operands.check_scope()
+            key: Place = arrays.place_of(frame, given[1])
+            with builder.when(count > 2):
+                picking.assign(frame, operands, array, key, arrays.place_of(frame, given[2]))
+            picking.take(frame, operands, array, key)
+        view, ndim = arrays.basic_view(frame, array, given[1])
+        with builder.when(count.equals(2)), builder.when(ndim > 0):
+            frame.give_if("true", arrays.as_array(frame, view))
+        operands.check_scope()
+        self._keys.add_array(view)
+        self._extend(given + 16, count - 2)
+
+    def _unpack(self, function: Word, arguments: Word, keywords: Word) -> Word:
+        """Gives how many arguments are positional, with the function."""
+        frame, builder = self._frame, self._builder
+        frame.miss_if(frame.is_not_the(type_of(arguments), "tuple_type"))
+        frame.miss_if(frame.is_not_the(type_of(keywords), "dict_type"))
+        self._append(function)
+        self._extend(items_of(arguments), length_of(arguments))
+        entry = frame.words([builder.word(0)] * 3)
+        with builder.as_long_as(
+            lambda: (frame.python("PyDict_Next", keywords, entry, entry + 8, entry + 16) & 1) > 0
+        ):
+            self._extend(entry + 8, 2)
+        return length_of(arguments) + 1
+
+    def _out(self, keywords: Word, value: Word) -> Word:
+        frame, out = self._frame, Counter(self._builder, value)
+        frame.miss_if(length_of(keywords).differs(1))
+        frame.miss_if(frame.is_not_the(items_of(keywords)[0], "out"))
+        with self._builder.when(frame.is_the(type_of(value), "tuple_type")):
+            frame.miss_if(length_of(value).differs(1))
+            out.set(items_of(value)[0])
+        frame.miss_if(frame.is_not_the(type_of(out.get()), "array"))
+        return out.get()
+
+    def _extend(self, items: Word, count: Word | int) -> None:
+        with self._builder.counting(count) as i:
+            self._append(items[i])
+
+    def _append(self, x: Word) -> None:
+        self._frame.miss_if(self._count.get().equals(MOST_ARGUMENTS))
+        self._arguments[self._count.get()] = x
+        self._count.advance(1)

@@ -1,0 +1,141 @@
+"""A call's operands, and the keys under which its step is found.
+
+A key is the finder, the mode, a number that the style gives, and a part for each argument. In the
+*exact* key an array's part is its form. In the *structural* key it is its structure.
+"""
+
+from __future__ import annotations
+
+from ...plan.buffers import Buffer
+from ...plan.cache import MOST_STEPS
+from ..ir import Counter, Word
+from ..objects import FLOAT_DATA, items_of, length_of, list_items, slot, type_of
+from .arrays import Place, of_form, place_of, structure_of
+from .frame import MOST_OPERANDS, Frame
+
+MOST_ARGUMENTS = MOST_OPERANDS // 2
+OFTEN = 16
+"""A key that has come this often is worth a step. Until then, `steps` holds its count."""
+_HEAD, _MOST_PARTS = 3, 64
+
+
+class Operands:
+    """Each is a `Place`. A number is its own `buffer`, and has no form."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame, builder = frame, frame.builder
+        self._table, self.count = builder.buffer(24 * MOST_OPERANDS), Counter(builder, 0)
+        self.is_quiet = Counter(builder, 1)
+        """Whether nothing is pending in any scope."""
+        self.most = Counter(builder, 1 << 62)
+        """Elements in an array of a call that runs at once. A scope records larger calls."""
+
+    def __getitem__(self, number: Word | int) -> Place:
+        entry = self._table + number * 24
+        return Place(entry[0], entry[1], entry[2])
+
+    def append(self, place: Place) -> None:
+        entry = self._table + self.count.get() * 24
+        entry[0], entry[1], entry[2] = place
+        self.count.advance(1)
+
+    def check_scope(self) -> None:
+        """As `Scope.skips`. Any other graph must see each call."""
+        frame, graphs = self._frame, self._frame.the("graphs")
+        with frame.builder.when(length_of(graphs) > 0):
+            frame.miss_if(length_of(graphs) > 1)
+            frame.miss_if(frame.is_not_the(type_of(scope := list_items(graphs)[0]), "scope"))
+            self.most.set(frame.number(frame.attribute(scope, "small")))
+            is_busy = length_of(frame.attribute(scope, "nodes")) > 0
+            self.is_quiet.set(frame.builder.choose(is_busy, 0, 1))
+
+    def check(self, place: Place) -> None:
+        """That a kernel of the CPU may read an array now. It then outlives the call."""
+        frame = self._frame
+        frame.miss_if(frame.is_not_the(type_of(place.memory), "ndarray"))
+        frame.miss_if(frame.is_not_the(slot(place.buffer, Buffer, "graph")[0], "none"))
+        frame.miss_if(frame.number(of_form(place.form, "size")) > self.most.get())
+        with frame.builder.when(self.is_quiet.get() < 1):
+            frame.miss_if(frame.is_not_the(slot(place.buffer, Buffer, "shared")[0], "none"))
+        for x in (place.buffer, place.form):
+            frame.own(frame.again(x))
+
+
+class Keys:
+    def __init__(self, frame: Frame, operands: Operands) -> None:
+        self._frame, self._operands, builder = frame, operands, frame.builder
+        self.exact, self.structural = (builder.buffer(8 * _MOST_PARTS) for _ in range(2))
+        self._length = Counter(builder, _HEAD)
+        self.has_structure = Counter(builder, 0)
+
+    def begin(self, find: Word, number: Word) -> None:
+        frame = self._frame
+        for place, part in enumerate((find, frame.call(frame.the("mode")), frame.boxed(number))):
+            self.exact[place] = self.structural[place] = part
+
+    def add(self, part: Word, structure: Word | None = None) -> None:
+        self._frame.miss_if((length := self._length.get()).equals(_MOST_PARTS))
+        self.exact[length], self.structural[length] = part, structure or part
+        self._length.advance(1)
+
+    def add_array(self, place: Place) -> None:
+        frame, operands = self._frame, self._operands
+        frame.miss_if(operands.count.get().equals(MOST_ARGUMENTS))
+        operands.check(place)
+        operands.append(place)
+        self.add(place.form, structure := structure_of(frame, place.form))
+        with frame.builder.when(structure.differs(place.form)):
+            self.has_structure.set(1)
+
+    def add_argument(self, x: Word, by_value: str) -> None:
+        """By value, what is no array is two parts: its type and its value. A list or a tuple gives
+        its length for a value, and its items follow."""
+        frame, builder = self._frame, self._frame.builder
+        items, count = Counter(builder, frame.words([x])), Counter(builder, 1)
+        with builder.when(by_value):
+            for name, start in {"tuple_type": items_of, "list_type": list_items}.items():
+                with builder.when(frame.is_the(type_of(x), name)):
+                    frame.miss_if(length_of(x) > MOST_ARGUMENTS)
+                    self.add(type_of(x))
+                    self.add(frame.boxed(length_of(x)))
+                    items.set(start(x))
+                    count.set(length_of(x))
+        with builder.counting(count.get()) as i, builder.block() as continue_if:
+            with builder.when(frame.is_the(kind := type_of(item := items.get()[i]), "array")):
+                self.add_array(place_of(frame, item))
+                continue_if("true")
+            self.add(kind)
+            with builder.when(by_value):
+                is_known = frame.python("PySet_Contains", frame.the("value_types"), kind)
+                frame.miss_if_raised((is_known & 2) > 0)
+                frame.miss_if((is_known & 1) < 1)
+                value = Counter(builder, item)
+                with builder.when(frame.is_the(kind, "float_type")):  # 0.0 equals -0.0
+                    value.set(frame.boxed((item + FLOAT_DATA)[0]))
+                self.add(frame.own(frame.again(value.get())))
+                continue_if("true")
+            self._operands.append(Place(item, builder.word(0), builder.word(0)))
+
+    def step(self, parts: Word) -> Word:
+        """What is known for the `exact` or the `structural` key: a `Step`, or else 0."""
+        frame, builder, python = self._frame, self._frame.builder, self._frame.python
+        steps, key = frame.the("steps"), self._tuple(parts)
+        found = Counter(builder, python("PyDict_GetItem", steps, key))
+        with builder.block() as done_if:
+            count = Counter(builder, 0)
+            with builder.when(found.get() > 0):
+                done_if(frame.is_not_the(type_of(found.get()), "int_type"))
+                count.set(frame.number(found.get()))
+            with builder.when(count.get().equals(OFTEN), seldom=True):
+                found.set(frame.call(frame.the("learn"), key, self._tuple(self.exact)))
+                done_if("true")
+            with builder.when(python("PyDict_Size", steps) > MOST_STEPS, seldom=True):
+                python("PyDict_Clear", steps)
+            status = python("PyDict_SetItem", steps, key, frame.boxed(count.get() + 1))
+            frame.miss_if_raised((status & 1) > 0)
+            found.set(frame.the("none"))
+        frame.own(frame.again(found.get()))
+        return builder.choose(frame.is_the(found.get(), "none"), 0, found.get())
+
+    def _tuple(self, parts: Word) -> Word:
+        return self._frame.tuple_of(self._length.get(), lambda i: self._frame.again(parts[i]))

@@ -1,0 +1,195 @@
+"""Takes a `Step`: makes its arrays, launches its kernels, and gives its result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from ...plan.buffers import Buffer
+from ...plan.steps import Launch, Resizing, Step, Use
+from ...plan.views import ARRAY_DATA
+from .. import launcher
+from ..float_mode import default_mode
+from ..ir import Counter, Word
+from ..objects import BYTES_DATA, items_of, length_of, slot, type_of
+from ..target import host
+from . import arrays
+from .arrays import Place, of_form
+from .frame import MOST_OPERANDS, Frame, field
+from .keys import Keys, Operands
+
+SMALL_MATRIX = 256
+"""Up to this many elements, planning would find no better loop for a matrix."""
+_MOST_WORDS = 256
+
+
+class Runner:
+    def __init__(self, frame: Frame, operands: Operands) -> None:
+        self._frame, self._builder, self._operands = frame, frame.builder, operands
+        self._geometry = frame.builder.buffer(8 * (1 + 4 * MOST_OPERANDS))
+        self._end = Counter(frame.builder, 0)
+
+    def choose(self, keys: Keys) -> Word:
+        """The step for the operands' structure if it fits them, or else that for their forms."""
+        frame, builder = self._frame, self._builder
+        resized, chosen = Counter(builder, 0), Counter(builder, 0)
+        with builder.block() as chosen_if:
+            with builder.when(keys.has_structure.get() > 0), builder.block() as unfit_if:
+                unfit_if((step := keys.step(keys.structural)).equals(0))
+                is_small = self._fits(step, unfit_if)
+                resized.set(step)
+                chosen_if(is_small)
+            chosen.set(keys.step(keys.exact))
+        step = builder.choose(chosen.get() > 0, chosen.get(), resized.get())
+        frame.miss_if(step.equals(0))
+        frame.miss_if(frame.number(field(step, Step, "size")) > self._operands.most.get())
+        return step
+
+    def take(self, step: Word, target: Word, is_index: str) -> None:
+        frame, builder, operands = self._frame, self._builder, self._operands
+        written = frame.number(field(step, Step, "written"))
+        with builder.when(written > -1):
+            self._prepare_write(step, operands[written], is_index)
+        with self._each(field(step, Step, "made")) as (_, example):
+            form, resizing = Counter(builder, example), field(step, Step, "resizing")
+            with builder.when(frame.is_not_the(resizing, "none")):
+                form.set(self._resized(example, resizing))
+            operands.append(arrays.allocated(frame, form.get()))
+        with self._each(field(step, Step, "launches")) as (_, launch):
+            mark = frame.held.get()
+            self._launch(launch)
+            frame.release(mark)
+        with builder.when(written > -1):
+            frame.give_if(is_index, frame.the("none"))
+            frame.give_if("true", target)
+        result = arrays.as_array(frame, self._place(field(step, Step, "result")))
+        with builder.when(frame.is_not_the(role := field(step, Step, "is_variable"), "none")):
+            frame.python("PyObject_SetAttr", result, frame.the("is_variable"), role)
+        frame.give_if("true", result)
+
+    def _fits(self, step: Word, unfit_if: Callable[[str], None]) -> str:
+        """Gathers the geometry. Gives whether the exact forms could have no better loop."""
+        frame, builder, geometry = self._frame, self._builder, self._geometry
+        resizing = field(step, Step, "resizing")
+        most = frame.number(field(resizing, Resizing, "most")).at_most(self._operands.most.get())
+        geometry[0], matrix = 0, Counter(builder, 0)
+        self._end.set(1)
+        with self._each(self._uses(step)) as (_, use), builder.block() as continue_if:
+            continue_if((number := frame.number(field(use, Use, "operand"))) < 0)
+            continue_if(number > self._operands.count.get() - 1)
+            continue_if((form := self._operands[number].form).equals(0))
+            unfit_if((size := frame.number(of_form(form, "size"))) > most)
+            with builder.when(self._extend(form) > 1):
+                matrix.set(matrix.get().at_least(size))
+        equal = field(resizing, Resizing, "equal")
+        with builder.counting(length_of(equal) >> 1) as i:
+            left, right = (frame.number(items_of(equal)[i * 2 + side]) for side in (0, 1))
+            unfit_if(geometry[left].differs(geometry[right]))
+        made = Counter(builder, 1)
+        with self._each(extents := field(resizing, Resizing, "extents")) as (_, place):
+            made.set(made.get() * geometry[frame.number(place)].at_least(1))
+        unfit_if(made.get() > most)
+        with builder.when(length_of(extents) > 1):
+            matrix.set(matrix.get().at_least(made.get()))
+        return matrix.get() < SMALL_MATRIX + 1
+
+    def _extend(self, form: Word) -> Word:
+        """Add a form to the geometry. Gives its number of axes."""
+        ndim = arrays.copied_axes(self._frame, form, self._geometry + self._end.get() * 8).ndim
+        self._end.advance(ndim * 2)
+        return ndim
+
+    def _resized(self, example: Word, resizing: Word) -> Word:
+        """The new array's form, which also ends the geometry."""
+        frame, extents = self._frame, field(resizing, Resizing, "extents")
+        shape, ndim = self._geometry + self._end.get() * 8, length_of(extents)
+        axes = arrays.Axes(ndim, shape, shape + ndim * 8)
+        with self._each(extents) as (axis, place):
+            shape[axis] = self._geometry[frame.number(place)].at_least(1)
+        stride = Counter(self._builder, frame.number(of_form(example, "itemsize")))
+        with self._each(field(resizing, Resizing, "order")) as (_, axis):
+            axes.strides[number := frame.number(axis)] = stride.get()
+            stride.set(stride.get() * shape[number])
+        return arrays.form_like(frame, example, axes, 0, frame.the("false"))
+
+    def _prepare_write(self, step: Word, out: Place, is_index: str) -> None:
+        """As `is_apart`."""
+        frame, builder = self._frame, self._builder
+        frame.miss_if(self._operands.is_quiet.get() < 1)
+        uses = self._uses(step)
+        with builder.counting(length_of(uses) - 1) as i, builder.block() as apart_if:
+            x = self._operands[frame.number(field(items_of(uses)[i], Use, "operand"))]
+            apart_if(x.form.equals(0))
+            with builder.when(x.buffer.differs(out.buffer)):
+                for each in (x, out):
+                    apart_if(frame.is_the(slot(each.buffer, Buffer, "shared")[0], "none"))
+            with builder.when(x.form.equals(out.form)), builder.when(x.address.equals(out.address)):
+                frame.give_if(is_index, frame.the("none"))  # as after `x[1:] += 1`
+                apart_if("true")
+            (low, high), (start, stop) = (arrays.span_of(frame, each) for each in (x, out))
+            apart_if(high < start + 1)
+            frame.miss_if(low < stop)
+        arrays.forget_reach(frame, out)
+
+    def _launch(self, launch: Word) -> None:
+        frame, builder, python = self._frame, self._builder, self._frame.python
+        uses, packed = field(launch, Launch, "uses"), field(launch, Launch, "packed")
+        is_compiled, given = frame.is_not_the(packed, "none"), builder.buffer(8 * MOST_OPERANDS)
+        with self._each(uses) as (i, use), builder.block() as continue_if:
+            given[i] = field(use, Use, "constant")
+            with builder.when((number := frame.number(field(use, Use, "operand"))) > -1):
+                with builder.when(frame.is_the(pack := field(use, Use, "pack"), "none")):
+                    place = self._place(use)
+                    given[i] = place.address
+                    continue_if(is_compiled)
+                    given[i] = arrays.as_ndarray(frame, place)
+                    continue_if("true")
+                with default_mode(builder, host()):
+                    raw = python("PyObject_CallOneArg", pack, self._operands[number].buffer)
+                frame.miss_if_raised(raw.equals(0))
+                given[i] = frame.own(raw)
+            with builder.when(is_compiled):
+                constant = given[i]
+                given[i] = constant + BYTES_DATA
+                with builder.when(frame.is_the(type_of(constant), "int_type")):
+                    given[i] = frame.number(constant)
+                with builder.when(frame.is_the(type_of(constant), "ndarray")):
+                    given[i] = (constant + ARRAY_DATA)[0]
+        with builder.block() as done_if:
+            with builder.when(is_compiled):
+                status = launcher.call_packed(builder, self._words(launch), length_of(uses), given)
+                frame.end_if(status > 0)
+                done_if("true")
+            function = field(launch, Launch, "function")
+            frame.own(python("PyObject_Vectorcall", function, given, length_of(uses), 0))
+
+    def _words(self, launch: Word) -> Word:
+        """`packed`, with what it takes from the geometry."""
+        frame, builder = self._frame, self._builder
+        packed, taken = field(launch, Launch, "packed"), field(launch, Launch, "taken")
+        words, copy = Counter(builder, packed + BYTES_DATA), builder.buffer(8 * _MOST_WORDS)
+        with builder.when(length_of(taken) > 0):
+            with builder.counting(length_of(packed) >> 3) as i:
+                copy[i] = words.get()[i]
+            with builder.counting(length_of(taken) >> 1) as i:
+                word, place = (frame.number(items_of(taken)[i * 2 + side]) for side in (0, 1))
+                copy[word] = self._geometry[place]
+            words.set(copy)
+        return words.get()
+
+    def _place(self, use: Word) -> Place:
+        frame, form = self._frame, field(use, Use, "form")
+        whole = self._operands[frame.number(field(use, Use, "operand"))]
+        offset = whole.offset + frame.number(field(use, Use, "offset"))
+        form = self._builder.choose(frame.is_the(form, "none"), whole.form, form)
+        return Place(whole.buffer, offset, form)
+
+    def _uses(self, step: Word) -> Word:
+        """Of its one launch."""
+        return field(items_of(field(step, Step, "launches"))[0], Launch, "uses")
+
+    @contextmanager
+    def _each(self, sequence: Word) -> Iterator[tuple[Word, Word]]:
+        """Repeat the block for each item of a tuple, and its index."""
+        with self._builder.counting(length_of(sequence)) as i:
+            yield i, items_of(sequence)[i]

@@ -1,0 +1,126 @@
+"""Finds what a routine does to arrays of given forms, by running it on arrays with no values.
+
+If it only makes calls on the CPU, and writes to no argument, a `Step` can repeat it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from ..backends import HOST
+from ..plan.buffers import Buffer
+from ..plan.form import IMMEDIATE, Form
+from ..plan.steps import NO_OPERAND, Step, Use
+from .call import Call, holds_ours
+from .pending import MISSING, Graph
+from .resizing import Resized
+from .scopes import recording_into, thread
+from .wrapper import Wrapper
+
+_MOST_CALLS = 16
+_MOST_ELEMENTS = 1 << 14
+"""In any call of several. Larger ones may fuse, or need their memory back sooner."""
+
+
+class _Unrepeatable(BaseException):
+    """No routine catches it."""
+
+
+class Trace(Graph):
+    """Stands for both the thread's graph and its tape, and so is told of all that a call does."""
+
+    def __init__(self, is_variable: bool) -> None:
+        """`is_variable` is that of each 0-d argument."""
+        super().__init__()
+        self._is_variable = is_variable
+        self._buffers: list[Buffer] = []
+        """The arguments', and then the new ones."""
+        self._arguments: list[Wrapper] = []
+        self._calls: list[tuple[Call, list[Use]]] = []
+
+    def argument(self, form: Form) -> Wrapper:
+        self._buffers.append(buffer := Buffer(MISSING, form))
+        self._arguments.append(Wrapper._public._at(buffer, 0, form))
+        return self._arguments[-1]._as_variable(self._is_variable)
+
+    def step_for(self, routine: Callable[[], Any], *, resized: bool) -> Step | None:
+        """With `resized`, for all arguments of this structure, which the routine treats alike."""
+        outer, thread.tape = thread.tape, self
+        try:
+            with suppress(_Unrepeatable, Exception), recording_into(self):
+                result = routine()
+                return self._resized(result) if resized else self._exact(result)
+        finally:
+            thread.tape = outer
+        return None
+
+    def _exact(self, result: Any) -> Step | None:
+        size = max((int(call.size) for call, _ in self._calls), default=0)
+        if len(self._calls) > 1 and size > _MOST_ELEMENTS:
+            return None
+        made = tuple(buffer.form for buffer in self._buffers[len(self._arguments) :])
+        use = self._result(result)
+        with recording_into(None):
+            launches = tuple(call.launch(uses) for call, uses in self._calls)
+        size = max([size, *(form.size for form in made)])
+        is_variable = None if result._form.shape else getattr(result, "_is_variable", None)
+        return Step(launches, made, use, NO_OPERAND, is_variable, size)
+
+    def _resized(self, result: Any) -> Step | None:
+        ((call, (*inputs, output)),) = self._calls
+        if self._result(result) != output or not Resized.suits(call):
+            return None
+        for _, offset, form, *_ in inputs:
+            if form and (offset or not any(form is each.form for each in self._buffers)):
+                return None
+        whole = [use._replace(form=None) for use in inputs]
+        return Resized(call, has_out=False).step(whole, output.operand)
+
+    def _result(self, result: Any) -> Use:
+        if type(result) is not Wrapper._public or (use := self._use(result)).constant is not None:
+            raise _Unrepeatable
+        if any(result is x for x in self._arguments):
+            raise _Unrepeatable
+        return use
+
+    def _use(self, x: Any) -> Use:
+        if type(x) in (bytes, int):
+            return Use(NO_OPERAND, constant=x)
+        if not isinstance(x, Wrapper) or x._buffer.graph or x._buffer.shared:
+            raise _Unrepeatable
+        if x._buffer in self._buffers:
+            return Use(self._buffers.index(x._buffer), x._offset, x._form)
+        form = x._form
+        return Use(NO_OPERAND, constant=HOST.view(x, form.dtype, form.shape, form.strides))
+
+    def empty(self, form: Form) -> Wrapper:
+        if form.device != HOST.name or not form.size or not holds_ours(form):
+            raise _Unrepeatable
+        if len(self._buffers) - len(self._arguments) == _MOST_CALLS:
+            raise _Unrepeatable
+        self._buffers.append(buffer := Buffer(MISSING, form))
+        return Wrapper._public._at(buffer, 0, form)
+
+    def call(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
+        forms = [*call.sources, *call.targets]
+        if len(self._calls) == _MOST_CALLS or len(forms) > _MOST_CALLS:
+            raise _Unrepeatable
+        if any(form.device not in (HOST.name, IMMEDIATE) or not form.size for form in forms):
+            raise _Unrepeatable
+        made = [self.empty(form) if x is None else None for x, form in zip(outputs, call.targets)]
+        reads = list(map(self._use, inputs))
+        writes = [self._use(x if new is None else new) for x, new in zip(outputs, made)]
+        for out in writes:
+            overlapping = {use for use in reads if use.operand == out.operand != NO_OPERAND}
+            overlapping -= {out} if call.op.works_in_place else set()
+            if overlapping or out.operand < len(self._arguments):
+                raise _Unrepeatable
+        self._calls.append((call, reads + writes))
+        return made
+
+    def look_at(self, *arguments: Any) -> NoReturn:
+        raise _Unrepeatable
+
+    step = look_at
