@@ -77,6 +77,11 @@ def default_device(name: str) -> Iterator[str]:
         _scoped_default.reset(token)
 
 
+def chosen_device() -> str | None:
+    """The default that the program has set, if any."""
+    return _scoped_default.get() or _default
+
+
 def default_device_name(prefer_gpu: bool) -> str:
     """Where a new array goes. With no default set, `prefer_gpu` takes a GPU if there is one."""
     return _scoped_default.get() or _default or get_device(_unset_default(prefer_gpu)).name

@@ -12,7 +12,7 @@ import numpy as np
 from .array import Array, warming
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
-from .backends import default_device_name, device_for, get_device, opened
+from .backends import chosen_device, default_device_name, device_for, get_device, opened
 from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, requested_dtype
 from .expr import Element, Value, cast
 from .fused import ufunc
@@ -24,6 +24,7 @@ from .plan.cache import plans, remember
 from .plan.form import IMMEDIATE, Form
 from .plan.operations import Map
 from .scalars import WEAK_TYPES
+from .ufuncs import few
 from .ufuncs.keywords import read_order
 
 _MOST_DIMENSIONS = 64
@@ -109,15 +110,15 @@ def full(
 
 def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 0. The default dtype is float64."""
-    return warming.pure(_filled, 0, shape, dtype, order, device or default_device_name(False))  # type: ignore[no-any-return]
+    return warming.pure(_filled, 0, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
 
 
 def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 1. The default dtype is float64."""
-    return warming.pure(_filled, 1, shape, dtype, order, device or default_device_name(False))  # type: ignore[no-any-return]
+    return warming.pure(_filled, 1, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
 
 
-def _filled(value: int, shape: Any, dtype: Any, order: str, device: str) -> Array:
+def _filled(value: int, shape: Any, dtype: Any, order: str, device: str | None) -> Array:
     return full(shape, value, requested_dtype(dtype), order, device=device)
 
 
@@ -127,6 +128,15 @@ def _ramp(wide: DType, dtype: DType) -> Map:
         return [cast(index.to(wide) * step + start, dtype)]
 
     return Map("arange", body, (INT64, wide, wide), (dtype,))
+
+
+def _ramp_call(wide: DType, target: Form) -> Any:
+    if (call := plans.get(key := (arange, target))) is None:
+        index = Form(IMMEDIATE, INT64, target.shape, (1,), counts=True)
+        sources = [index, *[Form(IMMEDIATE, wide, (), ())] * 2]
+        op, device = _ramp(wide, target.dtype), get_device(target.device)
+        call = remember(key, Call(op, device, sources, [target]))
+    return call
 
 
 def arange(
@@ -143,7 +153,7 @@ def arange(
     if stop is None:
         raise TypeError("arange needs a stop")
     given = (0 if start is None else start, stop, 1 if step is None else step)
-    start, stop, step = (_wrapped(x).item() for x in given)
+    start, stop, step = (x if _is_plain(x) else _wrapped(x).item() for x in given)
     whole = all(isinstance(x, int) for x in (start, stop, step))
     own = requested_dtype(("int64" if whole else "float64") if dtype is None else dtype)
     if any(isinstance(x, complex) for x in (start, stop, step)) or own.kind == "b":
@@ -160,16 +170,10 @@ def arange(
     else:
         ends = np.array([start, (start + step) - start], np.float64)
     target = _planned(size, own, "C", device)
-    if (call := plans.get(key := (arange, target))) is None:
-        wide = as_dtype(ends.dtype)
-        index, end = (
-            Form(IMMEDIATE, INT64, (size,), (1,), counts=True),
-            Form(IMMEDIATE, wide, (), ()),
-        )
-        call = remember(
-            key, Call(_ramp(wide, own), get_device(target.device), [index, end, end], [target])
-        )
-    result: Array = call.run(0, ends[0].tobytes(), ends[1].tobytes())
+    if whole and own is INT64 and abs(start) + abs(stop) + abs(step) < 2**53 and few.suits(target):
+        result: Array = few.adopted(np.arange(start, stop, step), target, own)
+    else:
+        result = _ramp_call(as_dtype(ends.dtype), target).run(0, *map(np.generic.tobytes, ends))
     if whole and own.is_integer and size:
         low, high = sorted((start, start + (size - 1) * step))
         if own.min <= low and high <= own.max:
@@ -198,6 +202,10 @@ def _whole_between(rough: Any, index: Any, start: Any, stop: Any, intervals: Any
     exact: Any = np.where(rises, low + offset, low - offset)
     is_large = np.maximum(abs(start + 0.0), abs(stop + 0.0)) > 2.0**32
     return np.where(is_large, exact.astype(rough.dtype), rough)
+
+
+def _is_plain(x: Any) -> bool:
+    return type(x) is float or (type(x) is int and not _is_huge(x))
 
 
 def _is_huge(x: Any) -> bool:

@@ -9,6 +9,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy.array.shortcuts import install
+from gumathpy.cpu.methods.keys import OFTEN
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +71,8 @@ STATEMENTS = [
 def test_a_statement_does_the_same_each_time(statement):
     host = np.arange(12.0)
     ours = gm.asarray(host.copy())
-    for _ in range(4):
+    for _ in range(2 * OFTEN + 4):
+        host[:] = ours[:] = np.arange(12.0)
         for x in (host, ours):
             exec(statement, {"np": np, "x": x})
         np.testing.assert_allclose(ours.to_numpy(), host, rtol=1e-15)
@@ -78,7 +80,7 @@ def test_a_statement_does_the_same_each_time(statement):
 
 def test_what_depends_on_a_value_is_still_checked():
     x = gm.arange(5, dtype="uint8")
-    for _ in range(3):
+    for _ in range(OFTEN + 2):
         x[0] = 1
         assert (x + 1)[1] == 2
         assert not (x < 1).any()
@@ -99,11 +101,13 @@ def test_no_reference_is_kept_or_lost():
             x[1:3] = np.sin(x[2:4]) * number + x[0]
             np.add(x, number, out=x)
             x[..., None][::2] -= 1
+            x[1:] = x[:-1]
+            x[:4] = np.concatenate([x[:2] * np.ones(2), x[6:]]).clip(-number, number) * float(x[0])
         gc.collect()
         held = x, x._buffer, x._form, number, gm.Array
         return [sys.getrefcount(each) for each in held], sys.getallocatedblocks()
 
-    (before, blocks), (after, more) = counts(100), counts(2000)
+    (before, blocks), (after, more) = counts(200), counts(2000)
     assert after == before
     assert more - blocks < 200
 

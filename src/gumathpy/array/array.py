@@ -133,6 +133,9 @@ class Array(
 
     def fill(self, value: Any) -> None:
         """Set every element to `value`."""
+        if type(value) in (int, float):
+            self[...] = value
+            return
         if np.ndim(value):
             raise ValueError(f"fill takes one value; got an array of shape {np.shape(value)}")
         assign(self, value)

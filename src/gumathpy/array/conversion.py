@@ -13,7 +13,6 @@ from ..interop.operands import SCALAR_FORMS, Wrapper, as_operand, new_form
 from ..interop.overrides import is_masked
 from ..plan.cache import plans
 from ..plan.device import Device
-from ..plan.form import Form
 from ..ufuncs.keywords import plain_settings
 from ..ufuncs.registry import built_in
 from .literals import PYTHON_DATA, check_real, from_numbers, holds_arrays, types_in
@@ -130,23 +129,15 @@ def assign(target: Wrapper, value: Any, casting: Casting | None = None, where: A
     _COPY(value, out=target, where=where, signature=signature, casting=casting or "unsafe")
 
 
-def assignment_settings(dtype: DType, value: Form | type) -> tuple[Any, ...] | None:
-    """Those of the one call that assigns an `Array` of a form, or a scalar of a type; if any."""
-    if value is int or (value is float and dtype.kind in "fc"):
-        return _UNSAFE_AS[dtype]
-    is_numpys = isinstance(value, type) and issubclass(value, np.number) and dtype.kind in "fc"
-    return _UNSAFE if is_numpys or isinstance(value, Form) else None
-
-
 def _assigned_again(target: Wrapper, value: Any) -> bool:
     """Assign with a call that `assign` has made before, if there is one."""
     own, kind = target._form, type(value)
     if kind is type(target):
         form, settings = value._form, _UNSAFE
         if form is own and value._buffer is target._buffer and value._offset == target._offset:
-            return not (own.readonly or own.overlaps_itself)  # as after `x[1:] += 1`
-    elif kind in SCALAR_FORMS and (weak := assignment_settings(own.dtype, kind)):
-        form, settings = SCALAR_FORMS[kind], weak
+            return not own.readonly  # as after `x[1:] += 1`
+    elif kind is int or (kind is float and own.dtype.kind in "fc"):
+        form, settings = SCALAR_FORMS[kind], _UNSAFE_AS[own.dtype]
     else:
         return False
     call = plans.get((_COPY, form, own, *settings)) or plans.get(

@@ -14,6 +14,7 @@ from ..dtypes import FLOAT64, DType
 from ..interop.operands import Wrapper
 
 _SEQUENCES = frozenset((list, tuple))
+_NUMBERS = frozenset((bool, int, float, complex))
 _MOST_DIMENSIONS = 64
 
 PYTHON_DATA = (int, float, complex, list, tuple, range)
@@ -21,9 +22,12 @@ PYTHON_DATA = (int, float, complex, list, tuple, range)
 
 def types_in(data: Any) -> set[type]:
     """The types of all that nested lists and tuples hold."""
-    found: set[type] = set()
-    level = [[data]]
-    for _ in range(_MOST_DIMENSIONS + 1):
+    if type(data) not in _SEQUENCES:
+        return {type(data)}
+    if (found := set(map(type, data))).isdisjoint(_SEQUENCES):
+        return found
+    found, level = set(), [data]
+    for _ in range(_MOST_DIMENSIONS):
         types = set(map(type, chain.from_iterable(level)))
         found |= types - _SEQUENCES
         if types.isdisjoint(_SEQUENCES):
@@ -36,6 +40,8 @@ def types_in(data: Any) -> set[type]:
 
 def holds_arrays(types: set[type]) -> bool:
     """Whether any of `types` is an array that NumPy would misread: ours, CuPy's or a masked one."""
+    if types <= _NUMBERS:
+        return False
     cupy = getattr(sys.modules.get("cupy"), "ndarray", Wrapper)
     masked = getattr(sys.modules.get("numpy.ma"), "MaskedArray", Wrapper)
     return any(issubclass(kind, (Wrapper, cupy, masked)) for kind in types)

@@ -15,9 +15,9 @@ from ..plan.cache import plans
 from ..reproducibility import check_may_hand_over
 from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
+from . import warming
 from .conversion import wrapped
 from .registry import TAKES_LIKE, routine_for, run_routine
-from .warming import count_call
 
 
 class NumPyProtocols(Wrapper):
@@ -26,7 +26,7 @@ class NumPyProtocols(Wrapper):
     __array_priority__ = 200  # above CuPy's 100, so that its operators leave us our turn
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
-        count_call()
+        warming.count_call()
         ours = twins.get(ufunc)
         if ours and not keywords and method == "__call__":  # as `_call` would, a third sooner
             if len(inputs) == 1:
@@ -47,7 +47,7 @@ class NumPyProtocols(Wrapper):
         if any(map(is_foreign, operands_in(inputs, keywords))):
             return beside_pandas(ours or ufunc, method, inputs, keywords)
         if ours is not None:
-            return getattr(ours, method)(*inputs, **keywords)
+            return warming.pure(getattr(ours, method), *inputs, **keywords)
         return self._run_on_host(ufunc, method, inputs, keywords)
 
     def __array_function__(

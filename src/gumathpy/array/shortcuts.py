@@ -6,7 +6,9 @@ A finder is given whether its step is to be `resized`, and then the rest of an e
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+import operator
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from struct import Struct
 from typing import Any
@@ -16,19 +18,21 @@ import numpy as np
 from ..backends import get_device
 from ..cpu.methods import Context, Style, compiled
 from ..cpu.objects import as_method
+from ..graph.pending import MISSING
 from ..graph.repeating import Trace
 from ..graph.scopes import graphs
 from ..graph.small import Scope
-from ..interop.operands import SCALAR_FORMS, form_of
-from ..plan.cache import NOT_YET, plans, steps
+from ..plan.buffers import Buffer
+from ..plan.cache import steps
 from ..plan.form import Form
+from ..plan.indexing import FEW
 from ..plan.steps import Step, Use
 from ..reproducibility import is_reproducible
+from ..scalars import WEAK_TYPES
 from ..ufuncs.registry import built_in, twins
 from ..ufuncs.ufunc import Ufunc
 from . import warming
 from .array import Array
-from .conversion import assignment_settings
 from .registry import TAKES_LIKE, run_routine
 
 _UNARY = {"neg": "negative", "abs": "absolute", "invert": "invert"}
@@ -39,7 +43,7 @@ _ARITHMETIC |= {"floordiv": "floor_divide", "mod": "remainder"}
 _ARITHMETIC |= {"lshift": "left_shift", "rshift": "right_shift"}
 _ARITHMETIC |= {name: f"bitwise_{name}" for name in ("and", "or", "xor")}
 _OF_ANY_SIZE = {"sum", "prod", "max", "min", "amax", "amin", "any", "all", "argmax", "argmin"}
-_OF_ANY_SIZE |= {"copy", "astype", "__pow__"}
+_OF_ANY_SIZE |= {"cumsum", "cumprod", "copy", "astype", "__pow__"}
 """These routines make the same call whatever their array's size."""
 _METHODS = (
     *("sum", "prod", "max", "min", "any", "all", "argmax", "argmin", "mean", "var", "std"),
@@ -48,7 +52,15 @@ _METHODS = (
 )
 _PROPERTIES = "T", "mT", "real", "imag"
 
-_NUMPY_SCALARS = {np.float64, np.float32, np.int64, np.int32, np.complex128}
+_NUMBERS: dict[str, Any] = {
+    "__bool__": bool,
+    "__int__": int,
+    "__float__": float,
+    "__index__": operator.index,
+}
+_NUMBERS |= {"item": np.ndarray.item}
+_MUCH_LATER = -1024
+"""A count."""
 _VALUE_TYPES = frozenset(
     {type(None), type(...), bool, int, float, str, type, np.intp}
     | {type(np.dtype(kind)) for kind in "?bhilBHILefdFD"}
@@ -67,24 +79,30 @@ def install() -> None:
     finders = {np.where: _where, np.dot: _numpys_dot}
     common = finders, _learn, Array, _Alignments(), is_reproducible, graphs, Scope, _VALUE_TYPES
 
-    def front(slow: Any, find: Any, style: Style, verbatim: int = 0, owner: type = Array) -> Any:
-        return compiled(Context(slow, find, style, verbatim, owner, *common))
+    def front(
+        name: str, slow: Any, find: Any, style: Style, verbatim: int = 0, owner: type = Array
+    ) -> Any:
+        return compiled(Context(slow, find, style, verbatim, owner, sys.intern(name), *common))
 
     def replace(
         name: str, find: Any, style: Style = Style.OPERATOR, verbatim: int = 0, owner: type = Array
     ) -> None:
-        setattr(owner, name, as_method(front(getattr(owner, name), find, style, verbatim, owner)))
+        method = front(name, getattr(owner, name), find, style, verbatim, owner)
+        setattr(owner, name, as_method(method))
 
     for name, function in (_UNARY | _COMPARISONS | _ARITHMETIC).items():
-        replace(f"__{name}__", partial(_forward, built_in[function]))
+        find = _remainder if name == "mod" else partial(_forward, built_in[function])
+        replace(f"__{name}__", find)
     for name, function in _ARITHMETIC.items():
         replace(f"__r{name}__", partial(_reflected, built_in[function]))
-        replace(f"__i{name}__", partial(_in_place, built_in[function]))
+        replace(f"__i{name}__", partial(_in_place, built_in[function]), Style.IN_PLACE)
+    for name, conversion in _NUMBERS.items():
+        replace(name, conversion, Style.NUMBER)
     for name in _METHODS:
         replace(name, partial(_method, getattr(Array, name)), Style.ROUTINE)
     for name in _PROPERTIES:
         old = getattr(Array, name)
-        get = front(old.fget, partial(_method, old.fget), Style.ROUTINE)
+        get = front(name, old.fget, partial(_method, old.fget), Style.ROUTINE)
         setattr(Array, name, property(get, old.fset, doc=old.__doc__))
     replace("dot", _dot)
     replace("__getitem__", partial(_forward, _COPY), Style.INDEX)
@@ -92,18 +110,28 @@ def install() -> None:
     replace("__array_function__", _numpys_function, Style.FUNCTION, 1)
     replace("__array_ufunc__", _numpys_ufunc, Style.UFUNC, 3)
     replace("__call__", _our_ufunc, Style.UFUNC, 1, Ufunc)
-    warming.pure = front(warming.pure, _function, Style.ROUTINE, 1)
+    warming.pure = front("pure", warming.pure, _function, Style.ROUTINE, 1)
 
 
-def _learn(key: tuple[Any, ...], exact: tuple[Any, ...]) -> Any:
+def _learn(key: tuple[Any, ...], exact: tuple[Any, ...], is_exact: int) -> Step | None:
     find, _, *rest = exact
-    step = find(any(a is not b for a, b in zip(key, exact)), *rest)
-    steps[key] = 0 if step is NOT_YET else step
-    return None if step is NOT_YET else step
+    step: Step | None = find(not is_exact, *rest)
+    steps[key] = step or (None if is_exact else _MUCH_LATER)  # other sizes may give one
+    return step
 
 
 def _forward(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
     return _step(ufunc, resized, operands, range(len(operands)))
+
+
+def _remainder(resized: bool, count: int, *operands: Any) -> Any:
+    """Python's method notes the range of a long result, which spares its check as an index."""
+    step = _forward(built_in["remainder"], resized, count, *operands)
+    if not step or operands[1] is not int or not operands[0].dtype.is_integer:
+        return step
+    if resized:
+        return step._replace(resizing=step.resizing._replace(most=FEW))
+    return step if step.size <= FEW else None
 
 
 def _reflected(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
@@ -116,8 +144,13 @@ def _in_place(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
 
 
 def _assignment(resized: bool, count: int, target: Form, value: Any = None) -> Any:
-    settings = assignment_settings(target.dtype, value)
-    return settings and _step(_COPY, resized, (target, value), (1,), 0, settings)
+    """Not of one float to integers, which may be a NaN that NumPy refuses."""
+    is_array, dtype = type(value) is Form, target.dtype
+    is_float = not value.shape and value.dtype.kind == "f" if is_array else value is float
+    if (is_float and dtype.kind not in "fc") or not (is_array or value in (int, float)):
+        return None
+    keywords = {"signature": None if is_array else (dtype, dtype), "casting": "unsafe"}
+    return _step(_COPY, resized, (target, value), (1,), 0, **keywords)
 
 
 def _where(resized: bool, count: int, function: Any, *operands: Any) -> Any:
@@ -151,34 +184,22 @@ def _step(
     operands: Sequence[Any],
     places: Sequence[int],
     out: int | None = None,
-    settings: tuple[Hashable, ...] = ("out",),
+    **keywords: Any,
 ) -> Any:
     """For the inputs at `places`, and the output at `out` if there is one."""
-    forms, uses = [], []
-    for place in places:
-        kind, pack = operands[place], None
-        if kind in _NUMPY_SCALARS:
-            kind, pack = form_of(kind()), _bytes_of(kind)
-        forms.append(SCALAR_FORMS.get(kind, kind))
-        uses.append(Use(place, pack=pack))
-    if len(forms) != ufunc.nin or set(map(type, forms)) != {Form}:
+    if len(places) != ufunc.nin or not all(type(x) is Form or x in WEAK_TYPES for x in operands):
         return None
-    if out is not None and operands[out].readonly:
+    given = [Array._at(Buffer(MISSING, x), 0, x) if type(x) is Form else x() for x in operands]
+    keywords |= {} if out is None else {"out": (given[out],)}
+    try:
+        call = ufunc._prepare([given[place] for place in places], keywords)[0]
+    except (TypeError, ValueError):
         return None
-    forms, settings = (forms, ()) if out is None else ([*forms, operands[out]], settings)
-    output = len(operands) if out is None else out
-    exact: Any = plans.get((ufunc._key, *forms, *settings))
-    general: Any = plans.get((ufunc._key, *[form.structure for form in forms], *settings))
-    if not (exact or general):
-        return NOT_YET
-    if resized:
-        return general and general.step(uses, output)
-    call = exact or general.planned(forms)
-    return call and call.step(uses, output, has_out=out is not None)
-
-
-def _bytes_of(kind: Any) -> Callable[[Any], bytes]:
-    return Struct(np.dtype(kind).char).pack if kind is not np.complex128 else kind.tobytes
+    uses, output = list(map(Use, places)), len(operands) if out is None else out
+    if not resized:
+        return call.step(uses, output, has_out=out is not None)
+    general = ufunc._resized(call, out is not None)
+    return general and general.step(uses, output)
 
 
 def _method(method: Callable[..., Any], resized: bool, count: int, *parts: Any) -> Any:

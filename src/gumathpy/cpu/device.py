@@ -30,6 +30,7 @@ from .library import NumPyLibrary
 if TYPE_CHECKING:
     from ..plan.butterflies import Pass
     from ..plan.library import Library
+    from ..plan.operations import AlongAxes, Map
     from ..plan.slices import Slices
     from ..plan.sweeps import Substitution, Sweep
 
@@ -42,6 +43,7 @@ class Cpu:
     balance = Balance(byte=5, launch=50_000)
     coalesces = False
     works_in_blocks = True
+    resizes_all = True
     indexes_itself = True
 
     def allocator(
@@ -87,14 +89,15 @@ class Cpu:
 
     def resizable(
         self,
-        worker: Program | Reducer,
+        op: Map | AlongAxes,
         forms: Sequence[Form],
-        loops: Sequence[Axis],
+        outer: Sequence[Axis],
+        reduced: Sequence[Axis],
         example: Sequence[int],
     ) -> Resizable:
         with fork_lock:
             from .resizable import resizable
-        return resizable(worker, forms, loops, example)
+        return resizable(op, forms, outer, reduced, example)
 
     def slices(
         self, program: Program, forms: Sequence[Form], layout: Layout, scratch: Scratch

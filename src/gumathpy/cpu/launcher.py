@@ -10,7 +10,6 @@ import ctypes
 import struct
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -80,27 +79,32 @@ def bind(
     return kernel.kept_by(launch_shared)
 
 
-class Taken(int):
-    """In place of a word: where in a geometry it is found."""
+class Taken(tuple[int, ...]):
+    """In place of a word: the places in a geometry whose product it is."""
 
 
 def bind_resizable(
-    kernel: compiler.Code, forms: Sequence[Form], words: Sequence[int], units: int, most: int
+    kernel: compiler.Code,
+    forms: Sequence[Form],
+    words: Sequence[int | Taken],
+    units: Taken,
+    most: int,
 ) -> Resizable:
-    """As `bind`, for a short call. The units, and any word, may be `Taken`."""
+    """As `bind`, for a short call."""
     header = [*_TYPES, kernel.address, 0, *(form.device == IMMEDIATE for form in forms)]
     words = [0, units, 0, *header, *words]
-    constants = tuple(dict.fromkeys(word for word in words if not isinstance(word, Taken)))
-    places = [n if isinstance(n, Taken) else constants.index(n) - len(constants) for n in words]
-    take, pack = itemgetter(*map(int, places)), struct.Struct(f"{len(words)}q").pack
-    launch, split = _built_in(), _RANGE.size
+    first = [1 if isinstance(word, Taken) else word for word in words]
+    factors = [(i, n) for i, word in enumerate(words) if isinstance(word, Taken) for n in word]
+    pack, launch, split = struct.Struct(f"{len(words)}q").pack, _built_in(), _RANGE.size
 
     def bound(geometry: tuple[int, ...]) -> Callable[..., object]:
-        packed = pack(*take(geometry + constants))
+        filled = first.copy()
+        for word, place in factors:
+            filled[word] *= geometry[place]
+        packed = pack(*filled)
         return kernel.kept_by(partial(launch, packed[:split], packed[split:]))
 
-    taken = tuple(int(n) for pair in enumerate(words) if isinstance(pair[1], Taken) for n in pair)
-    return Resizable(bound, most, pack(*words), taken)
+    return Resizable(bound, most, pack(*first), sum(factors, ()))
 
 
 class Watch:

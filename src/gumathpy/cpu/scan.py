@@ -12,11 +12,11 @@ from ..expr.reducer import Reducer
 from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.reduction import Pieces, ReductionLayout
-from . import launcher
+from . import compiler, launcher
 from .ir import Builder, Counter, Variable, Word
 from .lower import Lanes
 from .streams import Parts, reading, run_streams, writing
-from .target import Target
+from .target import Target, host
 from .tasks import TILE, Loop, States, Task, at_leaf, bind, goes_across, tasks
 
 _MOST_BLOCKS = 48
@@ -40,6 +40,10 @@ def scan(
         + 4 * launcher.element_time(reducer.combine),
         variant="scan",
     )
+
+
+def scan_code(reducer: Reducer, loop: Loop) -> compiler.Code:
+    return compiler.function(reducer, ("scan", loop), partial(_source, reducer, loop, host()))
 
 
 def _source(reducer: Reducer, loop: Loop, target: Target) -> str:

@@ -21,6 +21,7 @@ from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.indexing import Indexer
 from ..plan.layout import Axis, Layout
 from ..plan.library import Library
+from ..plan.operations import AlongAxes, Map
 from ..plan.reduction import Pieces, ReductionLayout
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
@@ -62,6 +63,7 @@ class Gpu:
     balance = Balance(byte=6, launch=50_000_000)
     coalesces = True
     works_in_blocks = False
+    resizes_all = False
     indexes_itself = False
 
     def __init__(self, index: int) -> None:
@@ -142,12 +144,14 @@ class Gpu:
 
     def resizable(
         self,
-        worker: Program | Reducer,
+        op: Map | AlongAxes,
         forms: Sequence[Form],
-        loops: Sequence[Axis],
+        outer: Sequence[Axis],
+        reduced: Sequence[Axis],
         example: Sequence[int],
     ) -> Resizable:
-        launch, sizing, most = resizable(worker, forms, loops)
+        worker = op.program if isinstance(op, Map) else op.worker
+        launch, sizing, most = resizable(worker, forms, reduced or outer)
         immediate = [form.device == IMMEDIATE for form in forms]
         run = self._here(self._runner.bind_resizable)(launch, immediate, sizing)
         return Resizable(self._here(run), most)

@@ -37,5 +37,5 @@ def as_one() -> Iterator[None]:
     if thread.graph:
         yield
     else:
-        with _scope(Graph()):
+        with _scope(Scope()):
             yield

@@ -17,7 +17,7 @@ from ..plan.shapes import broadcast_shape, memory_order
 from ..plan.steps import Launch, Step, Use
 from ..scalars import quick_packer
 from .deferring import defer
-from .scopes import graphs, thread
+from .scopes import graphs, skips, thread
 from .transfers import Conversion, allocate, private_copy, to_device
 from .wrapper import Wrapper, new_form
 
@@ -78,8 +78,9 @@ class Call:
 
     def into(self, operands: Sequence[Any], out: Any) -> bool:
         """`run_into` for one output, which is an `Array`."""
-        is_quick = self._is_quick_map and self._forms and (not graphs or self._skips(operands, out))
-        if not (is_quick and is_apart(operands, self.resident, out)):
+        is_quick = self._is_quick_map and self._forms
+        is_now = is_quick and (not graphs or skips(self.size, operands, out))
+        if not (is_now and is_apart(operands, self.resident, out)):
             self.run_into(operands, (out,))
             return True
         if self.packers:
@@ -157,14 +158,10 @@ class Call:
         listed = "".join(f"{name + ':':11}{fact}\n" for name, fact in facts.items())
         return f"{listed}\n{kernel.source()}"
 
-    def _skips(self, operands: Sequence[Any], *outputs: Any) -> bool:
-        graph = thread.graph
-        return bool(graph and not thread.tape and graph.skips(self.size, operands, outputs))
-
     def _run_slowly(self, *operands: Any) -> Any:
         if graphs and self._is_quick and (graph := thread.graph):
             inputs = self.inputs(operands, ()) if self.packers else operands
-            if self._skips(inputs):
+            if skips(self.size, inputs):
                 if not self._forms:
                     self._bind()
                 self._launch(*inputs, memory := self._allocators[0]())

@@ -9,11 +9,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
+import numpy as np
+
 from ..backends import HOST
 from ..plan.buffers import Buffer
 from ..plan.form import IMMEDIATE, Form
+from ..plan.indexing import FEW
+from ..plan.operations import copying
 from ..plan.steps import NO_OPERAND, Step, Use
-from .call import Call, holds_ours
+from .call import Call, holds_ours, mapping
 from .pending import MISSING, Graph
 from .resizing import Resized
 from .scopes import recording_into, thread
@@ -50,7 +54,7 @@ class Trace(Graph):
         outer, thread.tape = thread.tape, self
         try:
             with suppress(_Unrepeatable, Exception), recording_into(self):
-                result = routine()
+                result = self._own(routine())
                 return self._resized(result) if resized else self._exact(result)
         finally:
             thread.tape = outer
@@ -60,8 +64,10 @@ class Trace(Graph):
         size = max((int(call.size) for call, _ in self._calls), default=0)
         if len(self._calls) > 1 and size > _MOST_ELEMENTS:
             return None
+        if result._form.size > FEW and getattr(result._buffer, "reach", None):
+            return None  # the routine notes its range, which spares a check
         made = tuple(buffer.form for buffer in self._buffers[len(self._arguments) :])
-        use = self._result(result)
+        use = self._use(result)
         with recording_into(None):
             launches = tuple(call.launch(uses) for call, uses in self._calls)
         size = max([size, *(form.size for form in made)])
@@ -70,23 +76,30 @@ class Trace(Graph):
 
     def _resized(self, result: Any) -> Step | None:
         ((call, (*inputs, output)),) = self._calls
-        if self._result(result) != output or not Resized.suits(call):
+        if self._use(result) != output or not Resized.suits(call):
             return None
         for _, offset, form, *_ in inputs:
             if form and (offset or not any(form is each.form for each in self._buffers)):
                 return None
         whole = [use._replace(form=None) for use in inputs]
-        return Resized(call, has_out=False).step(whole, output.operand)
+        most = FEW if result._form.shape and getattr(result._buffer, "reach", None) else 1 << 30
+        return Resized(call, has_out=False, most=most).step(whole, output.operand)
 
-    def _result(self, result: Any) -> Use:
-        if type(result) is not Wrapper._public or (use := self._use(result)).constant is not None:
+    def _own(self, result: Any) -> Wrapper:
+        """A result that the step can make anew each time."""
+        if type(result) is not Wrapper._public or any(result is x for x in self._arguments):
             raise _Unrepeatable
-        if any(result is x for x in self._arguments):
+        if self._use(result).operand != NO_OPERAND:
+            return result
+        copy: Wrapper = mapping(copying(result._form.dtype), [result])
+        if copy._form is not result._form or result._form is not result._buffer.form:
             raise _Unrepeatable
-        return use
+        return copy._as_variable(not result._is_scalar)
 
     def _use(self, x: Any) -> Use:
         if type(x) in (bytes, int):
+            return Use(NO_OPERAND, constant=x)
+        if type(x) is np.ndarray:
             return Use(NO_OPERAND, constant=x)
         if not isinstance(x, Wrapper) or x._buffer.graph or x._buffer.shared:
             raise _Unrepeatable
@@ -120,7 +133,9 @@ class Trace(Graph):
         self._calls.append((call, reads + writes))
         return made
 
-    def look_at(self, *arguments: Any) -> NoReturn:
-        raise _Unrepeatable
+    def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
+        if writes or buffer.memory is MISSING or buffer.shared:
+            raise _Unrepeatable
 
-    step = look_at
+    def step(self, *arguments: Any) -> NoReturn:
+        raise _Unrepeatable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -43,6 +43,12 @@ def as_step(key: Any, function: Callable[..., Any], /, *arguments: Any, **keywor
     if graphs and (tape := thread.tape):
         return tape.step(key, function, arguments, keywords)
     return function(*arguments, **keywords)
+
+
+def skips(size: float, inputs: Sequence[Any], *outputs: Any) -> bool:
+    """Whether this thread's scope lets a call of this `Call.size` run at once."""
+    graph = thread.graph
+    return bool(graph and not thread.tape and graph.skips(size, inputs, outputs))
 
 
 def settle(buffer: Buffer, *, writes: bool, besides: Any = None) -> None:

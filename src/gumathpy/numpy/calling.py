@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..array import Array, asarray
+from ..array import Array, asarray, warming
 from ..array.literals import holds_arrays, types_in
 from ..array.registry import ROUTINES, TAKES_LIKE, Function, routine_for
-from ..backends import default_device_name
+from ..backends import chosen_device, default_device_name
 from ..creation import is_host_data
 from ..dtypes import UnsupportedDType, as_dtype
 from ..ufuncs.registry import twins
@@ -42,8 +42,16 @@ _MAKE_FROM_VALUES = {
 }
 """They take `device=`. Without it, their result is where the values are, if those have a device."""
 
+_PURE: set[Any] = {
+    *(np.empty, np.zeros, np.ones, np.full, np.eye, np.identity, np.tri, np.array),
+    *(np.arange, np.linspace, np.logspace, np.geomspace),
+}
+"""They make arrays from their arguments and the default device alone."""
+
 _WITH_MORE_KEYWORDS = (np.sort, np.argsort, np.fft.fftfreq, np.fft.rfftfreq)
 """The array API standard gives these a keyword that NumPy may lack."""
+
+_USUAL = frozenset((Array, int, float, np.float64))
 
 
 @cache
@@ -57,11 +65,18 @@ def function(theirs: Function, module: str, default: Default = usual_default) ->
         slowly = _with_any_operands if theirs in _TAKE_ANY_OPERANDS else _with_first_operand
     dispatches = type(theirs) is type(np.sum) and theirs not in _WITH_MORE_KEYWORDS
 
-    def ours(*arguments: Any, **keywords: Any) -> Any:
+    def dispatched(*arguments: Any, **keywords: Any) -> Any:
         if dispatches and arguments and isinstance(arguments[0], Array):
             return theirs(*arguments, **keywords)
         return slowly(theirs, default, arguments, keywords)
 
+    def made(chosen: str | None, /, *arguments: Any, **keywords: Any) -> Any:
+        return slowly(theirs, default, arguments, keywords)
+
+    def repeated(*arguments: Any, **keywords: Any) -> Any:
+        return warming.pure(made, chosen_device(), *arguments, **keywords)
+
+    ours = repeated if theirs in _PURE else dispatched
     update_wrapper(ours, theirs, updated=())
     ours.__module__ = module
     if theirs in _WITH_MORE_KEYWORDS:
@@ -84,6 +99,8 @@ def _make_from_values(
     if keywords.get("device") is None and keywords.get("like") is None:
         given = [*arguments, *keywords.values()]
         if len(given) == 1 and isinstance(x := given[0], Array):
+            if theirs in (np.asarray, np.asanyarray) and x._form.shape:
+                return x
             keywords["device"] = x.device
         else:
             keywords["device"] = _place(theirs.__name__, given, types_in(given), default)
@@ -188,6 +205,8 @@ class UfuncOnDevice:
         return getattr(self._ours, name)
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
+        if not keywords and _USUAL.issuperset(map(type, operands)):
+            return self._ours(*operands)
         if operands and (isinstance(operands[0], Array) or isinstance(operands[-1], Array)):
             return self._theirs(*operands, **keywords)
         return self._run("__call__", *operands, **keywords)

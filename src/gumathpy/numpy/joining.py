@@ -21,6 +21,7 @@ from ..interop.operands import new_form
 from ..plan.buffers import Buffer
 from ..plan.form import Form
 from ..plan.shapes import memory_order
+from ..ufuncs import few
 from .handover import (
     Function,
     computing,
@@ -67,12 +68,24 @@ def concatenate(
         parts, axis = [part.ravel() for part in parts], 0
     wanted = dtype if out is None else asarray(out).dtype
     forms = tuple([part._form for part in parts])
+    is_plain = wanted is None and axis == 0 and casting == "same_kind"
+    if is_plain and (joined := _few_vectors(parts)) is not None:
+        return joined
     common = None if wanted is None else requested_dtype(wanted)
     form, places = _joining(forms, int(axis), common, casting)
     joined = Array._empty(form)
     for part, (offset, place) in zip(parts, places):
         Array._at(joined._buffer, offset, place)[...] = part
     return joined if out is None else deliver("concatenate", joined, out)
+
+
+def _few_vectors(parts: Sequence[Array]) -> Any:
+    """Short vectors of one dtype, joined with no plan for their lengths; or else None."""
+    first, memories = parts[0]._form, list(map(few.own, parts))
+    for part, memory in zip(parts, memories):
+        if memory is None or memory.ndim != 1 or part._form.dtype is not first.dtype:
+            return None
+    return few.adopted(np.concatenate(memories), first, first.dtype)
 
 
 @lru_cache(maxsize=256)

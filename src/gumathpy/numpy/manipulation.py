@@ -21,6 +21,10 @@ def broadcast_to(array: Array, shape: Any, subok: bool = False) -> Array:
 
 @implements(np.copyto)
 def copyto(dst: Any, src: Any, casting: Casting = "same_kind", where: Any = True) -> None:
+    is_plain = casting == "same_kind" and where is True and type(dst) is type(src) is Array
+    if is_plain and dst._form.dtype is src._form.dtype:
+        dst[...] = src
+        return
     if not hasattr(dst, "strides") or isinstance(dst, np.generic):
         raise TypeError(f"copyto writes to an array; got {type(dst).__name__}")
     if isinstance(dst, np.ndarray) and not dst.dtype.isnative:

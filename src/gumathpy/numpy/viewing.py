@@ -31,6 +31,8 @@ def _view(function: Function, first: str, *, readonly: bool = False) -> None:
         array, *rest = arguments or [keywords.pop(first)]
         if keywords or not all(type(x) is int for x in rest):
             rest, keywords = setting((rest, keywords))
+        elif function is np.flip and not rest and array.ndim == 1:
+            return array[::-1]
         elif array.ndim:
             shape, strides, offset = geometry_by(array._form, *rest)
             return restrided(array, shape, strides, offset, readonly=readonly)

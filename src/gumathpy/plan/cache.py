@@ -17,21 +17,20 @@ _nodes = 0
 steps: dict[Hashable, Any] = {}
 """What compiled methods look up: see `cpu.methods.keys`."""
 
-NOT_YET: Any = object()
-"""In place of a step whose call has yet to be planned."""
-
 
 def remember(key: Hashable, plan: Plan, nodes: int = 1) -> Plan:
     """Keep the plan of a graph of so many `nodes`. A full cache starts again."""
     global _nodes
     if _nodes + nodes > _MOST_NODES:
-        forget()
+        _nodes = 0
+        plans.clear()
     _nodes += nodes
     plans[key] = plan
     return plan
 
 
 def forget() -> None:
+    """Drop every plan, and every step that was made from one."""
     global _nodes
     _nodes = 0
     plans.clear()

@@ -19,6 +19,7 @@ from .shapes import Shape, Strides
 if TYPE_CHECKING:
     from .butterflies import Pass
     from .library import Library
+    from .operations import AlongAxes, Map
     from .products import Product
     from .slices import Slices
     from .sweeps import Substitution, Sweep
@@ -54,7 +55,7 @@ class Resizable(NamedTuple):
     most: int
     """Elements."""
     packed: bytes | None = None
-    taken: tuple[int, ...] = ()
+    factors: tuple[int, ...] = ()
     """These two are those of a `steps.Launch`."""
 
 
@@ -101,6 +102,8 @@ class Device(Protocol):
     """Whether memory is quick only if neighbouring trips touch neighbouring elements."""
     works_in_blocks: bool
     """Whether `in_blocks` keeps a few rows in a cache from one kernel to the next."""
+    resizes_all: bool
+    """Whether `resizable` takes more than maps over one or two axes, and totals of vectors."""
     indexes_itself: bool
     """Whether its `Memory` takes index arrays by NumPy's rules: each index is checked first, and
     of duplicates the last one wins."""
@@ -135,14 +138,15 @@ class Device(Protocol):
 
     def resizable(
         self,
-        worker: Program | Reducer,
+        op: Map | AlongAxes,
         forms: Sequence[Form],
-        loops: Sequence[Axis],
+        outer: Sequence[Axis],
+        reduced: Sequence[Axis],
         example: Sequence[int],
     ) -> Resizable:
-        """A map, or the total of a vector, for small operands with the structure of `forms`.
+        """A kernel for small operands with the structure of `forms`.
 
-        `loops` hold, for each extent and stride, its place in a geometry such as `example`.
+        The loops hold, for each extent and stride, its place in a geometry such as `example`.
         """
 
     def slices(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import prod
+from math import gcd, prod
 
 from ..dtypes import DType
 from ..forks import cached_property
@@ -21,6 +21,8 @@ from .shapes import (
 
 ALIGNMENT = 16
 """The widest access whose alignment any device cares about."""
+
+MOST_RESIZED_AXES = 4
 
 IMMEDIATE = "immediate"
 """The `device` of a single value that is handed to a kernel as `bytes`."""
@@ -79,21 +81,17 @@ class Form:
         """All that decides the loop of a small call, and no size; None if that needs planning."""
         shape, strides, size = self.shape, self.strides, self.itemsize
         kind = self.device, self.dtype, self.container, self.readonly
-        if self.is_lent or len(shape) > 2:
+        if self.is_lent or len(shape) > MOST_RESIZED_AXES:
             return None
         if not shape:
             return kind, self.misalignment % size, self.counts
-        if not (self.container and self.size):
-            return None
-        if strides[0] % size or strides[-1] % size or self.misalignment % size:
+        if not (self.container and self.size) or self.misalignment % size:
             return None
         if len(shape) == 1:
-            return kind, _kind(shape[0], strides[0], size)
-        (rows, columns), (down, along) = shape, strides
-        kinds = _kind(rows, down, size), _kind(columns, along, size)
-        down, along = abs(down), abs(along)
-        apart = down > (columns - 1) * along, along > (rows - 1) * down
-        return (kind, kinds, down < along, apart) if any(apart) or not down + along else None
+            return None if strides[0] % size else (kind, _kind(shape[0], strides[0], size))
+        kinds = tuple([_kind(extent, stride, size) for extent, stride in zip(shape, strides)])
+        orders = _is_nested(shape[::-1], strides[::-1]), _is_nested(shape, strides)
+        return (kind, kinds, orders) if any(orders) and not gcd(*strides) % size else None
 
     def held_by(self, container: type | None, readonly: bool | None = None) -> Form:
         """This form, for an array of another class."""
@@ -169,6 +167,16 @@ def _kind(extent: int, stride: int, itemsize: int) -> str:
     if stride == itemsize:
         return "contiguous"
     return "forwards" if stride > 0 else "backwards" if stride else "repeated"
+
+
+def _is_nested(shape: Shape, strides: Strides) -> bool:
+    """Whether each axis that moves steps over all that those before it reach."""
+    reach = 0
+    for extent, stride in zip(shape, strides):
+        if extent > 1 and 0 < abs(stride) <= reach:
+            return False
+        reach += (extent - 1) * abs(stride)
+    return True
 
 
 shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(Form)

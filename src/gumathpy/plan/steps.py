@@ -32,8 +32,8 @@ class Launch(NamedTuple):
     """The inputs, then the outputs."""
     packed: bytes | None
     """How to call its kernel with no Python between; see `cpu.launcher.call_packed`."""
-    taken: tuple[int, ...] = ()
-    """In pairs: a word of `packed`, and the place in the geometry that fills it."""
+    factors: tuple[int, ...] = ()
+    """In pairs: a word of `packed`, and a place in the geometry to multiply it by."""
 
 
 class Resizing(NamedTuple):

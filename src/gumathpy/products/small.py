@@ -59,6 +59,7 @@ class ResizedProduct:
         is_alike = all(
             (form.device, form.dtype, form.container)
             == (result.device, result.dtype, result.container)
+            and len(form.shape) <= 2
             and not form.overlaps_itself
             and suits_blas(form if len(form.shape) > 1 else _as_column(form))
             for form in sources
@@ -81,9 +82,6 @@ class ResizedProduct:
         resizing = Resizing((first, 2 * first + 1), rows + columns, order, MOST_ELEMENTS // 2)
         launch = Launch(self._multiply, (*inputs, Use(output)), None)
         return Step.of_one(launch, self._example, resizing=resizing)
-
-    def planned(self, forms: Sequence[Form]) -> None:
-        return None
 
     def _result(self, a: Form, b: Form) -> Form | None:
         if a.shape[-1] != b.shape[0] or a.size + b.size > MOST_ELEMENTS:

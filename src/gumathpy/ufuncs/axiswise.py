@@ -112,20 +112,23 @@ def by_value(raw: bytes, dtype: DType) -> Operand:
 def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Any = None) -> Any:
     """Run `work` on its inputs and extras. `out` has been through `read_out`."""
     inputs, forms = zip(*operands)
+    constants = inputs[1:] if key else ()
     output, target = (None, None) if out is None or out is ... else as_operand(out)
     work = work._replace(in_index_order=True) if is_reproducible() else work
-    call = plans.get((work, forms, target)) or remember(
-        (work, forms, target), axis_call(work, forms, target)
-    )
+    if (call := plans.get((work, forms, target))) is None:
+        general = None if out is not None else (work, *[form.structure for form in forms])
+        if (resized := plans.get(general)) and (result := resized.run(*inputs)) is not None:
+            return result
+        call = remember((work, forms, target), axis_call(work, forms, target))
+        if general and None not in general and Resized.suits(call):
+            resized = plans.setdefault(general, Resized(call, has_out=False))
+            if key and work.resizes:
+                plans[key[0], forms[0].structure, *key[2:]] = lambda x: resized.run(x, *constants)
     if target:
         call.run_into(inputs, [output])
         return out
     if key:
-        constants = inputs[1:]
         remember(key, lambda array: call.run(array, *constants))
-        if work.resizes and Resized.suits(call):
-            resized = Resized(call, has_out=False, constants=constants).run
-            plans.setdefault((key[0], forms[0].structure, *key[2:]), resized)
     result = call.run(*inputs)
     return np.asarray(result) if out is ... and isinstance(result, np.generic) else result
 

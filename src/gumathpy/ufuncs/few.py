@@ -24,12 +24,16 @@ _MOST_TRANSPOSED = 1 << 15
 _new, _ndarray = object.__new__, np.ndarray
 
 
-def own(x: Wrapper) -> Any:
-    """The device's own array, to read at once; or None, unless it is small and can be used so."""
-    form = x._form
+def suits(form: Form) -> bool:
+    """Whether an array is small, and its device's own arrays may be used for it at once."""
     if graphs or form.size > FEW:
-        return None
-    return _memory(x) if (opened(form.device) or get_device(form.device)).indexes_itself else None
+        return False
+    return (opened(form.device) or get_device(form.device)).indexes_itself
+
+
+def own(x: Wrapper) -> Any:
+    """The device's own array, to read at once; or None, unless it `suits`."""
+    return _memory(x) if suits(x._form) else None
 
 
 def adopted(memory: Any, like: Form, dtype: DType) -> Any:
@@ -79,7 +83,7 @@ def assigned(array: Wrapper, key: Any, value: Any) -> bool:
         if buffer.shared and buffer.is_alias(theirs):
             return False
         value = _memory(value)
-    elif not (form.dtype is FLOAT64 if kind is float else kind is int and form.dtype.is_integer):
+    elif kind not in ((int, float) if form.dtype is FLOAT64 else (int,) * form.dtype.is_integer):
         return False
     if (index := _as_own(key, form.device, buffer)) is None:
         return False

@@ -239,7 +239,7 @@ def accumulate(
     name, operand, axes = _start(function, "accumulate", array, axis)
     out, sig, target = _types(function, name, operand, dtype, out)
     worker = _worker(function, sig, operand[1].dtype, target, skips_nan=skips_nan)
-    return run(Work(name, worker, axes, scans=True), [operand], out, key)
+    return run(Work(name, worker, axes, scans=True, resizes=True), [operand], out, key)
 
 
 def read_mask(name: str, where: Any) -> list[Operand]:

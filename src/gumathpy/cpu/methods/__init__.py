@@ -12,20 +12,25 @@ from functools import cache
 from typing import Any
 
 from .. import compiler
+from ..float_mode import default_mode
 from ..ir import Counter, Word
 from ..objects import built_in, items_of, length_of, type_of
+from ..target import host
 from . import arrays, picking
-from .arrays import Place
+from .arrays import Place, of_form
 from .frame import Context, Frame, Style
 from .keys import MOST_ARGUMENTS, Keys, Operands
 from .running import Runner
 
 __all__ = ["Context", "Style", "compiled"]
 
+_MOST_COPIED = 4096
+"""Elements. For more, Python finds out whether operands that interleave really overlap."""
+
 
 def compiled(context: Context) -> Callable[..., Any]:
     """What to call in place of `context.slow`."""
-    return built_in(_code(), context.slow.__name__, context, like=context.slow)
+    return built_in(_code(), context.name, context, like=context.slow)
 
 
 @cache
@@ -62,11 +67,20 @@ class _Source:
             frame.miss_if(style.differs(Style.ROUTINE.value))
         frame.miss_if(count < verbatim.at_least(1))
         target, is_index = Counter(builder, given[0]), style.equals(Style.INDEX.value)
+        self._operands.read_scope()
+        with builder.when(style.equals(Style.NUMBER.value)):
+            frame.miss_if(count > 1)
+            self._number(arrays.place_of(frame, given[0]))
         with builder.block() as gathered_if:
             with builder.when(is_index):
                 self._index(given, count)
                 gathered_if("true")
-            self._operands.check_scope()
+            frame.miss_if(self._operands.most.get() < 0)
+            with builder.when(style.equals(Style.IN_PLACE.value)), builder.block() as is_array_if:
+                self._operands.check(own := arrays.place_of(frame, given[0]))
+                is_array_if(length_of(of_form(own.form, "shape")) > 0)
+                is_scalar = frame.is_not_the(arrays.role_of(given[0]), "true")
+                frame.give_if(is_scalar, frame.the("not_implemented"))
             with builder.when(style.equals(Style.FUNCTION.value)):
                 frame.miss_if(count.differs(5))
                 number.set(self._unpack(given[1], given[3], given[4]))
@@ -91,8 +105,33 @@ class _Source:
             keys.add(builder.choose(frame.is_the(type_of(x), "array"), frame.the("none"), x))
         with builder.counting(self._count.get(), start=verbatim) as i:
             keys.add_argument(self._arguments[i], by_value.get() > 0)
-        runner = Runner(frame, self._operands)
+        frame.miss_if((keys.has_ours.get() | by_value.get()) < 1)  # NumPy in gives NumPy out
+        runner = Runner(frame, self._operands, lambda: self._with_a_copy(style, given, count))
         runner.take(runner.choose(keys), target.get(), is_index)
+
+    def _number(self, array: Place) -> None:
+        frame = self._frame
+        self._operands.check(array)
+        frame.miss_if(length_of(of_form(array.form, "shape")) > 0)
+        dtype = frame.attribute(of_form(array.form, "dtype"), "numpy")
+        frame.miss_if(frame.python("PyDict_GetItem", frame.the("elements"), dtype).equals(0))
+        memory = arrays.as_ndarray(frame, array)
+        with default_mode(self._builder, host()):
+            number = frame.python("PyObject_CallOneArg", frame.the("find"), memory)
+        frame.miss_if_raised(number.equals(0))
+        frame.give_if("true", frame.own(number))
+
+    def _with_a_copy(self, style: Word, given: Word, count: Word) -> None:
+        """Call the method again, on a copy of its last argument, which overlaps the first."""
+        frame, python = self._frame, self._frame.python
+        frame.miss_if(style > Style.INDEX.value)
+        frame.miss_if(frame.number(of_form(self._operands[1].form, "size")) > _MOST_COPIED)
+        last = given + (count - 1) * 8
+        copy = frame.own(python("PyObject_VectorcallMethod", frame.the("copy"), last, 1, 0))
+        again = frame.words([given[0], given[1], copy])
+        again[count - 1] = copy
+        result = python("PyObject_VectorcallMethod", frame.the("name"), again, count, 0)
+        frame.give_if("true", frame.own(result))
 
     def _index(self, given: Word, count: Word) -> None:
         """Give a view, or what an index array picks; or else make the view the first operand."""
@@ -100,17 +139,22 @@ class _Source:
         frame.miss_if(count < 2)
         frame.miss_if(count > 3)
         array = arrays.place_of(frame, given[0])
-        with builder.when(frame.is_the(type_of(given[1]), "array")):
-            operands.check_scope()
-            key: Place = arrays.place_of(frame, given[1])
+        with builder.when(frame.is_the(type_of(given[1]), "array")), builder.block() as is_0d_if:
+            key = arrays.place_of(frame, given[1])
+            is_0d_if(length_of(of_form(key.form, "shape")) < 1)
             with builder.when(count > 2):
                 picking.assign(frame, operands, array, key, arrays.place_of(frame, given[2]))
             picking.take(frame, operands, array, key)
-        view, ndim = arrays.basic_view(frame, array, given[1])
+        view, ndim = arrays.basic_view(frame, array, given[1], operands.check)
         with builder.when(count.equals(2)), builder.when(ndim > 0):
             frame.give_if("true", arrays.as_array(frame, view))
-        operands.check_scope()
+        with builder.when(count > 2), builder.block() as other_if:  # as after `x[1:] += 1`
+            other_if(frame.is_not_the(type_of(given[2]), "array"))
+            for ours, theirs in zip(view, arrays.place_of(frame, given[2])):
+                other_if(ours.differs(theirs))
+            frame.give_if(frame.is_the(of_form(view.form, "readonly"), "false"), frame.the("none"))
         self._keys.add_array(view)
+        self._keys.has_ours.set(1)
         self._extend(given + 16, count - 2)
 
     def _unpack(self, function: Word, arguments: Word, keywords: Word) -> Word:
@@ -134,7 +178,8 @@ class _Source:
         with self._builder.when(frame.is_the(type_of(value), "tuple_type")):
             frame.miss_if(length_of(value).differs(1))
             out.set(items_of(value)[0])
-        frame.miss_if(frame.is_not_the(type_of(out.get()), "array"))
+        with self._builder.when(frame.is_not_the(type_of(out.get()), "array")):
+            frame.miss_if(frame.is_not_the(type_of(out.get()), "ndarray"))
         return out.get()
 
     def _extend(self, items: Word, count: Word | int) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...plan.buffers import Buffer, View
-from ...plan.form import ALIGNMENT, Form
+from ...plan.form import ALIGNMENT, MOST_RESIZED_AXES, Form
 from ...plan.views import ARRAY_DATA
 from .. import pool
 from ..ir import Counter, Word
@@ -15,7 +16,9 @@ from .frame import RECENT_FORMS, Frame
 MOST_AXES = 64
 _LONGEST_STEP = 1 << 20
 _MIXER = 0x1E3779B97F4A7C15
-_WRITEABLE = 0x400
+_NDIM, _SHAPE, _STRIDES, _DTYPE, _FLAGS = (ARRAY_DATA + 8 * field for field in (1, 2, 3, 5, 6))
+"""NumPy's ABI: where an array has them. The first and the last are C ints."""
+C_CONTIGUOUS, _WRITEABLE = 1, 0x400
 
 
 class Place(NamedTuple):
@@ -62,6 +65,33 @@ def place_of(frame: Frame, array: Word) -> Place:
     return Place(buffer, frame.number(offset), form)
 
 
+def role_of(array: Word) -> Word:
+    """`Wrapper._is_variable`, or 0. It is the first slot after those of `View`."""
+    return (slot(array, View, max(View.__slots__)) + 8)[0]
+
+
+def borrowed(frame: Frame, x: Word) -> Place:
+    """One of NumPy's arrays or scalars, as if it were wrapped."""
+    builder, found = frame.builder, Counter(frame.builder, x)
+    with builder.when(frame.is_not_the(type_of(x), "ndarray")):
+        found.set(frame.call(frame.the("as_numpy"), x))
+    memory = found.get()
+    like = frame.python("PyDict_GetItem", frame.the("elements"), (memory + _DTYPE)[0])
+    frame.miss_if(like.equals(0))
+    is_writeable = (flags_of(memory) & _WRITEABLE) > 0
+    readonly = builder.choose(is_writeable, frame.the("false"), frame.the("true"))
+    form = form_like(frame, like, numpys_axes(memory), 0, readonly)
+    return holding(frame, memory, form, shared="true")
+
+
+def numpys_axes(memory: Word) -> Axes:
+    return Axes((memory + _NDIM)[0] & 0xFF, (memory + _SHAPE)[0], (memory + _STRIDES)[0])
+
+
+def flags_of(memory: Word) -> Word:
+    return (memory + _FLAGS)[0]
+
+
 def axes_of(frame: Frame, form: Word) -> Axes:
     shape, strides = of_form(form, "shape"), of_form(form, "strides")
     return Axes(length_of(shape), _Ints(frame, shape), _Ints(frame, strides))
@@ -93,24 +123,29 @@ def structure_of(frame: Frame, form: Word) -> Word:
     with builder.when(known[0].equals(0)), builder.block() as done_if:
         (ndim, shape, strides), size = axes_of(frame, form), frame.number(of_form(form, "itemsize"))
         done_if(ndim < 1)
-        done_if(ndim > 2)
-        code = Counter(builder, of_form(form, "dtype") * 4 + ndim)
+        done_if(ndim > MOST_RESIZED_AXES)
+        code = Counter(builder, of_form(form, "dtype") >> 4)
 
-        def add(*conditions: str) -> None:
-            for condition in conditions:
-                code.set(code.get() * 2 + builder.choose(condition, 1, 0))
+        def add(digit: Word, base: int) -> None:
+            code.set(code.get() * base + digit)
 
-        add(frame.is_the(of_form(form, "readonly"), "false"))
-        for axis in (0, ndim - 1):
+        with builder.counting(ndim) as axis:
             extent, stride = shape[axis], strides[axis]
             done_if(extent < 1)
             done_if((stride & (size - 1)) > 0)
-            add(extent > 1, stride.equals(size), stride > 0, stride < 0)
-        (rows, down), (columns, along) = (
-            (shape[axis], strides[axis].at_least(builder.word(0) - strides[axis]))
-            for axis in (0, ndim - 1)
-        )
-        add(down < along, down > (columns - 1) * along, along > (rows - 1) * down)
+            kind = builder.choose(stride.equals(size), 2, stride.at_most(1).at_least(-1)) + 1
+            add(builder.choose(extent > 1, kind, 4), 5)
+        for backwards in (False, True):
+            reach, is_nested = Counter(builder, 0), Counter(builder, 1)
+            with builder.counting(ndim) as i:
+                axis = ndim - i - 1 if backwards else i
+                step = strides[axis].at_least(builder.word(0) - strides[axis])
+                with builder.when((more := (shape[axis] - 1) * step) > 0):
+                    is_nested.set(builder.choose(step > reach.get(), is_nested.get(), 0))
+                reach.advance(more)
+            add(is_nested.get(), 2)
+        add(builder.choose(frame.is_the(of_form(form, "readonly"), "false"), 0, 1), 2)
+        add(ndim - 1, MOST_RESIZED_AXES)
         known[0] = frame.again(frame.boxed(code.get()))
     return builder.choose(known[0].equals(0), form, known[0])
 
@@ -150,8 +185,10 @@ def form_like(frame: Frame, like: Word, axes: Axes, offset: Word | int, readonly
     return found.get()
 
 
-def basic_view(frame: Frame, array: Place, key: Word) -> tuple[Place, Word]:
-    """As `array.views.basic_view`; and its number of axes."""
+def basic_view(
+    frame: Frame, array: Place, key: Word, check: Callable[[Place], None]
+) -> tuple[Place, Word]:
+    """As `array.views.basic_view`; and its number of axes. A scalar in `key` is `check`ed."""
     builder, python, miss_if = frame.builder, frame.python, frame.miss_if
     items, count = Counter(builder, frame.words([key])), Counter(builder, 1)
     with builder.when(frame.is_the(type_of(key), "tuple_type")):
@@ -195,10 +232,16 @@ def basic_view(frame: Frame, array: Place, key: Word) -> tuple[Place, Word]:
             with builder.as_long_as(lambda: axis.get() < stop.get()):
                 add_axis(*next_axis())
             continue_if("true")
-        with builder.when(frame.is_not_the(type_of(item), "int_type")):
-            miss_if(frame.is_not_the(type_of(item), "intp_type"))
+        with builder.block() as is_integer_if:
+            is_integer_if(frame.is_the(type_of(item), "int_type"))
+            is_integer_if(frame.is_the(type_of(item), "intp_type"))
+            check(scalar := place_of(frame, item))
+            miss_if(length_of(of_form(scalar.form, "shape")) > 0)
+            miss_if(frame.is_the(role_of(item), "true"))
         extent, stride = next_axis()
         index = python("PyNumber_AsSsize_t", item, 0)
+        with builder.when(index.equals(-1)):
+            frame.miss_if_raised(python("PyErr_Occurred") > 0)
         index = builder.choose(index < 0, index + extent, index)
         miss_if(index < 0)
         miss_if(index > extent - 1)
@@ -243,11 +286,11 @@ def allocated(frame: Frame, form: Word) -> Place:
     return holding(frame, memory.get(), form)
 
 
-def holding(frame: Frame, memory: Word, form: Word) -> Place:
-    """All of a new buffer."""
-    none = frame.the("none")
+def holding(frame: Frame, memory: Word, form: Word, shared: str = "none") -> Place:
+    """All of a new buffer. One that is `shared` has no addresses, so Python must not see it."""
+    values = {"memory": memory, "form": form, "shared": frame.the(shared)}
     buffer = frame.own(frame.python("PyType_GenericAlloc", frame.the("buffer"), 0))
-    for name, value in {"memory": memory, "form": form, "shared": none, "graph": none}.items():
+    for name, value in (values | {"graph": frame.the("none")}).items():
         slot(buffer, Buffer, name)[0] = frame.again(value)
     return Place(buffer, frame.builder.word(0), form)
 

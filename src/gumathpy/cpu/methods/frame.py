@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...dtypes import ALL
 from ...plan.buffers import Buffer
 from ...plan.cache import steps
-from ...plan.form import shared_form
+from ...plan.form import Form, shared_form
 from ..device import CPU
 from ..ir import Builder, Counter, Word
 from ..objects import items_of, numpy_function
@@ -20,19 +21,27 @@ RECENT_FORMS = 4096
 _MOST_REFERENCES = 16 * MOST_OPERANDS
 
 
+_ELEMENTS = {t.numpy: Form(CPU.name, t, (), ()) for t in ALL if not t.is_extension}
+_NUMPY_TYPES = frozenset({np.ndarray, *(dtype.type for dtype in _ELEMENTS)})
+
+
 class Style(IntEnum):
     """How a method's arguments become the key of its step."""
 
     OPERATOR = 0
     """They are operands: arrays count by their forms, and numbers by their types."""
-    INDEX = 1
+    IN_PLACE = 1
+    """So too, unless the first is a scalar, which is not changed."""
+    INDEX = 2
     """So too, once the array and the key have become a view."""
-    UFUNC = 2
+    UFUNC = 3
     """So too, with `out=` last."""
-    ROUTINE = 3
+    ROUTINE = 4
     """Whatever is no array counts by its value."""
-    FUNCTION = 4
+    FUNCTION = 5
     """Those of `__array_function__`: an operator's if the function has a finder, or a routine's."""
+    NUMBER = 6
+    """There is no step: the finder is given a 0-d array's NumPy array, and gives the result."""
 
 
 class Context(NamedTuple):
@@ -40,15 +49,16 @@ class Context(NamedTuple):
 
     slow: Callable[..., Any]
     find: Callable[..., Any]
-    """From the rest of a key to its `Step`, None or `NOT_YET`."""
+    """From the rest of a key to its `Step`, or None."""
     style: Style
     verbatim: int
     """How many leading arguments stand in the key as themselves."""
     owner: type
+    name: str
     finders: dict[Any, Any]
     """For those of NumPy's functions whose arguments are operands."""
-    learn: Callable[[Any, Any], Any]
-    """Given a key and the exact key, calls the finder and remembers the answer."""
+    learn: Callable[[Any, Any, int], Any]
+    """From a key, the exact key and whether they are one, to the finder's answer."""
     array: type
     alignments: dict[str, int]
     mode: Callable[[], Any]
@@ -65,6 +75,8 @@ class Context(NamedTuple):
     buffer: type = Buffer
     none: None = None
     false: bool = False
+    true: bool = True
+    not_implemented: Any = NotImplemented
     ellipsis: Any = ...
     ndarray: type = np.ndarray
     slice_type: type = slice
@@ -75,6 +87,10 @@ class Context(NamedTuple):
     intp_type: type = np.intp
     float_type: type = float
     index_types: frozenset[Any] = frozenset(map(np.dtype, "?bhilBHI"))
+    numpy_types: frozenset[Any] = _NUMPY_TYPES
+    elements: dict[Any, Form] = _ELEMENTS
+    as_numpy: Callable[[Any], Any] = np.asarray
+    copy: str = "copy"
     numpy: str = "numpy"
     nodes: str = "nodes"
     small: str = "small"

@@ -10,11 +10,11 @@ from ...plan.buffers import Buffer
 from ...plan.cache import MOST_STEPS
 from ..ir import Counter, Word
 from ..objects import FLOAT_DATA, items_of, length_of, list_items, slot, type_of
-from .arrays import Place, of_form, place_of, structure_of
+from .arrays import Place, borrowed, of_form, place_of, structure_of
 from .frame import MOST_OPERANDS, Frame
 
 MOST_ARGUMENTS = MOST_OPERANDS // 2
-OFTEN = 16
+OFTEN = 32
 """A key that has come this often is worth a step. Until then, `steps` holds its count."""
 _HEAD, _MOST_PARTS = 3, 64
 
@@ -39,12 +39,13 @@ class Operands:
         entry[0], entry[1], entry[2] = place
         self.count.advance(1)
 
-    def check_scope(self) -> None:
+    def read_scope(self) -> None:
         """As `Scope.skips`. Any other graph must see each call."""
         frame, graphs = self._frame, self._frame.the("graphs")
-        with frame.builder.when(length_of(graphs) > 0):
-            frame.miss_if(length_of(graphs) > 1)
-            frame.miss_if(frame.is_not_the(type_of(scope := list_items(graphs)[0]), "scope"))
+        with frame.builder.when(length_of(graphs) > 0), frame.builder.block() as done_if:
+            self.most.set(-1)
+            done_if(length_of(graphs) > 1)
+            done_if(frame.is_not_the(type_of(scope := list_items(graphs)[0]), "scope"))
             self.most.set(frame.number(frame.attribute(scope, "small")))
             is_busy = length_of(frame.attribute(scope, "nodes")) > 0
             self.is_quiet.set(frame.builder.choose(is_busy, 0, 1))
@@ -65,8 +66,9 @@ class Keys:
     def __init__(self, frame: Frame, operands: Operands) -> None:
         self._frame, self._operands, builder = frame, operands, frame.builder
         self.exact, self.structural = (builder.buffer(8 * _MOST_PARTS) for _ in range(2))
-        self._length = Counter(builder, _HEAD)
-        self.has_structure = Counter(builder, 0)
+        self._length, self.has_ours = Counter(builder, _HEAD), Counter(builder, 0)
+        self.ndim = Counter(builder, 0)
+        """The most axes of an operand that has a structure."""
 
     def begin(self, find: Word, number: Word) -> None:
         frame = self._frame
@@ -80,12 +82,12 @@ class Keys:
 
     def add_array(self, place: Place) -> None:
         frame, operands = self._frame, self._operands
-        frame.miss_if(operands.count.get().equals(MOST_ARGUMENTS))
+        frame.miss_if(operands.count.get() > MOST_ARGUMENTS - 1)
         operands.check(place)
         operands.append(place)
         self.add(place.form, structure := structure_of(frame, place.form))
         with frame.builder.when(structure.differs(place.form)):
-            self.has_structure.set(1)
+            self.ndim.set(self.ndim.get().at_least(length_of(of_form(place.form, "shape"))))
 
     def add_argument(self, x: Word, by_value: str) -> None:
         """By value, what is no array is two parts: its type and its value. A list or a tuple gives
@@ -103,9 +105,10 @@ class Keys:
         with builder.counting(count.get()) as i, builder.block() as continue_if:
             with builder.when(frame.is_the(kind := type_of(item := items.get()[i]), "array")):
                 self.add_array(place_of(frame, item))
+                self.has_ours.set(1)
                 continue_if("true")
-            self.add(kind)
             with builder.when(by_value):
+                self.add(kind)
                 is_known = frame.python("PySet_Contains", frame.the("value_types"), kind)
                 frame.miss_if_raised((is_known & 2) > 0)
                 frame.miss_if((is_known & 1) < 1)
@@ -114,9 +117,15 @@ class Keys:
                     value.set(frame.boxed((item + FLOAT_DATA)[0]))
                 self.add(frame.own(frame.again(value.get())))
                 continue_if("true")
+            is_numpys = frame.python("PySet_Contains", frame.the("numpy_types"), kind)
+            with builder.when((is_numpys & 3).equals(1)):
+                self.add_array(borrowed(frame, item))
+                continue_if("true")
+            frame.miss_if_raised((is_numpys & 2) > 0)
+            self.add(kind)
             self._operands.append(Place(item, builder.word(0), builder.word(0)))
 
-    def step(self, parts: Word) -> Word:
+    def step(self, parts: Word, often: Word | int) -> Word:
         """What is known for the `exact` or the `structural` key: a `Step`, or else 0."""
         frame, builder, python = self._frame, self._frame.builder, self._frame.python
         steps, key = frame.the("steps"), self._tuple(parts)
@@ -126,8 +135,9 @@ class Keys:
             with builder.when(found.get() > 0):
                 done_if(frame.is_not_the(type_of(found.get()), "int_type"))
                 count.set(frame.number(found.get()))
-            with builder.when(count.get().equals(OFTEN), seldom=True):
-                found.set(frame.call(frame.the("learn"), key, self._tuple(self.exact)))
+            with builder.when(count.get().equals(often), seldom=True):
+                is_exact = frame.boxed(builder.choose(parts.equals(self.exact), 1, 0))
+                found.set(frame.call(frame.the("learn"), key, self._tuple(self.exact), is_exact))
                 done_if("true")
             with builder.when(python("PyDict_Size", steps) > MOST_STEPS, seldom=True):
                 python("PyDict_Clear", steps)

@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 from ...plan.indexing import FEW
-from ...plan.views import ARRAY_DATA
 from ..ir import Word
 from ..objects import length_of
 from . import arrays
-from .arrays import Axes, Place, of_form
+from .arrays import C_CONTIGUOUS, Place, flags_of, of_form
 from .frame import Frame
 from .keys import Operands
-
-_NDIM, _SHAPE, _STRIDES, _FLAGS = (ARRAY_DATA + 8 * field for field in (1, 2, 3, 6))
-"""NumPy's ABI: where an array has them. The first and the last are C ints."""
-_C_CONTIGUOUS = 1
 
 
 def take(frame: Frame, operands: Operands, array: Place, key: Place) -> None:
     picked = frame.python("PyObject_GetItem", *_memories(frame, operands, array, key))
     frame.miss_if_raised(picked.equals(0))
-    frame.miss_if(((frame.own(picked) + _FLAGS)[0] & _C_CONTIGUOUS) < 1)
-    ndim, shape = (picked + _NDIM)[0] & 0xFF, (picked + _SHAPE)[0]
+    frame.miss_if((flags_of(frame.own(picked)) & C_CONTIGUOUS) < 1)
+    ndim, shape, _ = axes = arrays.numpys_axes(picked)
     with frame.builder.counting(ndim) as axis:  # NumPy has other strides for these than we do
         frame.miss_if(shape[axis] < frame.builder.choose(ndim > 1, 2, 1))
-    axes = Axes(ndim, shape, (picked + _STRIDES)[0])
     form = arrays.form_like(frame, array.form, axes, 0, frame.the("false"))
     frame.give_if("true", arrays.as_array(frame, arrays.holding(frame, picked, form)))
 
@@ -33,7 +27,7 @@ def assign(frame: Frame, operands: Operands, array: Place, key: Place, value: Pl
     frame.miss_if(frame.is_not_the(of_form(array.form, "readonly"), "false"))
     frame.miss_if(of_form(array.form, "dtype").differs(of_form(value.form, "dtype")))
     memories = _memories(frame, operands, array, key, value)
-    frame.miss_if(((memories[0] + _FLAGS)[0] & _C_CONTIGUOUS) < 1)
+    frame.miss_if((flags_of(memories[0]) & C_CONTIGUOUS) < 1)
     start, stop = arrays.span_of(frame, array)
     for low, high in (arrays.span_of(frame, x) for x in (key, value)):
         with frame.builder.when(low < stop):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ...plan.buffers import Buffer
+from ...plan.form import MOST_RESIZED_AXES
 from ...plan.steps import Launch, Resizing, Step, Use
 from ...plan.views import ARRAY_DATA
 from .. import launcher
@@ -16,32 +17,42 @@ from ..target import host
 from . import arrays
 from .arrays import Place, of_form
 from .frame import MOST_OPERANDS, Frame, field
-from .keys import Keys, Operands
+from .keys import MOST_ARGUMENTS, OFTEN, Keys, Operands
 
-SMALL_MATRIX = 256
-"""Up to this many elements, planning would find no better loop for a matrix."""
-_MOST_WORDS = 256
+_MOST_WORDS = 512
 
 
 class Runner:
-    def __init__(self, frame: Frame, operands: Operands) -> None:
+    def __init__(self, frame: Frame, operands: Operands, overlaps: Callable[[], None]) -> None:
+        """`overlaps` is what to do if an input overlaps the output. It ends the call."""
+        self._overlaps = overlaps
         self._frame, self._builder, self._operands = frame, frame.builder, operands
-        self._geometry = frame.builder.buffer(8 * (1 + 4 * MOST_OPERANDS))
+        self._geometry = frame.builder.buffer(
+            8 * (1 + 2 * MOST_RESIZED_AXES * (MOST_ARGUMENTS + 1))
+        )
         self._end = Counter(frame.builder, 0)
 
     def choose(self, keys: Keys) -> Word:
-        """The step for the operands' structure if it fits them, or else that for their forms."""
-        frame, builder = self._frame, self._builder
-        resized, chosen = Counter(builder, 0), Counter(builder, 0)
-        with builder.block() as chosen_if:
-            with builder.when(keys.has_structure.get() > 0), builder.block() as unfit_if:
-                unfit_if((step := keys.step(keys.structural)).equals(0))
-                is_small = self._fits(step, unfit_if)
-                resized.set(step)
-                chosen_if(is_small)
-            chosen.set(keys.step(keys.exact))
-        step = builder.choose(chosen.get() > 0, chosen.get(), resized.get())
-        frame.miss_if(step.equals(0))
+        """The step for the operands' structure, if it fits them, or that for their exact forms.
+
+        The two have the same loop over vectors. With more axes the exact one is better.
+        """
+        frame, builder, ndim = self._frame, self._builder, keys.ndim.get()
+        found = Counter(builder, 0)
+        with builder.block() as found_if:
+            with builder.counting(2) as turn, builder.block() as continue_if:
+                is_exact = turn.equals(builder.choose(ndim.equals(1), 1, 0))
+                with builder.when(is_exact):
+                    found.set(keys.step(keys.exact, OFTEN))
+                    found_if(found.get() > 0)
+                    continue_if("true")
+                continue_if(ndim.equals(0))
+                found.set(keys.step(keys.structural, builder.choose(ndim > 1, 2 * OFTEN, OFTEN)))
+                continue_if(found.get().equals(0))
+                self._check_fit(found.get(), continue_if)
+                found_if("true")
+            frame.miss_if("true")
+        step = found.get()
         frame.miss_if(frame.number(field(step, Step, "size")) > self._operands.most.get())
         return step
 
@@ -49,7 +60,7 @@ class Runner:
         frame, builder, operands = self._frame, self._builder, self._operands
         written = frame.number(field(step, Step, "written"))
         with builder.when(written > -1):
-            self._prepare_write(step, operands[written], is_index)
+            self._prepare_write(step, operands[written])
         with self._each(field(step, Step, "made")) as (_, example):
             form, resizing = Counter(builder, example), field(step, Step, "resizing")
             with builder.when(frame.is_not_the(resizing, "none")):
@@ -67,37 +78,28 @@ class Runner:
             frame.python("PyObject_SetAttr", result, frame.the("is_variable"), role)
         frame.give_if("true", result)
 
-    def _fits(self, step: Word, unfit_if: Callable[[str], None]) -> str:
-        """Gathers the geometry. Gives whether the exact forms could have no better loop."""
+    def _check_fit(self, step: Word, unfit_if: Callable[[str], None]) -> None:
+        """It also gathers the geometry of the arguments."""
         frame, builder, geometry = self._frame, self._builder, self._geometry
         resizing = field(step, Step, "resizing")
         most = frame.number(field(resizing, Resizing, "most")).at_most(self._operands.most.get())
-        geometry[0], matrix = 0, Counter(builder, 0)
+        geometry[0] = 0
         self._end.set(1)
         with self._each(self._uses(step)) as (_, use), builder.block() as continue_if:
             continue_if((number := frame.number(field(use, Use, "operand"))) < 0)
             continue_if(number > self._operands.count.get() - 1)
             continue_if((form := self._operands[number].form).equals(0))
-            unfit_if((size := frame.number(of_form(form, "size"))) > most)
-            with builder.when(self._extend(form) > 1):
-                matrix.set(matrix.get().at_least(size))
+            unfit_if(frame.number(of_form(form, "size")) > most)
+            ndim = arrays.copied_axes(frame, form, geometry + self._end.get() * 8).ndim
+            self._end.advance(ndim * 2)
         equal = field(resizing, Resizing, "equal")
         with builder.counting(length_of(equal) >> 1) as i:
             left, right = (frame.number(items_of(equal)[i * 2 + side]) for side in (0, 1))
             unfit_if(geometry[left].differs(geometry[right]))
         made = Counter(builder, 1)
-        with self._each(extents := field(resizing, Resizing, "extents")) as (_, place):
+        with self._each(field(resizing, Resizing, "extents")) as (_, place):
             made.set(made.get() * geometry[frame.number(place)].at_least(1))
         unfit_if(made.get() > most)
-        with builder.when(length_of(extents) > 1):
-            matrix.set(matrix.get().at_least(made.get()))
-        return matrix.get() < SMALL_MATRIX + 1
-
-    def _extend(self, form: Word) -> Word:
-        """Add a form to the geometry. Gives its number of axes."""
-        ndim = arrays.copied_axes(self._frame, form, self._geometry + self._end.get() * 8).ndim
-        self._end.advance(ndim * 2)
-        return ndim
 
     def _resized(self, example: Word, resizing: Word) -> Word:
         """The new array's form, which also ends the geometry."""
@@ -112,7 +114,7 @@ class Runner:
             stride.set(stride.get() * shape[number])
         return arrays.form_like(frame, example, axes, 0, frame.the("false"))
 
-    def _prepare_write(self, step: Word, out: Place, is_index: str) -> None:
+    def _prepare_write(self, step: Word, out: Place) -> None:
         """As `is_apart`."""
         frame, builder = self._frame, self._builder
         frame.miss_if(self._operands.is_quiet.get() < 1)
@@ -124,11 +126,11 @@ class Runner:
                 for each in (x, out):
                     apart_if(frame.is_the(slot(each.buffer, Buffer, "shared")[0], "none"))
             with builder.when(x.form.equals(out.form)), builder.when(x.address.equals(out.address)):
-                frame.give_if(is_index, frame.the("none"))  # as after `x[1:] += 1`
                 apart_if("true")
             (low, high), (start, stop) = (arrays.span_of(frame, each) for each in (x, out))
             apart_if(high < start + 1)
-            frame.miss_if(low < stop)
+            apart_if(low > stop - 1)
+            self._overlaps()
         arrays.forget_reach(frame, out)
 
     def _launch(self, launch: Word) -> None:
@@ -166,14 +168,14 @@ class Runner:
     def _words(self, launch: Word) -> Word:
         """`packed`, with what it takes from the geometry."""
         frame, builder = self._frame, self._builder
-        packed, taken = field(launch, Launch, "packed"), field(launch, Launch, "taken")
+        packed, factors = field(launch, Launch, "packed"), field(launch, Launch, "factors")
         words, copy = Counter(builder, packed + BYTES_DATA), builder.buffer(8 * _MOST_WORDS)
-        with builder.when(length_of(taken) > 0):
+        with builder.when(length_of(factors) > 0):
             with builder.counting(length_of(packed) >> 3) as i:
                 copy[i] = words.get()[i]
-            with builder.counting(length_of(taken) >> 1) as i:
-                word, place = (frame.number(items_of(taken)[i * 2 + side]) for side in (0, 1))
-                copy[word] = self._geometry[place]
+            with builder.counting(length_of(factors) >> 1) as i:
+                word, place = (frame.number(items_of(factors)[i * 2 + side]) for side in (0, 1))
+                copy[word] = copy[word] * self._geometry[place]
             words.set(copy)
         return words.get()
 
