@@ -10,11 +10,13 @@ import importlib
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 import gumathpy as gm
+import gumathpy.numpy
 
 CALLS = (
     *("x + y", "x * 2.5", "2 - x", "-x", "x < y", "x ** 2", "np.sin(x)", "np.maximum(x, y)"),
@@ -47,33 +49,43 @@ CALLS = (
         "x.copy()",
         "x.astype('float32')",
     ),
-    *("np.empty_like(x)", "np.zeros_like(x)", "zeros(50)", "x.cumsum()", "x[i]", "x[m]"),
+    *("np.empty_like(x)", "np.zeros_like(x)", "xp.zeros(50)", "x.cumsum()", "x[i]", "x[m]"),
 )
 NEW_SHAPES = (
     *("p[:k] * q[1 : k + 1]", "p[:k] @ q[:k]", "p[k:].sum()", "r[:k] += q[:k]", "r[k:] = p[k:]"),
     *("b[: k % 50 + 2, : k // 50 + 2] * 2.0", "b[: k % 50 + 2, : k // 50 + 2] @ p[: k // 50 + 2]"),
 )
 """Each is timed once for each k, so no shape has been seen before."""
+MORE = (
+    *("bool(m[3])", "x[i[2]]", "z[3] += s", "a[1] += v", "a[:, 1] = a[:, 2]", "z[m] = 0"),
+    *("np.sqrt(s)", "np.clip(x, 0, 0.5)", "x.std()", "np.linalg.norm(x)", "np.diff(x)"),
+    *("np.roll(x, 1)", "np.sort(x)", "np.argsort(x)", "np.nonzero(m)[0]", "np.triu(a)"),
+    *("np.isclose(x, y)", "np.add.reduce(x)", "np.linalg.solve(a, v)", "np.interp(x, t, y)"),
+    *("xp.ones((5, 5))", "xp.arange(50)", "xp.linspace(0, 1, 50)", "xp.array([0.5, 2.0])"),
+    *("p[:k].mean()", "p[:k].cumsum()", "p[:k].copy()", "np.flip(p[:k])", "xp.zeros(k)"),
+    *("np.linalg.norm(p[:k])", "np.append(p[:k], s)", "b[: k % 50 + 2, : k // 50 + 2].sum(0)"),
+)
+"""Rarer calls, and longer statements."""
 _LENGTH, _REPEATS, _TIMES = 3000, 7, 300
 
 
-def names(wrap: Callable[[Any], Any], zeros: Any) -> dict[str, Any]:
+def names(wrap: Callable[[Any], Any], xp: Any) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     sizes = {"x": 50, "y": 50, "z": 50, "v": 7, "a": (7, 7), "b": (64, 64)}
     hosts = {
         name: rng.random(size) for name, size in (sizes | dict.fromkeys("pqr", _LENGTH)).items()
     }
-    hosts |= {"m": hosts["x"] > 0.5, "i": rng.integers(50, size=20)}
+    hosts |= {"m": hosts["x"] > 0.5, "i": rng.integers(50, size=20), "t": np.arange(50) / 50}
     arrays = {name: wrap(x.copy()) for name, x in hosts.items()}
-    return arrays | {"np": np, "s": arrays["x"][3], "zeros": zeros}
+    return arrays | {"np": np, "s": arrays["x"][3], "xp": xp}
 
 
 def check(call: str, ours: dict[str, Any]) -> None:
-    theirs = names(lambda x: x, np.zeros)
+    theirs = names(lambda x: x, np)
     is_statement = " = " in call or "+=" in call
     for scope in (ours, theirs):
         for scope["k"] in range(_LENGTH - 500, _LENGTH - 495):
-            exec(f"{call}; result = (z, r)" if is_statement else f"result = [{call}]", scope)
+            exec(f"{call}; result = (z, r, a)" if is_statement else f"result = [{call}]", scope)
     for x, y in zip(ours["result"], theirs["result"]):
         if "empty" not in call:
             np.testing.assert_allclose(gm.asarray(x).to_numpy(), y, rtol=1e-12)
@@ -100,20 +112,21 @@ def main() -> None:
     xp = np if options.device == "cpu" else importlib.import_module("cupy")
     wait = (lambda: None) if xp is np else xp.cuda.Device().synchronize
 
-    def ours() -> dict[str, Any]:
-        device = options.device
-        return names(lambda x: gm.asarray(x, device=device), lambda n: gm.zeros(n, device=device))
-
-    floor, ratios = microseconds("x + y", names(xp.asarray, xp.zeros), wait), []
+    gm.set_default_device(options.device)
+    ours, theirs = partial(names, gm.asarray, gumathpy.numpy), partial(names, xp.asarray, xp)
+    microseconds("x - y", ours(), wait)  # enough calls for the compiled methods to come in
+    floor = microseconds("x + y", theirs(), wait)
     print(f"| call | gumathpy, µs | {xp.__name__}, µs | over that or x + y |\n|-|-|-|-|")
-    for call in (*CALLS, *NEW_SHAPES):
-        if options.match and not any(word in call for word in options.match):
-            continue
-        check(call, ours())
-        mine, theirs = (microseconds(call, s, wait) for s in (ours(), names(xp.asarray, xp.zeros)))
-        ratios.append(mine / max(theirs, floor))
-        print(f"| `{call}` | {mine:.2f} | {theirs:.2f} | {ratios[-1]:.2f} |", flush=True)
-    print(f"| geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
+    for calls in ((*CALLS, *NEW_SHAPES), MORE):
+        ratios = []
+        for call in calls:
+            if any(word in call for word in options.match or [call]):
+                check(call, ours())
+                mine, peers = (microseconds(call, scope(), wait) for scope in (ours, theirs))
+                ratios.append(mine / max(peers, floor))
+                print(f"| `{call}` | {mine:.2f} | {peers:.2f} | {ratios[-1]:.2f} |", flush=True)
+        if ratios:
+            print(f"| geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
 
 
 if __name__ == "__main__":
