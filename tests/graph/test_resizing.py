@@ -91,3 +91,10 @@ def test_a_lenders_memory_is_not_taken_for_an_array_of_its_form(device):
         gm.add(out, 1, out=Lender(out))
         with gm.fusion():
             assert gm.subtract(out, Lender(x[:k])).tolist() == [4] * k
+
+
+def test_an_unaligned_scalar_beside_each_length(device):
+    scalar = gm.zeros(8, "uint8", device=device)[1:5].view("float32").reshape(())
+    scalar[...] = 2
+    for n in (3, 4, 5):
+        assert (gm.ones(n, "float32", device=device) + scalar).tolist() == [3] * n

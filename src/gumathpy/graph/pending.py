@@ -262,8 +262,8 @@ class Graph:
     def _source(self, buffer: Buffer) -> int:
         if (number := self._sources.get(source := ref(buffer))) is not None:
             return number
+        self.inputs.append(self._input_for(buffer))  # first, as it may raise
         number = self._sources[source] = self.add(SOURCE, (), self._layout_of(buffer))
-        self.inputs.append(self._input_for(buffer))
         if buffer.shared:
             self._shared.append((source, Buffer(None, buffer.form, buffer.shared)))
         low, high = buffer.form.span

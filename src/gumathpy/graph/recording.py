@@ -22,7 +22,7 @@ from ..plan.planner import Plan
 from .deferring import Repeat
 from .pending import Graph, Input
 from .scopes import graphs, thread
-from .transfers import cloned, restore
+from .transfers import cloned, moving, restore
 from .wrapper import Wrapper, arrays_among
 
 _MOST_STEPS = 20_000
@@ -261,12 +261,13 @@ class Recorder(Graph):
 
     def _note_fixed(self, written: Sequence[Buffer]) -> None:
         given, varying = iter(self.inputs), set[int]()
-        for number, (op, reads, _, _) in enumerate(self.nodes):
+        for number, (op, reads, form, _) in enumerate(self.nodes):
             if op in GIVEN:
                 x = next(given)
                 varies = x.number not in self._fixed if type(x) is _Slot else type(x) is Late
             else:
-                varies = isinstance(op, CallOut) or any(read[0] in varying for read in reads)
+                is_opaque = isinstance(op, CallOut) and op is not moving(form.device)
+                varies = is_opaque or any(read[0] in varying for read in reads)
             if varies:
                 varying.add(number)
         for buffer in written:

@@ -81,6 +81,8 @@ class Resized:
             return False
         if not isinstance(op, Map) and all(forms[0].shape[axis] == 1 for axis in op.axes):
             return False
+        if any(form.misalignment % form.itemsize for form in forms):
+            return False
         is_ours = holds_ours(forms[-1]) and all(form.structure for form in arrays)
         return is_ours and any(extent > 1 for form in arrays for extent in form.shape)
 

@@ -73,7 +73,8 @@ class Wrapper(View):
         if form is buffer.form and not self._offset:
             if isinstance(memory := buffer.memory, np.ndarray):
                 return memory.view()  # not the very object, whose shape a user could set
-            if (memory.shape, memory.dtype) == (form.shape, form.dtype.numpy):
+            is_plain = type(memory).__module__ == "cupy"  # and no subclass that guards the memory
+            if is_plain and (memory.shape, memory.dtype) == (form.shape, form.dtype.numpy):
                 return memory
         memory = get_device(form.device).view(self, form.dtype, form.shape, form.strides)
         if form.readonly and hasattr(memory, "setflags"):
