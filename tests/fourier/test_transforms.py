@@ -117,6 +117,7 @@ def test_several_axes_take_numpys_arguments(name, device):
     assert_like_numpy(name, x, device, axes=np.array([1, 1]))
 
 
+@pytest.mark.filterwarnings("ignore:`axes` should not be:DeprecationWarning")  # NumPy's own
 def test_lengths_without_axes_are_deprecated_as_in_numpy():
     with pytest.warns(DeprecationWarning, match="without axes"):
         assert_like_numpy("fftn", noise("fft", (3, 8, 5)), "cpu", (4, 4))

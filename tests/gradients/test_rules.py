@@ -278,3 +278,17 @@ def test_a_reproducible_solver_has_a_gradient(device):
 def test_a_singular_matrix_has_its_cofactors_as_gradient(device):
     found = gm.grad(np.linalg.det)(gm.asarray([[1.0, 2], [2, 4]], device=device))
     np.testing.assert_allclose(host(found), [[4, -2], [-2, 1]], atol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("x", "expected"),
+    [
+        ([0.0, 0], [0, 0]),
+        ([3e-320, -4e-320], [0.6, -0.8]),
+        ([1.2e308, 1.6e308], [0.6, 0.8]),
+        ([-np.inf, 1], [-1, 0]),
+    ],
+)
+def test_the_norms_gradient_is_the_direction_at_any_size(device, x, expected):
+    found = gm.grad(np.linalg.norm)(gm.asarray(x, device=device))
+    np.testing.assert_allclose(found.to_numpy(), expected, rtol=1e-15)

@@ -30,9 +30,8 @@ def evaluate(call, module, convert):
 
 
 def assert_like_numpys(call, convert, device):
-    with numpy.errstate(all="ignore"):
+    with numpy.errstate(all="ignore"), gm.default_device(device):
         expected = evaluate(call, numpy, numpy.asarray)
-    with gm.default_device(device):
         actual = evaluate(call, np, convert)
     for x, y in pairs(actual, expected, device):
         scale = numpy.abs(y[numpy.isfinite(y)].astype(complex)).max(initial=0)

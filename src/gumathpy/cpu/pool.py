@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,7 @@ _UNUSED = next(n for n in range(1, 9) if _idle([(np.empty(0, np.uint8), 0)], 0, 
 """What `_idle` counts for a block that no array is a view of."""
 
 
+@lru_cache(maxsize=256)
 def allocator(dtype: DType, shape: Shape, strides: Strides) -> Callable[[], NDArray[Any]]:
     size, element = math.prod(shape) * dtype.itemsize, dtype.numpy
     # Eight sizes to an octave, so that an array wastes an eighth at most.

@@ -202,7 +202,17 @@ def _dot(step: Step, g: Any) -> Sequence[Any]:
     return [times(g, step.operand(1 - i)) if step.wanted[i] else None for i in range(2)]
 
 
+def _norm(step: Step, g: Any) -> Sequence[Any]:
+    """The direction of x, from x over its largest size: the norm itself may overflow."""
+    x, (axis,) = widened(step.operand(0)), step.op.axes
+    peak = abs(x).max(axis, keepdims=True, initial=0)
+    scaled = np.where(np.isinf(x), np.sign(x), x / np.where(peak == 0, 1, peak))
+    length = np.linalg.vector_norm(scaled, axis=axis, keepdims=True)
+    return [times(widened(_with_axes(step, g)), scaled / np.where(peak == 0, np.inf, length))]
+
+
 _BY_NAME = {
+    "norm": Rule(_norm),
     "mean": Rule(_mean, slice(1, None)),
     "nanmean": Rule(_mean),
     **dict.fromkeys(("var", "std", "nanvar", "nanstd"), Rule(_spread)),

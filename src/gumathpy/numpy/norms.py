@@ -11,7 +11,9 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from ..array import Array
 from ..array.registry import implements
 from ..dtypes import as_dtype
-from ..fused import gufunc, ufunc
+from ..fused import ufunc
+from ..maths import norms
+from ..ufuncs.axiswise import Work, repeat_key, repeated, run
 from .operands import as_type, inexact, move_axes, type_of
 
 linalg = np.linalg
@@ -22,25 +24,12 @@ def _size(x: Any) -> Any:
     return abs(x.astype(inexact(as_dtype(x.dtype)).working))
 
 
-@gufunc("(n)->()")
-def _length(x: Any) -> Any:
-    """Blue's method: large and small elements are scaled, and have sums of their own."""
-    dtype = inexact(as_dtype(x.dtype))
-    x, real = x.astype(dtype.working), dtype.working.part
-    # A middling square is normal, and 2**40 of them have a finite sum. So have the scaled ones.
-    least, most = 2.0 ** (real.min_exponent // 2), 2.0 ** (real.max_exponent // 2 - 20)
-    up, down = 2.0**real.precision / least, 2.0**-42 / most
-    parts = [x.real, x.imag] if dtype.kind == "c" else [x]
-    size = np.maximum(*map(abs, parts)) if dtype.kind == "c" else abs(x)
-    is_large, is_small = size > most, size < least
-    scale = np.where(is_large, down, np.where(is_small, up, np.ones_like(size)))
-    parts = [y * scale for y in parts]
-    squares = parts[0] * parts[0] + parts[1] * parts[1] if dtype.kind == "c" else parts[0] ** 2
-    large, small = (np.where(mask, squares, 0).sum() for mask in (is_large, is_small))
-    middling = np.where(is_large | is_small, 0, squares).sum()
-    rest = np.where(middling == 0, np.sqrt(small) / up, np.sqrt(middling + small / up / up))
-    length: Any = np.where(large > 0, np.sqrt(large + middling * down * down) / down, rest)
-    return length.astype(dtype.part)
+def _length(x: Array) -> Any:
+    """The Euclidean norm along the last axis."""
+    if (result := repeated(key := repeat_key(_length, x, -1, False), x)) is not None:
+        return result
+    reducer = norms.euclidean(dtype := type_of(x), inexact(dtype))
+    return run(Work("norm", reducer, (x.ndim - 1,), resizes=True), [(x, x._form)], key=key)
 
 
 def _power_norm(sizes: Any, axes: tuple[int, ...], power: float) -> Any:
