@@ -132,3 +132,19 @@ def test_wide_integers_round_once_on_a_processor_with_no_instruction_for_it():
     """
     printed = processes.run(code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
     assert printed.split() == ["True", "True"]
+
+
+def test_a_transforms_kernel_keeps_its_stages_loaded():
+    """Nothing else need hold their programs: of two threads' at once, only one is cached."""
+    script = """
+import gc, numpy as np, gumathpy as gm
+from gumathpy.cpu import compiler
+with gm.reproducible():
+    x = gm.arange(24.0)
+    first = np.fft.fft(x).tobytes()
+    compiler._by_owner.clear()
+    gc.collect()
+    gm.sinh(x)  # a load frees the kernels that nothing holds
+    print(np.fft.fft(x).tobytes() == first)
+"""
+    assert processes.python("-c", script).split() == ["True"]

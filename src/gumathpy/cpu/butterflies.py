@@ -45,11 +45,11 @@ def butterflies(work: Pass, forms: Sequence[Form]) -> Kernel:
     tiles = Axis(-(-inner.extent // width), tuple(width * s for s in (*inner.strides, 1)))
     outer = merged([*(Axis(n, (*strides, 0)) for n, strides in loops), tiles], 4)
 
-    stages, before = [], 1
+    stages, codes, before = [], [], 1
     for stage in work.stages:
         spread = bool(inner.strides[1])
         emit = partial(stage_source, stage, spread, host())
-        code = compiler.function(stage.program, spread, emit)  # kept while the program is
+        codes.append(code := compiler.function(stage.program, spread, emit))
         stages += [code.address, stage.is_mirror, before]
         before *= stage.radix
     scale = encode(work.scale, FLOAT64)
@@ -64,6 +64,8 @@ def butterflies(work: Pass, forms: Sequence[Form]) -> Kernel:
         units=math.prod(axis.extent for axis in outer),
         nanoseconds=work.lines * work.length * cost / (4 * width),
     )
+    for code in codes:
+        code.kept_by(launch)
     return Kernel(launch, str(work), source)
 
 

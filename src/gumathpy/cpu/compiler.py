@@ -39,7 +39,7 @@ class Code:
 
     def kept_by(self, holder: Holder) -> Holder:
         """`holder`, a function or a `partial` that has the address, made to keep this alive."""
-        vars(holder)["code"] = self
+        vars(holder).setdefault("codes", []).append(self)
         return holder
 
 
