@@ -23,6 +23,10 @@ UNCOUNTED = [
     "p[x > 0, :] = 2",
     "p[x > 0] = p[1]",
     "m = x > 0; q = p.T; q[1, m] = 1 - q[2, m]; p[m, 0] = y[m]",
+    "p[x > 0] = [1, 2, 3]",
+    "i = np.where(x > 0); y[i] = np.log(x[i]); x[i] = 0; y[i] += x[i]",
+    "i = np.flatnonzero(x > 0); p[i, 1] = i * y[i]; p[i] *= 2",
+    "i, j = np.nonzero(p > 0); p[i, j] = j - p[i, j]",
     "m = x > 99; y[m] = abs(x[m]) ** 2",
     "m = x > 0; c = x[:1].reshape(()).copy(); s = x[m] / c; c[...] = 0; y[m] = s",
 ]
@@ -32,6 +36,10 @@ UNCOUNTED += [
 ]
 COUNTED = [
     "return x[x > 0] * 2",
+    "m = x > 0; i = np.nonzero(m)[0]; m[:] = False; y[i - 1] = x[i]; return i",
+    "i, j = np.nonzero(p[:3] > 0); p[j, i] = p[i, j]",
+    "i, j = np.nonzero(p > 0); return p[i, 0] + x[j]",
+    "i = np.nonzero(x[:99] > 0); y[i] = x[i]",
     "m = x > 0; s = x[m] + y[m]; x[:] = 7; m[:] = False; return s",
     "s = x[x > 0]; t = s; s += 1; u = t * 2; t[0] = 5; return np.concatenate([s, u])",
     "m = x > 0; s = x[m]; m = m[::-1]; y[m] = s",
@@ -107,6 +115,8 @@ def test_a_selection_that_is_gathered_is_not_copied_first(device):
         "p[x > 0] = y[:2]",
         "p[x > 0] + y[:2]",
         "x[x > 0] << 1",
+        "p[x > 0] = 'a'",
+        "x[:9][np.nonzero(x > 0)]",
         "s = (x > 0).astype(int)[x > 0]; s += 0.5",
         "x[x[1:] > 0]",
         "p[9999, p[0] > 0]",

@@ -13,10 +13,12 @@ class Snapshot:
     """An array as it was. The copy that `take` makes is never computed unless the array changes."""
 
     def __init__(self, x: Array, take: Callable[[Array], Array] = Array.copy) -> None:
-        self._x, self._take, self.values = x, take, take(x)
+        self._x, self.values = x, take(x)
+        self._take: Callable[[Array], Array] | None = take
 
     def release(self) -> None:
-        if self.values is not self._x and are_alike(self.values, self._take(self._x)):
+        take, self._take = self._take, None
+        if take and are_alike(self.values, take(self._x)):
             self.values = self._x
 
 
@@ -28,7 +30,9 @@ class Term(NamedTuple):
 
 
 def are_alike(x: Array, y: Array) -> bool:
-    """Whether two new arrays are both pending, and are computed alike."""
+    """Whether two new arrays are one, or are both pending and computed alike."""
+    if x is y:
+        return True
     graph = x._buffer.graph
     is_pending = graph is not None and y._buffer.graph is graph
     return is_pending and are_equal(graph.nodes, x._buffer.value, y._buffer.value)

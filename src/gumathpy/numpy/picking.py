@@ -11,10 +11,12 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
+from ..array.masked import positions
 from ..array.registry import implements
 from ..creation import arange, empty, ones
 from ..dtypes import BOOL, UINT64
 from ..fused.scope import as_one
+from ..graph.scopes import graphs
 from ..interop.operands import check_writeable
 from ..ufuncs import masks
 from .describing import result_type
@@ -53,7 +55,10 @@ def nonzero(a: Array) -> Any:
     if not a.ndim:
         raise ValueError("nonzero takes at least one dimension: use np.atleast_1d")
     mask = as_type(a, BOOL)
-    return tuple(masks.nonzero(mask, mask._form))
+    if not graphs:
+        return tuple(masks.nonzero(mask, mask._form))
+    ramps = (arange(n, device=mask.device) for n in mask.shape)
+    return positions(mask, lambda: np.meshgrid(*ramps, indexing="ij", copy=False))
 
 
 @implements(np.flatnonzero)
