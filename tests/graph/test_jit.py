@@ -235,6 +235,28 @@ def test_a_bad_index_in_a_replay_names_its_line_and_stops_later_writes(device):
     floats.assert_same(get(x), X + 1)
 
 
+def interpolated(table, x):
+    i = np.floor(x).astype(int)
+    t = x - i
+    x += (1 - t) * table[i] + t * table[i + 1]
+
+
+@pytest.mark.parametrize(("bad", "index"), [(9.5, 10), (-10.5, -11)])
+def test_the_check_of_a_computed_index_stores_nothing_and_stops_later_writes(bad, index, device):
+    table, x = np.arange(10.0), np.linspace(0, 8.9, 5000)
+    jitted, expected = gm.jit(interpolated), x.copy()
+    interpolated(table, expected)
+    table, spoilt = put(table, device), np.append(x[1:], bad)
+    kernels = jitted.explain(table, put(x, device)).kernels
+    assert sum(kernel.written for kernel in kernels) < x.nbytes + 100
+    for function in (jitted, jitted, gm.fusion()(interpolated)):
+        function(table, ours := put(x.copy(), device))
+        floats.assert_same(get(ours), expected)
+        with pytest.raises(IndexError, match=f"index {index} is out of bounds"):
+            function(table, ours := put(spoilt.copy(), device))
+        floats.assert_same(get(ours), spoilt)
+
+
 def test_a_library_call_is_replayed(device):
     function, runs = counted(lambda x: np.sort(-x) * 2)
     for sign in (1, -1):

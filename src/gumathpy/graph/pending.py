@@ -306,6 +306,20 @@ class Graph:
                     buffer.graph = None
                 self._clear()
 
+    def may_run_ahead(self, buffer: Buffer) -> bool:
+        """Whether a buffer is pending, and costs less to compute twice than it would to flush."""
+        is_pending = buffer.graph is self and not self.is_traced
+        return is_pending and planner().is_cheap(self.nodes, buffer.value)
+
+    def run_ahead(self, arrays: Sequence[Wrapper]) -> None:
+        """Compute some reductions of such a buffer. All else goes on waiting."""
+        with self.lock:
+            made = [x._buffer for x in arrays if x._buffer.graph is self]
+            plan = planner().plan_of(self.nodes, [(x.value, NOWHERE) for x in made], get_device)
+            for buffer, memory in zip(made, self._run(plan, made, made)):
+                buffer.memory, buffer.graph = memory, None
+                self._written.remove(ref(buffer))
+
     def _run(self, plan: Plan, written: Sequence[Buffer], made: Sequence[Buffer]) -> list[Any]:
         return plan.run([x.address if isinstance(x, Input) else x for x in self.inputs])
 

@@ -257,7 +257,16 @@ class Recorder(Graph):
         self._keep(step, [slot for _, slot, _ in sources])
         self.log += [(plan, self._lines)] * self._locates
         self.inputs = [x.value if isinstance(x, Late) else x for x in given]
-        return super()._run(plan, written, made)
+        try:
+            return super()._run(plan, written, made)
+        finally:
+            self.inputs = given
+
+    def may_run_ahead(self, buffer: Buffer) -> bool:
+        return not self._has_pending_writes() and super().may_run_ahead(buffer)
+
+    def _has_pending_writes(self) -> bool:
+        return any(each() in self._slots for each in self._written if each())
 
     def _note_fixed(self, written: Sequence[Buffer]) -> None:
         given, varying = iter(self.inputs), set[int]()
@@ -277,7 +286,7 @@ class Recorder(Graph):
     def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
         self.may_raise = True
         # If a check fails, the writes before it must have been done.
-        if not checks or any(each() in self._slots for each in self._written if each()):
+        if not checks or self._has_pending_writes():
             self.flush()
         super().before(repeat, arrays, checks)
         if not all(isinstance(x, Wrapper) for x in repeat.writes):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .assignments import is_worth_splitting
 from .device import Balance
 from .form import Form
-from .nodes import EMPTY, NOWHERE, SCALAR, UPDATE, Node
+from .nodes import EMPTY, GIVEN, NOWHERE, SCALAR, UPDATE, Node
 from .operations import Map, Reduce, Scan
 
 USUAL_KERNEL, LONGEST_KERNEL = 1024, 2048
@@ -39,6 +39,7 @@ MOST_UNMASKED = 200
 
 _LOAD = 2
 _MOST_LEAVES = 12
+_CHEAP, _SHORT_GRAPH = 64, 512
 _EXPANSION = 8
 _MOST_TIMES = 16
 _NEVER_STORED = 32 << 20
@@ -70,6 +71,17 @@ def leaf_count(node: Node) -> int:
     op, reads, _, _ = node
     assert isinstance(op, Reduce | Scan)
     return math.prod(reads[0][2].shape[axis] for axis in op.axes)
+
+
+def is_cheap(nodes: Sequence[Node], number: int) -> bool:
+    """Whether a node of a short graph is a few instructions of maps on what is in memory."""
+    ancestors, work = [number], 0
+    for op, reads, _, _ in map(nodes.__getitem__, ancestors):
+        work += op.program.work + 1 if isinstance(op, Map) else 0
+        if work > _CHEAP or not (isinstance(op, Map) or op in GIVEN):
+            return False
+        ancestors += {value for value, _, _ in reads}.difference(ancestors, [NOWHERE])
+    return len(nodes) <= _SHORT_GRAPH
 
 
 class Costs:

@@ -12,6 +12,7 @@ from ..compiling import side_by_side
 from . import cache
 from .affine import Use
 from .bodies import LITERAL
+from .costs import is_cheap as is_cheap
 from .device import Device, Memory
 from .form import Form
 from .grouping import Grouping

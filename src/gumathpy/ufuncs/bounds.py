@@ -14,19 +14,24 @@ from ..expr.reducer import Reducer, State
 from ..graph.call import Call
 from ..graph.deferring import at_once
 from ..graph.ranges import is_within, within
-from ..graph.scopes import graphs
+from ..graph.scopes import graphs, thread
 from ..interop.operands import Wrapper, new_form
 from ..plan.cache import plans, remember
 from ..plan.form import Form
 from ..plan.operations import along_axes
 
 
-def check_bounds(indices: Any, form: Form, length: int, axis: int) -> None:
-    """Refuse an index outside `range(-length, length)`."""
+def check_bounds(indices: Any, form: Form, length: int, axis: int, is_gather: bool = False) -> None:
+    """Refuse an index outside `range(-length, length)`. A gather may fuse with what computes it."""
     if not form.size or (isinstance(indices, Wrapper) and is_within(indices, length)):
         return
     if graphs:
-        at_once("the check of an index", _check, indices, form, length, axis, checks=True)
+        graph = thread.graph if isinstance(indices, Wrapper) and not thread.tape else None
+        if graph and is_gather and graph.may_run_ahead(indices._buffer):
+            graph.run_ahead(ends := [indices.min(), indices.max()])
+            at_once("the check of an index", _check_ends, *ends, length, axis, checks=True)
+        else:
+            at_once("the check of an index", _check, indices, form, length, axis, checks=True)
         within(indices, length)  # all that a replay's check would show
     else:
         _check(indices, form, length, axis)
@@ -36,9 +41,14 @@ def _check(indices: Any, form: Form, length: int, axis: int) -> None:
     if isinstance(indices, Wrapper) and is_within(indices, length):
         return
     if (reach := greatest(form, wraps=True)(indices) + 1) > length:
-        index = _stray(indices, -length)
-        raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
+        _check_ends(index := _stray(indices, -length), index, length, axis)
     within(indices, reach)
+
+
+def _check_ends(least: Any, most: Any, length: int, axis: int) -> None:
+    for index in (int(least), int(most)):
+        if not -length <= index < length:
+            raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
 
 
 def check_starts(name: str, indices: Any, form: Form, length: int) -> None:

@@ -48,7 +48,7 @@ def gather(array: Wrapper, key: Any) -> Any:
         call = remember((gather, selection), _call(form, selection))
         if is_beside and not graphs and key._form.dtype is not BOOL:
             remember((gather, form, key._form), _repeater(form, call, selection))
-    selection.check(indices)
+    selection.check(indices, is_gather=True)
     start = array._at(array._buffer, array._offset + selection.origin, form)
     return call.run(start, *with_axes(selection, indices))
 

@@ -43,11 +43,11 @@ class Selection:
     is_distinct: bool
     """Whether no element can be picked twice."""
 
-    def check(self, operands: Sequence[Any]) -> None:
+    def check(self, operands: Sequence[Any], *, is_gather: bool = False) -> None:
         """An index out of range is an `IndexError`."""
         for x, (form, length, _, axis) in zip(operands, self.indices):
             if axis is not None:
-                check_bounds(x, form, length, axis)
+                check_bounds(x, form, length, axis, is_gather)
 
 
 class _Mask(NamedTuple):
