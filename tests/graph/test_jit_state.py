@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from tests import processes
 from tests.devices import get, put
 
 X = np.arange(4.0)
@@ -197,3 +198,21 @@ def test_a_write_through_numpy_happens_once_and_explain_undoes_it():
     assert x.tolist() == [1, 2, 3, 4]
     gm.jit(lambda x: np.asarray(x).fill(0)).explain(x)
     assert x.tolist() == [1, 2, 3, 4]
+
+
+def test_a_function_that_first_imports_the_shared_generator_is_replayed_and_advances_it():
+    printed = processes.run(
+        """
+        import gumathpy as gm
+        import gumathpy.numpy as np
+
+        @gm.jit
+        def draw():
+            print("recording")
+            return np.random.rand(3)
+
+        print(len({draw().tobytes() for _ in range(3)}))
+        """,
+        GUMATHPY_DEVICE="cpu",
+    )
+    assert printed.split() == ["recording", "3"]

@@ -133,3 +133,13 @@ def test_explain_names_the_lines_and_why_each_kernel_ends(device):
     assert all(
         part in text for part in ("y = x @ x", "return y - 1", "matmul is a kernel by itself")
     )
+
+
+def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once(device):
+    def forces(x, mass):
+        inverse = ((x[:, None] - x) ** 2 + 1) ** -1.5
+        return (inverse * x) @ mass, (inverse * mass) @ x, (inverse + 1) @ x
+
+    x = put(np.linspace(0, 1, 512), device)
+    kernels = explained(forces, x, x + 1).kernels
+    assert sum(any("** -1.5" in line.source for line in each.lines) for each in kernels) == 1

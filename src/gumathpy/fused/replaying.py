@@ -14,7 +14,8 @@ import numpy as np
 
 from ..backends import default_device_name
 from ..graph.deferring import has_alias
-from ..graph.recording import Frame, Place, Recorder, Recording
+from ..graph.recording import Recorder
+from ..graph.replays import Frame, Place, Recording
 from ..graph.scopes import graphs, recording_into, settle, thread
 from ..graph.wrapper import Wrapper, arrays_among
 from ..interop import autograd

@@ -14,6 +14,7 @@ from numpy.random import MT19937, PCG64, PCG64DXSM, SFC64, BitGenerator, Philox,
 from ..array import Array
 from ..backends import default_device_name, get_device
 from ..dtypes import INT64
+from ..graph.scopes import recording_into
 from ..plan.device import Device
 from ..random import generator
 from ..random.arguments import read_real
@@ -100,7 +101,8 @@ class _SharedState(RandomState):
         pass
 
 
-_shared = _SharedState(device="cpu")
+with recording_into(None):  # a function under `jit` may be the first to import this
+    _shared = _SharedState(device="cpu")
 
 beta = _shared.beta
 binomial = _shared.binomial
