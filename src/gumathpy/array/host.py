@@ -34,6 +34,8 @@ class HostConversions(Wrapper):
                 f"the array is on {self._form.device}, and never moves to the host unasked: "
                 "call to_numpy()"
             )
+        if dtype is None and not copy:
+            return self._memory  # type: ignore[no-any-return]
         if dtype is None or np.dtype(dtype) == self._form.dtype.numpy or copy is False:
             return np.array(self.to_numpy(), dtype, copy=copy)
         try:

@@ -13,6 +13,7 @@ from ..plan.buffers import Buffer, View
 from ..plan.device import Memory
 from ..plan.form import Form, shared_form
 from ..plan.shapes import Shape, dense_strides
+from ..plan.views import address
 from .scopes import graphs, settle, thread
 
 
@@ -56,7 +57,7 @@ class Wrapper(View):
         """The NumPy or CuPy array, for a caller that may keep it and write to it."""
         memory = self._values("its memory is handed to another library", writes=True)
         buffer = self._buffer
-        buffer.shared = buffer.shared or foreign(buffer.memory, buffer.form).shared
+        buffer.shared = buffer.shared or _addresses(buffer.memory, buffer.form)
         return memory
 
     def _values(self, purpose: str, *, writes: bool = False) -> Memory:
@@ -96,8 +97,13 @@ class Wrapper(View):
 
 def foreign(memory: Memory, form: Form) -> Buffer:
     """A buffer for memory that something else can reach."""
-    start, (low, high) = get_device(form.device).address(memory), form.span
-    return Buffer(memory, form, (start + low, start + high))
+    return Buffer(memory, form, _addresses(memory, form))
+
+
+def _addresses(memory: Memory, form: Form) -> tuple[int, int]:
+    find = address if type(memory) is np.ndarray else get_device(form.device).address
+    start, (low, high) = find(memory), form.span
+    return start + low, start + high
 
 
 def new_form(device: str, dtype: DType, shape: Shape, order: Sequence[int] | None = None) -> Form:

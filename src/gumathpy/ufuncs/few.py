@@ -111,8 +111,9 @@ def _as_own(key: Any, device: str, written: Buffer | None) -> Any:
         return own(key)
     if not get_device(device).indexes_itself:
         return None
-    if type(key) is list and len(key) <= FEW and set(map(type, key)) == {int}:
-        key = np.array(key)
+    if type(key) is list and 0 < len(key) <= FEW:
+        numbers = key if set(map(type, key)) == {int} else list(map(_as_int, key))
+        key = key if None in numbers else np.array(numbers)
     if type(key) is _ndarray:
         is_small = key.ndim > 0 and key.size <= FEW and key.dtype.kind in "ib"
         is_unsafe = written and (key.ndim > 1 or np.may_share_memory(key, written.memory))
@@ -126,6 +127,13 @@ def _as_own(key: Any, device: str, written: Buffer | None) -> Any:
             if type(items[place]) is not _ndarray:
                 return None
     return tuple(items) if has_array else None
+
+
+def _as_int(x: Any) -> int | None:
+    """An int, or a 0-d array of integers that can be read at once."""
+    if not isinstance(x, Wrapper):
+        return x if type(x) is int else None
+    return int(x) if not x._form.shape and x._form.dtype.is_integer and suits(x._form) else None  # type: ignore[call-overload]
 
 
 def _memory(x: Wrapper) -> Any:
