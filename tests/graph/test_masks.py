@@ -102,6 +102,14 @@ def test_a_piecewise_function_is_one_kernel(device):
     assert len(check(compiled(source), device).kernels) == 1
 
 
+@pytest.mark.parametrize("source", ["x[y] = x[y] ** 1.5", "p[y] = 0"])
+def test_much_work_under_a_sparse_mask_is_gathered(source):
+    x, p = gm.asarray(abs(HOSTS[0])), gm.zeros((5000, 40))
+    for least, is_sparse in ((0, False), (2.5, True)):
+        plan = gm.jit(compiled(source)).explain(x, gm.asarray(HOSTS[1] > least), p)
+        assert bool(plan.not_replayed) == is_sparse
+
+
 def test_a_selection_that_is_gathered_is_not_copied_first(device):
     plan = check(compiled("return (x[x > 0] * 2).sum()"), device)
     assert sum(kernel.written for kernel in plan.kernels) < HOSTS[0].nbytes / 4

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..dtypes import BOOL
 from ..graph.scopes import thread
+from ..plan import costs
 from ..plan.shapes import broadcast_shape
 from ..ufuncs.gather import gather
 from ..ufuncs.masks import nonzero
@@ -99,7 +100,11 @@ def _split(x: Array, key: Any) -> tuple[Array, Snapshot] | None:
     with suppress(IndexError):  # the plain call words it
         view = indexed(x, (*items[:start], *[slice(None)] * mask.ndim, *rest))
         if mask.ndim and view.size and view.shape[: mask.ndim] == mask.shape:
-            return (view, snapshot) if (snapshot := snapshot or _taken(mask)) else None
+            snapshot, is_wide = (
+                snapshot or _taken(mask),
+                view.size > costs.MOST_IF_SPARSE * mask.size,
+            )
+            return (view, snapshot) if snapshot and not (is_wide and snapshot.is_sparse) else None
     return None
 
 

@@ -152,7 +152,7 @@ def _mapped(function: Callable[..., Any], operands: Sequence[Any]) -> State | No
         if type(result) is Array and result._buffer.graph is graph:
             work = costs.instructions(graph.nodes[result._buffer.value])
             work += 1 + sum(state.work for state in states.values())
-            if work <= costs.MOST_UNMASKED:
+            if work <= costs.MOST_IF_SPARSE or (work <= costs.MOST_UNMASKED and not mask.is_sparse):
                 return State(graph, mask, result, Term(function, terms), work)
     return None
 

@@ -5,6 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ..backends import HOST
+from ..forks import cached_property
+from ..plan import costs
 from ..plan.nodes import are_equal
 from .array import Array
 
@@ -15,6 +20,16 @@ class Snapshot:
     def __init__(self, x: Array, take: Callable[[Array], Array] = Array.copy) -> None:
         self._x, self.values = x, take(x)
         self._take: Callable[[Array], Array] | None = take
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        """Whether a mask is nearly all false, if that can be seen with no wait. Only speed depends
+        on it, so a replay need not see the same."""
+        x, form = self._x, self._x._form
+        if x._buffer.graph or form.device != HOST.name:
+            return False
+        flags = HOST.view(x, form.dtype, form.shape, form.strides)
+        return bool(np.count_nonzero(flags) * costs.SPARSE < form.size)
 
     def release(self) -> None:
         take, self._take = self._take, None

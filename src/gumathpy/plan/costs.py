@@ -36,6 +36,8 @@ MOST_PARTS = 10
 """A border that is this share of all the elements, such as a row of a stack, is peeled in turn."""
 MOST_UNMASKED = 200
 """Instructions that are worth spending on every element, to spare gathering those under a mask."""
+SPARSE, MOST_IF_SPARSE = 20, 32
+"""The same if fewer than one in 20 is under it; and then the longest row that is worth it."""
 
 _LOAD = 2
 _MOST_LEAVES = 12
