@@ -37,7 +37,7 @@ def packer(weak: DType, dtype: DType) -> Packer:
 
 
 def quick_packer(pack: Packer) -> Packer:
-    """One that needs the default floating-point mode, and may refuse what `pack` takes."""
+    """One that needs the default floating-point mode, keeps a NaN's bits, and may refuse more."""
     return getattr(pack, "quick", pack)
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import gumathpy as gm
 import gumathpy.numpy as xp
+from gumathpy.array.conversion import wrapped
 from gumathpy.array.shortcuts import install
 from gumathpy.cpu.methods.keys import OFTEN
 from gumathpy.graph import small
@@ -137,6 +138,29 @@ def test_new_shapes_give_numpys_values_and_layouts(name, ndim):
                 assert ours.strides == numpys.strides
             host %= 9
             array %= 9
+
+
+BY_LAYOUT = {
+    "flattened": lambda x: x.cumsum(),
+    "in any order": lambda x: x.T.copy("A"),
+    "if needed": lambda x: x.astype(x.dtype, "C", copy=False),
+    "one column": lambda x: x[:, :1].copy("F"),
+    "kept axis": lambda x: x.T.sum(1, keepdims=True),
+}
+
+
+@pytest.mark.parametrize("name", BY_LAYOUT)
+@pytest.mark.parametrize("gap", [0, 1])
+def test_a_step_for_any_shape_minds_whether_rows_have_gaps(name, gap):
+    function, host = BY_LAYOUT[name], np.arange(1000.0)
+    array = gm.asarray(host)
+    for k in range(ENOUGH + 4):
+        rows, columns, more = 2 + k % 9, 2 + k // 9, gap ^ (k > ENOUGH)
+        size = rows * (columns + more)
+        x, h = (a[:size].reshape(rows, -1)[:, :columns] for a in (array, host))
+        ours, numpys = function(x), function(h)
+        assert (ours.tolist(), ours.strides) == (numpys.tolist(), numpys.strides)
+        assert (ours is x) == (numpys is h)
 
 
 def test_a_sum_has_the_same_bits_whichever_way_it_runs():
@@ -296,6 +320,42 @@ def test_a_number_is_converted_alike_in_any_floating_point_mode(name):
     with mode(name):
         found = [float((ones * number)[0]) for number in (1e-42, 0.1, 1e60)]
     assert found == [float(tiny), float(np.float32(0.1)), np.inf]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_nan_is_converted_alike_whatever_its_bits(dtype):
+    x, nans = gm.ones(2, dtype), np.array([0xFFF8 << 48, 0x7FFC << 48], np.uint64).view(float)
+    found = set()
+    for nan in nans.tolist() * ENOUGH:
+        x[0] = nan
+        found.add(x.tobytes())
+    assert len(found) == 1
+
+
+def test_a_routine_warns_once_in_each_call():
+    x = gm.arange(6.0).reshape(2, 3)
+    for _ in range(ENOUGH):
+        with pytest.warns(RuntimeWarning, match="Degrees of freedom") as caught:
+            np.cov(x, ddof=3)
+        assert len(caught) == 1
+
+
+def test_a_subclass_may_meet_an_array_in_a_ufunc():
+    class Labelled(gm.Array):
+        pass
+
+    x = gm.arange(3.0)
+    y = wrapped(Labelled, x)
+    for _ in range(ENOUGH):
+        assert type(np.add(y, x)) is Labelled
+
+
+def test_indexing_counts_its_arguments():
+    x, i = gm.arange(3), gm.asarray([1])
+    with pytest.raises(TypeError, match="argument"):
+        x.__getitem__(i, i)
+    with pytest.raises(TypeError, match="argument"):
+        x.__setitem__(slice(2))
 
 
 def test_a_compiled_method_has_its_help_and_pickles():

@@ -105,8 +105,8 @@ def install() -> None:
         get = front(name, old.fget, partial(_method, old.fget), Style.ROUTINE)
         setattr(Array, name, property(get, old.fset, doc=old.__doc__))
     replace("dot", _dot)
-    replace("__getitem__", partial(_forward, _COPY), Style.INDEX)
-    replace("__setitem__", _assignment, Style.INDEX)
+    replace("__getitem__", partial(_forward, _COPY), Style.GET_ITEM)
+    replace("__setitem__", _assignment, Style.SET_ITEM)
     replace("__array_function__", _numpys_function, Style.FUNCTION, 1)
     replace("__array_ufunc__", _numpys_ufunc, Style.UFUNC, 3)
     replace("__call__", _our_ufunc, Style.UFUNC, 1, Ufunc)
@@ -143,7 +143,7 @@ def _in_place(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
     return _step(ufunc, resized, operands, (0, 1), 0) if is_usual else None
 
 
-def _assignment(resized: bool, count: int, target: Form, value: Any = None) -> Any:
+def _assignment(resized: bool, count: int, target: Form, value: Any) -> Any:
     """Not of one float to integers, which may be a NaN that NumPy refuses."""
     is_array, dtype = type(value) is Form, target.dtype
     is_float = not value.shape and value.dtype.kind == "f" if is_array else value is float

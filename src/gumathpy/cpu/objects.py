@@ -33,7 +33,7 @@ def items_of(x: Word) -> Word:
 
 def list_items(x: Word) -> Word:
     """Where a list's items are, until it changes."""
-    return items_of(x)[0]
+    return (x + _HEADER)[1]
 
 
 def slot(x: Word, cls: Any, name: str) -> Word:

@@ -5,6 +5,7 @@ If it only makes calls on the CPU, and writes to no argument, a `Step` can repea
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -32,6 +33,13 @@ class _Unrepeatable(BaseException):
     """No routine catches it."""
 
 
+def warn(message: str, category: type[Warning], stacklevel: int) -> None:
+    """`warnings.warn`, for a routine. A step would be silent, so the call gets none."""
+    if isinstance(thread.tape, Trace):
+        raise _Unrepeatable
+    warnings.warn(message, category, stacklevel=stacklevel + 1)
+
+
 class Trace(Graph):
     """Stands for both the thread's graph and its tape, and so is told of all that a call does."""
 
@@ -54,7 +62,8 @@ class Trace(Graph):
         outer, thread.tape = thread.tape, self
         try:
             with suppress(_Unrepeatable, Exception), recording_into(self):
-                result = self._own(routine())
+                with np.errstate(all="raise"):  # as in `warn`
+                    result = self._own(routine())
                 return self._resized(result) if resized else self._exact(result)
         finally:
             thread.tape = outer
@@ -78,12 +87,17 @@ class Trace(Graph):
         ((call, (*inputs, output)),) = self._calls
         if self._use(result) != output or not Resized.suits(call):
             return None
-        for _, offset, form, *_ in inputs:
-            if form and (offset or not any(form is each.form for each in self._buffers)):
-                return None
+        if not all(map(self._is_as_given, inputs, call.sources)):
+            return None
         whole = [use._replace(form=None) for use in inputs]
         most = FEW if result._form.shape and getattr(result._buffer, "reach", None) else 1 << 30
         return Resized(call, has_out=False, most=most).step(whole, output.operand)
+
+    def _is_as_given(self, use: Use, form: Form) -> bool:
+        """Whether an input is an argument as it was given, or else a constant with no axes."""
+        if use.operand == NO_OPERAND:
+            return not form.shape
+        return form is use.form is self._buffers[use.operand].form and not use.offset
 
     def _own(self, result: Any) -> Wrapper:
         """A result that the step can make anew each time."""
@@ -97,9 +111,7 @@ class Trace(Graph):
         return copy._as_variable(not result._is_scalar)
 
     def _use(self, x: Any) -> Use:
-        if type(x) in (bytes, int):
-            return Use(NO_OPERAND, constant=x)
-        if type(x) is np.ndarray:
+        if type(x) in (bytes, int, np.ndarray):
             return Use(NO_OPERAND, constant=x)
         if not isinstance(x, Wrapper) or x._buffer.graph or x._buffer.shared:
             raise _Unrepeatable

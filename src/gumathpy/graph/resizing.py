@@ -62,6 +62,9 @@ class Resized:
         ]
         self._result = tuple(places[axis][-1] and self._loops[axis].extent for axis in spans[-1])
         """The places of its extents."""
+        shape, strides = forms[-1].shape, forms[-1].strides
+        self._order = tuple(sorted(range(len(shape)), key=lambda i: (strides[i], shape[i] > 1)))
+        """Of its axes, the fastest first. `axis_order` would not place those of extent 1."""
         given = [[p for p in each[: None if has_out else -1] if p] for each in places]
         pairs = [(each[0], other) for each in given for other in each[1:]]
         self._equal = tuple(place for pair in pairs for place in pair)
@@ -108,7 +111,7 @@ class Resized:
         """As `Call.step`, for all operands of this structure."""
         call, kernel = self._example, self._kernel
         (target,), uses = call.targets, (*call.packing(inputs), Use(output))
-        extents, order = ((), ()) if self._has_out else (self._result, target.axis_order[::-1])
+        extents, order = ((), ()) if self._has_out else (self._result, self._order)
         resizing = Resizing(self._equal, extents, order, min(self._most, kernel.most))
         launch = Launch(kernel.bind, uses, kernel.packed, kernel.factors)
         return Step.of_one(launch, None if self._has_out else target, resizing=resizing)
@@ -152,7 +155,7 @@ class Resized:
             form = None
         elif self._result and not self._has_out:
             shape = tuple([geometry[place] or 1 for place in self._result])
-            strides = dense_strides(shape, form.itemsize, form.axis_order)
+            strides = dense_strides(shape, form.itemsize, self._order[::-1])
             form = shared_form(form.device, form.dtype, shape, strides, 0, form.container, False)
         weight = 1 + (max(max(extents) >> 8, size >> 12) if len(extents) > 2 else 0)
         entry = self._shapes[extents] = [form, 0, weight]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from ..array import Array
 from ..array.registry import implements
 from ..dtypes import FLOAT64, as_dtype, common_type
+from ..graph.repeating import warn
 from .averages import power_of_two_below
 from .integers import difference, is_long
 from .operands import as_type, require, shared_type, together, type_of
@@ -99,7 +99,7 @@ def _covariances(rows: Any, lost: int) -> tuple[Any, Any]:
     """Those of the rows in units that keep every sum in range, and a column of the units."""
     freedom = rows.shape[1] - lost
     if freedom <= 0 and len(rows):
-        warnings.warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=4)
+        warn("Degrees of freedom <= 0 for slice", RuntimeWarning, stacklevel=4)
     rows = rows / (units := power_of_two_below(rows, 1))
     rows -= rows.mean(1, keepdims=True)
     return rows @ _adjoint(rows) / max(freedom, 0), units

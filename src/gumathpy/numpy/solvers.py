@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 import operator
-import warnings
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from ..array.registry import ROUTINES, implements
 from ..creation import arange
 from ..dtypes import FLOAT64, DType, common_type
 from ..graph.deferring import at_once
+from ..graph.repeating import warn
 from . import lapack
 from .handover import in_scope
 from .operands import as_type, deliver, inexact, together, type_of
@@ -111,7 +111,7 @@ def cholesky(a: Any, /, *, upper: bool = False) -> Any:
 @in_scope(linalg.qr)
 def qr(a: Any, mode: str = "reduced") -> Any:
     if mode in ("f", "full", "e", "economic"):
-        warnings.warn(f"qr: NumPy deprecates mode={mode!r}", DeprecationWarning, stacklevel=4)
+        warn(f"qr: NumPy deprecates mode={mode!r}", DeprecationWarning, stacklevel=4)
     elif mode not in ("reduced", "complete", "r", "raw"):
         raise ValueError(f'qr: mode is "reduced", "complete", "r" or "raw"; got {mode!r}')
     (a,), dtype = _in_double("qr", a)

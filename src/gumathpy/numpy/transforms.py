@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import warnings
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ..array import Array, asarray
 from ..fourier import transform
+from ..graph.repeating import warn
 from .handover import Function, computing, in_scope, narrowed, route
 from .operands import deliver
 
@@ -115,7 +115,7 @@ def _lengths_and_axes(name: str, x: Array, s: Any, axes: Any) -> list[tuple[int 
     s = list(s)
     if axes is None or any(n is None for n in s):
         message = f"{name}: NumPy 2 deprecates s= without axes=, and None in s="
-        warnings.warn(message, DeprecationWarning, stacklevel=4)
+        warn(message, DeprecationWarning, stacklevel=4)
     axes = range(-len(s), 0) if axes is None else axes
     if len(s) != len(axes):
         raise ValueError(f"{name}: s= and axes= must be equally long; got {s} and {axes}")

@@ -78,7 +78,7 @@ class Form:
 
     @cached_property
     def structure(self) -> Hashable:
-        """All that decides the loop of a small call, and no size; None if that needs planning."""
+        """All that decides a small call's loop and layout, and no size; None if it needs a plan."""
         shape, strides, size = self.shape, self.strides, self.itemsize
         kind = self.device, self.dtype, self.container, self.readonly
         if self.is_lent or len(shape) > MOST_RESIZED_AXES:
@@ -90,7 +90,8 @@ class Form:
         if len(shape) == 1:
             return None if strides[0] % size else (kind, _kind(shape[0], strides[0], size))
         kinds = tuple([_kind(extent, stride, size) for extent, stride in zip(shape, strides)])
-        orders = _is_nested(shape[::-1], strides[::-1]), _is_nested(shape, strides)
+        dense = (self.size - 1) * size
+        orders = _nesting(shape[::-1], strides[::-1], dense), _nesting(shape, strides, dense)
         return (kind, kinds, orders) if any(orders) and not gcd(*strides) % size else None
 
     def held_by(self, container: type | None, readonly: bool | None = None) -> Form:
@@ -169,14 +170,17 @@ def _kind(extent: int, stride: int, itemsize: int) -> str:
     return "forwards" if stride > 0 else "backwards" if stride else "repeated"
 
 
-def _is_nested(shape: Shape, strides: Strides) -> bool:
-    """Whether each axis that moves steps over all that those before it reach."""
+def _nesting(shape: Shape, strides: Strides, dense: int) -> str | None:
+    """None unless each axis that moves steps over all that those before it reach.
+
+    `dense` is how far they would all reach with no gaps.
+    """
     reach = 0
     for extent, stride in zip(shape, strides):
         if extent > 1 and 0 < abs(stride) <= reach:
-            return False
+            return None
         reach += (extent - 1) * abs(stride)
-    return True
+    return "dense" if reach == dense else "with gaps"
 
 
 shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(Form)

@@ -66,13 +66,15 @@ class _Source:
         with builder.when(keywords > 0), builder.when(style.differs(Style.UFUNC.value)):
             frame.miss_if(style.differs(Style.ROUTINE.value))
         frame.miss_if(count < verbatim.at_least(1))
-        target, is_index = Counter(builder, given[0]), style.equals(Style.INDEX.value)
+        target = Counter(builder, given[0])
+        is_assignment = style.equals(Style.SET_ITEM.value)
         self._operands.read_scope()
         with builder.when(style.equals(Style.NUMBER.value)):
             frame.miss_if(count > 1)
             self._number(arrays.place_of(frame, given[0]))
         with builder.block() as gathered_if:
-            with builder.when(is_index):
+            with builder.when((style | 1).equals(Style.GET_ITEM.value)):  # or `SET_ITEM`
+                frame.miss_if(count.differs(builder.choose(is_assignment, 3, 2)))
                 self._index(given, count)
                 gathered_if("true")
             frame.miss_if(self._operands.most.get() < 0)
@@ -91,6 +93,9 @@ class _Source:
                     by_value.set(0)
                 gathered_if("true")
             self._extend(given, count)
+            with builder.when(style.equals(Style.UFUNC.value)), builder.when(verbatim > 1):
+                frame.miss_if(frame.is_not_the(type_of(given[0]), "array"))
+                self._arguments[0] = frame.the("none")  # it comes again, as an operand
             gathered_if(keywords.equals(0))
             with builder.when(style.equals(Style.UFUNC.value)):
                 target.set(self._out(keywords, given[count]))
@@ -101,13 +106,14 @@ class _Source:
                 self._append(given[count + i])
         keys.begin(find.get(), number.get())
         with builder.counting(verbatim) as i:
-            x = self._arguments[i]
-            keys.add(builder.choose(frame.is_the(type_of(x), "array"), frame.the("none"), x))
+            keys.add(self._arguments[i])
         with builder.counting(self._count.get(), start=verbatim) as i:
             keys.add_argument(self._arguments[i], by_value.get() > 0)
         frame.miss_if((keys.has_ours.get() | by_value.get()) < 1)  # NumPy in gives NumPy out
         runner = Runner(frame, self._operands, lambda: self._with_a_copy(style, given, count))
-        runner.take(runner.choose(keys), target.get(), is_index)
+        runner.take(
+            runner.choose(keys), builder.choose(is_assignment, frame.the("none"), target.get())
+        )
 
     def _number(self, array: Place) -> None:
         frame = self._frame
@@ -124,7 +130,7 @@ class _Source:
     def _with_a_copy(self, style: Word, given: Word, count: Word) -> None:
         """Call the method again, on a copy of its last argument, which overlaps the first."""
         frame, python = self._frame, self._frame.python
-        frame.miss_if(style > Style.INDEX.value)
+        frame.miss_if(style > Style.SET_ITEM.value)
         frame.miss_if(frame.number(of_form(self._operands[1].form, "size")) > _MOST_COPIED)
         last = given + (count - 1) * 8
         copy = frame.own(python("PyObject_VectorcallMethod", frame.the("copy"), last, 1, 0))
@@ -136,8 +142,6 @@ class _Source:
     def _index(self, given: Word, count: Word) -> None:
         """Give a view, or what an index array picks; or else make the view the first operand."""
         frame, builder, operands = self._frame, self._builder, self._operands
-        frame.miss_if(count < 2)
-        frame.miss_if(count > 3)
         array = arrays.place_of(frame, given[0])
         with builder.when(frame.is_the(type_of(given[1]), "array")), builder.block() as is_0d_if:
             key = arrays.place_of(frame, given[1])

@@ -144,6 +144,9 @@ def structure_of(frame: Frame, form: Word) -> Word:
                     is_nested.set(builder.choose(step > reach.get(), is_nested.get(), 0))
                 reach.advance(more)
             add(is_nested.get(), 2)
+        with builder.when(ndim > 1):
+            dense = (frame.number(of_form(form, "size")) - 1) * size
+            add(builder.choose(reach.get().equals(dense), 1, 0), 2)
         add(builder.choose(frame.is_the(of_form(form, "readonly"), "false"), 0, 1), 2)
         add(ndim - 1, MOST_RESIZED_AXES)
         known[0] = frame.again(frame.boxed(code.get()))

@@ -32,15 +32,17 @@ class Style(IntEnum):
     """They are operands: arrays count by their forms, and numbers by their types."""
     IN_PLACE = 1
     """So too, unless the first is a scalar, which is not changed."""
-    INDEX = 2
+    SET_ITEM = 2
     """So too, once the array and the key have become a view."""
-    UFUNC = 3
-    """So too, with `out=` last."""
-    ROUTINE = 4
+    GET_ITEM = 3
+    """So too, but the view is the result if it has axes."""
+    UFUNC = 4
+    """As an operator's, with `out=` last."""
+    ROUTINE = 5
     """Whatever is no array counts by its value."""
-    FUNCTION = 5
+    FUNCTION = 6
     """Those of `__array_function__`: an operator's if the function has a finder, or a routine's."""
-    NUMBER = 6
+    NUMBER = 7
     """There is no step: the finder is given a 0-d array's NumPy array, and gives the result."""
 
 
@@ -78,6 +80,7 @@ class Context(NamedTuple):
     true: bool = True
     not_implemented: Any = NotImplemented
     ellipsis: Any = ...
+    nan: float = np.nan
     ndarray: type = np.ndarray
     slice_type: type = slice
     tuple_type: type = tuple

@@ -17,6 +17,7 @@ MOST_ARGUMENTS = MOST_OPERANDS // 2
 OFTEN = 32
 """A key that has come this often is worth a step. Until then, `steps` holds its count."""
 _HEAD, _MOST_PARTS = 3, 64
+_MAGNITUDE, _INFINITY = (1 << 63) - 1, 0x7FF << 52
 
 
 class Operands:
@@ -123,7 +124,11 @@ class Keys:
                 continue_if("true")
             frame.miss_if_raised((is_numpys & 2) > 0)
             self.add(kind)
-            self._operands.append(Place(item, builder.word(0), builder.word(0)))
+            number = Counter(builder, item)
+            with builder.when(frame.is_the(kind, "float_type")):  # as `encode`, which has one NaN
+                is_nan = ((item + FLOAT_DATA)[0] & _MAGNITUDE) > _INFINITY
+                number.set(builder.choose(is_nan, frame.the("nan"), item))
+            self._operands.append(Place(number.get(), builder.word(0), builder.word(0)))
 
     def step(self, parts: Word, often: Word | int) -> Word:
         """What is known for the `exact` or the `structural` key: a `Step`, or else 0."""

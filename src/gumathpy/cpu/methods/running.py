@@ -56,7 +56,8 @@ class Runner:
         frame.miss_if(frame.number(field(step, Step, "size")) > self._operands.most.get())
         return step
 
-    def take(self, step: Word, target: Word, is_index: str) -> None:
+    def take(self, step: Word, target: Word) -> None:
+        """`target` is the result if the step writes to an argument."""
         frame, builder, operands = self._frame, self._builder, self._operands
         written = frame.number(field(step, Step, "written"))
         with builder.when(written > -1):
@@ -70,9 +71,7 @@ class Runner:
             mark = frame.held.get()
             self._launch(launch)
             frame.release(mark)
-        with builder.when(written > -1):
-            frame.give_if(is_index, frame.the("none"))
-            frame.give_if("true", target)
+        frame.give_if(written > -1, target)
         result = arrays.as_array(frame, self._place(field(step, Step, "result")))
         with builder.when(frame.is_not_the(role := field(step, Step, "is_variable"), "none")):
             frame.python("PyObject_SetAttr", result, frame.the("is_variable"), role)
