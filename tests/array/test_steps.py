@@ -350,8 +350,18 @@ def test_a_subclass_may_meet_an_array_in_a_ufunc():
         assert type(np.add(y, x)) is Labelled
 
 
-def test_indexing_counts_its_arguments():
+def test_products_with_no_rows_or_into_out():
+    x, out = gm.arange(4.0), np.zeros(())
+    for _ in range(ENOUGH):
+        assert (np.ones((0, 4)) @ x).shape == (0,)
+        assert np.matmul(x, x, out=out) is out
+        assert out == 14
+
+
+def test_a_method_still_checks_its_arguments():
     x, i = gm.arange(3), gm.asarray([1])
+    with pytest.raises(TypeError, match="argument"):
+        x[0].__iadd__()
     with pytest.raises(TypeError, match="argument"):
         x.__getitem__(i, i)
     with pytest.raises(TypeError, match="argument"):

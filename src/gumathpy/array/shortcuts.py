@@ -115,7 +115,8 @@ def install() -> None:
 
 def _learn(key: tuple[Any, ...], exact: tuple[Any, ...], is_exact: int) -> Step | None:
     find, _, *rest = exact
-    step: Step | None = find(not is_exact, *rest)
+    is_possible = is_exact or all(x.structure for x in rest if type(x) is Form)
+    step: Step | None = find(not is_exact, *rest) if is_possible else None
     steps[key] = step or (None if is_exact else _MUCH_LATER)  # other sizes may give one
     return step
 
@@ -139,8 +140,7 @@ def _reflected(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
 
 
 def _in_place(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
-    is_usual = count == 2 and type(operands[0]) is Form and operands[0].shape
-    return _step(ufunc, resized, operands, (0, 1), 0) if is_usual else None
+    return _step(ufunc, resized, operands, (0, 1), 0) if operands[0].shape else None
 
 
 def _assignment(resized: bool, count: int, target: Form, value: Any) -> Any:
@@ -188,6 +188,8 @@ def _step(
 ) -> Any:
     """For the inputs at `places`, and the output at `out` if there is one."""
     if len(places) != ufunc.nin or not all(type(x) is Form or x in WEAK_TYPES for x in operands):
+        return None
+    if ufunc.signature and out is not None:  # only a map may write to an argument
         return None
     given = [Array._at(Buffer(MISSING, x), 0, x) if type(x) is Form else x() for x in operands]
     keywords |= {} if out is None else {"out": (given[out],)}

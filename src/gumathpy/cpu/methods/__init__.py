@@ -66,6 +66,8 @@ class _Source:
         with builder.when(keywords > 0), builder.when(style.differs(Style.UFUNC.value)):
             frame.miss_if(style.differs(Style.ROUTINE.value))
         frame.miss_if(count < verbatim.at_least(1))
+        with builder.when(style.equals(Style.OPERATOR.value)):
+            frame.miss_if(frame.is_not_the(type_of(given[0]), "array"))
         target = Counter(builder, given[0])
         is_assignment = style.equals(Style.SET_ITEM.value)
         self._operands.read_scope()
@@ -79,6 +81,7 @@ class _Source:
                 gathered_if("true")
             frame.miss_if(self._operands.most.get() < 0)
             with builder.when(style.equals(Style.IN_PLACE.value)), builder.block() as is_array_if:
+                frame.miss_if(count.differs(2))
                 self._operands.check(own := arrays.place_of(frame, given[0]))
                 is_array_if(length_of(of_form(own.form, "shape")) > 0)
                 is_scalar = frame.is_not_the(arrays.role_of(given[0]), "true")
