@@ -373,3 +373,21 @@ def test_a_compiled_method_has_its_help_and_pickles():
     assert "adjacent pairs" in gm.Array.sum.__doc__
     assert pickle.loads(pickle.dumps(gm.Array.sum))(gm.ones(2)) == 2
     assert pickle.loads(pickle.dumps(gm.ones(2).sum))() == 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *("convolve(x[0], x[1, :3])", "correlate(x[0, :4], x[1], 'same')", "sinc(x)"),
+        *("fft.fft(x)", "fft.irfft2(x)", "fft.rfft(x, 12, 0)", "linalg.qr(x, 'r')"),
+    ],
+)
+def test_a_routine_with_a_gradient_rule_repeats_on_its_own_side_of_the_scope(call):
+    function = eval(f"lambda x: np.{call}")
+    x, other = map(gm.asarray, np.random.default_rng(0).standard_normal((2, 6, 6)))
+    scopes = [gm.reproducible()(function), function]
+    first = [observed(scoped(x), [x]) for scoped in scopes]
+    for scoped in scopes * ENOUGH:
+        scoped(other)
+    assert [observed(scoped(x), [x]) for scoped in scopes] == first
+    assert "either" not in " ".join(python_calls(scopes[0], x))

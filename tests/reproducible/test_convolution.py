@@ -52,3 +52,8 @@ def test_the_windows_are_not_copied():
     a, v = gm.asarray(normal(50_000)), gm.asarray(normal(200))
     with gm.reproducible():
         assert peak_bytes(lambda: np.convolve(a, v)) < 4 * a.nbytes
+
+
+def test_a_mode_may_be_a_numpy_integer(device):
+    a, v = whole(9), whole(4, seed=1)
+    assert_equal(get(np.convolve(put(a, device), v, np.int64(1))), np.convolve(a, v, "same"))

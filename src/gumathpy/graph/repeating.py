@@ -8,7 +8,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -149,5 +149,8 @@ class Trace(Graph):
         if writes or buffer.memory is MISSING or buffer.shared:
             raise _Unrepeatable
 
-    def step(self, *arguments: Any) -> NoReturn:
-        raise _Unrepeatable
+    def step(self, key: Any, function: Any, arguments: Any, keywords: Any, *writes: Any) -> Any:
+        """A routine that has a gradient rule of its own is followed like any other."""
+        if isinstance(key, str) or key is function:  # work done at once, or a move to a device
+            raise _Unrepeatable
+        return function(*arguments, **keywords)

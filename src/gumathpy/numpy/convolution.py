@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..array import Array
-from ..creation import arange, zeros
+from ..creation import arange, empty, zeros
 from .handover import computing, in_scope, route
 from .operands import as_type, shared_type, together, type_of
 
@@ -44,7 +44,7 @@ def _sequences(name: str, a: Any, v: Any) -> tuple[Any, Any]:
 
 
 def _mode(name: str, mode: Any) -> str:
-    if not isinstance(mode, str | int):
+    if not isinstance(mode, str | int | np.integer):
         raise TypeError(f"{name}: mode must be a string; got {type(mode).__name__}")
     if mode not in (*_MODES, *range(3)):
         raise ValueError(f"{name}: mode must be one of {', '.join(_MODES)}; got {mode!r}")
@@ -55,34 +55,36 @@ def _correlation(a: Any, v: Any, mode: str) -> Any:
     """Each window of `a` times `v`, which is no longer. Those of the ends may be cut short."""
     dtype, count = shared_type([a, v]), len(v)
     a, v = as_type(a, dtype), as_type(v, dtype)
-    middle = sliding_window_view(a, count) @ v
+    windows = sliding_window_view(a, count)
     ends = {"valid": (0, 0), "same": (count // 2, (count - 1) // 2), "full": (count - 1,) * 2}
     before, after = ends[mode]
     if not before:
-        return middle
-    # At either end, the outermost result has one product, the next has two, and so on.
-    edges = np.stack([a[: count - 1], a[:-count:-1]]), np.stack([v[:0:-1], v[:-1]])
-    left, right = as_type(_leading(*(as_type(x, dtype.working) for x in edges)), dtype)
-    return np.concatenate([left[count - 1 - before :], middle, right[::-1][:after]])
+        return windows @ v
+    stop = before + len(windows)
+    result = empty(stop + after, dtype, device=a.device)
+    np.matmul(windows, v, out=result[before:stop])  # type: ignore[call-overload]
+    sums = _ends(a, v)
+    result[:before], result[stop:] = sums[0, count - 1 - before :], sums[1, ::-1][:after]
+    return result
 
 
-def _leading(a: Array, v: Array) -> Any:
-    """The first n terms of the convolutions of rows of n elements.
+def _ends(a: Array, v: Array) -> Any:
+    """A row for each end, from the outermost result: it has one product, the next two, and so on.
 
     The products form a triangle, which is two triangles of half the size and a square. The squares
     of one size are a matrix product, and are added from the smallest to the largest.
     """
-    rows, length = a.shape
+    rows, length = 2, len(v) - 1
     levels = ((length - 1) // _MOST_MASKED).bit_length()
     side = -(-length >> levels)
-    size = side << levels
-    x, taps = (zeros((rows, side + size), a.dtype, device=a.device) for _ in range(2))
-    x[:, :length], taps[:, side : side + length] = a, v
-    x = x[:, :size]
+    size, dtype = side << levels, type_of(a).working
+    x, taps = (zeros((rows, n), dtype, device=a.device) for n in (size, side + size))
+    x[0, :length], x[1, :length] = a[:length], a[: -length - 1 : -1]
+    taps[0, side : side + length], taps[1, side : side + length] = v[:0:-1], v[:-1]
     shifted = sliding_window_view(taps[:, 1 : 2 * side], side, 1)[:, None, :, ::-1]
     index: Any = arange(side, device=a.device)
     terms = np.where(index <= index[:, None], x.reshape(rows, -1, 1, side) * shifted, False)
-    sums = terms.sum(-1, a.dtype).reshape(rows, size)
+    sums = terms.sum(-1, x.dtype).reshape(rows, size)
     for half in (side << level for level in range(levels)):
         square = sliding_window_view(taps[:, side + 1 : side + 2 * half], half, 1)
         earlier = x.reshape(rows, -1, 2, half)[:, :, 0, ::-1]
