@@ -4,6 +4,8 @@ import inspect
 import itertools
 import json
 import warnings
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -237,3 +239,23 @@ def test_one_of_numpys_bit_generators_is_a_seed():
     sources = [np.random.PCG64(1), np.random.PCG64(1), np.random.PCG64(1).jumped()]
     first, same, jumped = (Generator(source, "cpu").key for source in sources)
     assert first == same != jumped
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "plain"),
+    [
+        ("gamma", [Fraction(1, 4), Decimal("2.5")], [0.25, 2.5]),
+        ("normal", [[10**30, 1], np.longdouble(2)], [[1e30, 1], 2]),
+        ("binomial", [np.array([2**62 + 1, 5], object), 0.5], [[2**62 + 1, 5], 0.5]),
+        ("choice", [3, 9, True, [Fraction(1, 3)] * 3], [3, 9, True, [1 / 3] * 3]),
+    ],
+)
+def test_a_parameter_may_be_any_kind_of_real_number(device, method, given, plain):
+    found, expected = (getattr(default_rng(1, device), method)(*x) for x in (given, plain))
+    floats.assert_same(get(found), get(expected))
+
+
+@pytest.mark.parametrize("lam", [None, "1", [Fraction(1), 1j], np.ma.array([1], mask=True)])
+def test_what_is_no_real_number_is_refused(lam):
+    with pytest.raises(TypeError, match="poisson: lam"):
+        default_rng(1).poisson(lam)

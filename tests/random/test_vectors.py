@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import gumathpy as gm
 from gumathpy.random import covariance, default_rng
 from tests import floats
 from tests.devices import get, put
@@ -107,3 +108,41 @@ def test_the_factor_is_accurate_in_any_units_and_at_low_rank(device):
         cov = put(correlation * np.outer(units, units), device)
         rows = get(covariance.factor(cov, noise=4e-14)) / units
         np.testing.assert_allclose(rows.T @ rows, correlation, 0, bound)
+
+
+def posterior(gap, scale):
+    """Of a Gaussian process with exact observations, one of them `gap` from the first point."""
+    t, seen = np.linspace(0, 10, 12), np.array([gap, 3.3, 7.1])
+    prior, across, own = (
+        np.exp(-((x[:, None] - y) ** 2) / 50) for x, y in ((t, t), (t, seen), (seen, seen))
+    )
+    return scale * (prior - np.einsum("ij,kj", across, np.linalg.solve(own, across.T).T))
+
+
+@pytest.mark.parametrize("scale", [1, 1e-12])
+def test_rounding_in_a_tiny_variance_does_not_spoil_the_others(device, scale):
+    cov = posterior(1e-6, scale)
+    cov[0, 0] -= 2e-16 * scale
+    rows, _ = covariance.closest_factor(put(cov, device), noise=1e-14)
+    np.testing.assert_allclose(get(rows).T @ get(rows), cov, 0, 1e-12 * scale)
+
+
+def test_a_replay_factors_a_posterior_as_the_plain_call_does(device):
+    def draw(cov):
+        return default_rng(1, device).multivariate_normal(np.zeros(12), cov, 2, "raise")
+
+    step = gm.jit(draw)
+    for cov in (np.eye(12) + 1, posterior(1e-6, 1)):
+        floats.assert_same(get(step(put(cov, device))), get(draw(put(cov, device))))
+
+
+@pytest.mark.parametrize("variance", [np.inf, np.nan])
+def test_a_covariance_that_is_not_finite_gives_no_numbers(device, variance):
+    rng, cov = default_rng(10, device), put(np.diag([variance, 1]), device)
+    with pytest.raises(np.linalg.LinAlgError, match="finite"):
+        rng.multivariate_normal([0, 0], cov)
+    assert np.isnan(get(rng.multivariate_normal([0, 0], cov, check_valid="ignore"))).all()
+
+
+def test_a_concentration_of_negative_zero_is_zero(device):
+    assert get(default_rng(1, device).dirichlet([-0.0, 1])).tolist() == [0, 1]

@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
+from numbers import Complex, Integral, Number, Real
 from typing import Any
 
 import numpy as np
@@ -51,21 +52,35 @@ def read_items(name: str, label: str, value: Any, device: str) -> Any:
 
 def read_floats(name: str, label: str, value: Any, device: str) -> Any:
     """A real array of any shape, in float64."""
-    return _read_reals(name, label, value, device).astype(np.float64, copy=False)
+    return read_reals(name, label, value, device).astype(np.float64, copy=False)
 
 
-def _read_reals(name: str, label: str, value: Any, device: str) -> Array:
-    array = read_array(name, label, value, device)
+def read_reals(name: str, label: str, value: Any, device: str) -> Array:
+    """A real array of any shape and type."""
+    try:
+        array = read_array(name, label, value, device)
+    except TypeError:
+        # Fractions, long doubles and integers of any size are numbers that an `Array` cannot hold.
+        items = np.asanyarray(value, object)
+        if np.ma.isMaskedArray(items) or not all(map(_is_real, items.flat)):
+            raise
+        is_whole = all(isinstance(x, Integral) and abs(int(x)) <= INT64.max for x in items.flat)
+        array = asarray(items.astype(np.int64 if is_whole else np.float64))
     if as_dtype(array.dtype).kind == "c":
         raise TypeError(f"{name}: {label} must be real; got {array.dtype}")
     return array
+
+
+def _is_real(x: Any) -> bool:
+    """A `Decimal` is a `Number`, but none of its kinds."""
+    return isinstance(x, Real) or (isinstance(x, Number) and not isinstance(x, Complex))
 
 
 def read_real(name: str, label: str, value: Any, device: str) -> Parameter:
     """A real number, or an array of them."""
     if type(value) is float or type(value) is int:
         return value
-    array = _read_reals(name, label, value, device)
+    array = read_reals(name, label, value, device)
     is_number = array.device == "cpu" and not array.ndim
     return (
         _number(array) if is_number and not (thread.tape and thread.tape.follows(array)) else array

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...array import Array
-from ...creation import empty, full
+from ...creation import empty
 from ...dtypes import FLOAT64, INT64
 from ...plan.shapes import Shape
 from ...reproducibility import reproducible
@@ -39,7 +39,8 @@ class Multivariate(Sampler):
             kind = ValueError if alpha.ndim else TypeError
             raise kind(f"{name}: alpha must be a vector; got shape {alpha.shape}")
         shape = (*result_shape(name, size, None, ()), len(alpha))
-        check(name, "alpha", alpha + 0, NOT_NEGATIVE)
+        alpha = alpha + 0  # NumPy takes -0 here
+        check(name, "alpha", alpha, NOT_NEGATIVE)
         # Gamma variates of small shapes may all underflow, so their logarithms are drawn.
         alpha = alpha.to_device(self.device)
         scale = np.minimum(alpha.max(initial=FLOAT64.smallest_normal), 1)
@@ -102,7 +103,8 @@ class Multivariate(Sampler):
             sums = levels[-1][..., ::2].copy()
             sums[..., : width // 2] += levels[-1][..., 1::2]
             levels.append(sums)
-        counts: Any = full(shape, total, np.int64, device=self.device)[..., None]
+        counts: Any = empty((*shape, 1), np.int64, device=self.device)
+        counts[..., 0] = total.to_device(self.device) if isinstance(total, Array) else total
         for level in levels[-2::-1]:
             pairs = level.shape[-1] // 2
             shares: Any = empty((*shape, level.shape[-1]), np.int64, device=self.device)
@@ -110,7 +112,8 @@ class Multivariate(Sampler):
             given = [whole, level[..., : 2 * pairs : 2], level[..., 1::2]]
             self._draw(split, INT64, left.shape, left, given)
             np.subtract(whole, left, out=shares[..., 1::2])
-            shares[..., 2 * pairs :] = counts[..., pairs:]
+            if level.shape[-1] % 2:
+                shares[..., -1:] = counts[..., -1:]
             counts = shares
         result: Array = counts
         return result
@@ -147,11 +150,12 @@ class Multivariate(Sampler):
         if method != "svd":
             cov = np.tril(cov) + np.tril(cov, -1).T
         is_strict = method == "cholesky"
-        rows = covariance.factor(cov, noise=0 if is_strict else 4 * len(cov) * FLOAT64.epsilon)
+        noise = 0 if is_strict else 4 * len(cov) * FLOAT64.epsilon
+        rows, error = covariance.closest_factor(cov, noise=noise)
         if is_strict:
-            _check_definite(name, cov, rows)
+            _check_definite(name, cov, rows, error)
         elif check_valid != "ignore":
-            _check_semidefinite(name, cov, rows, tol, check_valid)
+            _check_semidefinite(name, cov, error, tol, check_valid)
         normals = self._draw(distributions.STANDARD_NORMAL, FLOAT64, shape, None)
         with reproducible():
             result: Array = normals @ rows + mean
@@ -167,14 +171,14 @@ def _check_sample(name: str, sample: int, items: Array, method: str) -> None:
 
 
 @repeatable
-def _check_definite(name: str, cov: Any, rows: Any) -> None:
-    if not (rows.any(axis=1).all() and covariance.reproduces(rows, cov, 1e-8)):
+def _check_definite(name: str, cov: Any, rows: Any, error: Any) -> None:
+    if not (rows.any(axis=1).all() and covariance.is_within(error, cov, covariance.TOLERANCE)):
         raise np.linalg.LinAlgError(f"{name}: cov is not positive definite")
 
 
 @repeatable
-def _check_semidefinite(name: str, cov: Any, rows: Any, tol: float, action: str) -> None:
-    if covariance.reproduces(rows, cov, tol):
+def _check_semidefinite(name: str, cov: Any, error: Any, tol: float, action: str) -> None:
+    if covariance.is_within(error, cov, tol):
         return
     if not np.isfinite(cov).all():
         raise np.linalg.LinAlgError(f"{name}: cov must be finite")

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from ...array import Array, asarray
+from ...array import Array
 from ...array.conversion import check_cast
 from ...creation import zeros
 from ...dtypes import FLOAT64, INT64, UINT64, as_dtype
@@ -24,8 +24,8 @@ from .. import distributions
 from ..arguments import (
     check_within,
     read_array,
-    read_floats,
     read_items,
+    read_reals,
     refuse_if,
     repeatable,
     result_shape,
@@ -170,11 +170,11 @@ class Sequences(Sampler):
 
 
 def _read_probabilities(given: Any, population: int, device: str) -> Any:
-    p = read_floats("choice", "p", given, device)
+    reals = read_reals("choice", "p", given, device)
+    p, dtype = reals.astype(np.float64, copy=False), as_dtype(reals.dtype)
     if p.shape != (population,):
         raise ValueError(f"choice: p must have shape ({population},); got {p.shape}")
     check("choice", "p", p, _WEIGHT)
-    dtype = as_dtype(asarray(given).dtype)
     _check_total(p.sum(), (dtype if dtype.kind == "f" else FLOAT64).epsilon)
     return p
 
