@@ -46,9 +46,9 @@ def _check(indices: Any, form: Form, length: int, axis: int) -> None:
 
 
 def _check_ends(least: Any, most: Any, length: int, axis: int) -> None:
-    for index in (int(least), int(most)):
-        if not -length <= index < length:
-            raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
+    index = int(least if int(least) < -length else most)
+    if not -length <= index < length:
+        raise IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
 
 
 def check_starts(name: str, indices: Any, form: Form, length: int) -> None:
