@@ -216,3 +216,40 @@ def test_a_function_that_first_imports_the_shared_generator_is_replayed_and_adva
         GUMATHPY_DEVICE="cpu",
     )
     assert printed.split() == ["recording", "3"]
+
+
+def _read_by_its_twin(x, y):
+    first, second = gm.asarray(host := np.zeros(3)), gm.asarray(host)
+    second += x
+    return y + first
+
+
+def _read_as_numpy(x, y):
+    wrapped = gm.asarray(host := np.zeros(3))
+    wrapped += x
+    return y + host
+
+
+def _returned_as_its_twin(x, y):
+    first, second = gm.asarray(host := np.zeros(3)), gm.asarray(host)
+    second += x
+    return first
+
+
+def _set_then_changed_by_its_twin(x, y):
+    step = x * 2
+    x[...] = 1
+    y += step
+    return y * float(x[0])
+
+
+@pytest.mark.parametrize(
+    "function",
+    [_read_by_its_twin, _read_as_numpy, _returned_as_its_twin, _set_then_changed_by_its_twin],
+)
+def test_memory_that_is_written_through_another_wrapper_is_no_constant(function):
+    jitted = gm.jit(function)
+    for value in (2.0, 3.0):
+        ours, theirs = np.full(3, value), np.full(3, value)
+        expected = function(gm.asarray(theirs), gm.asarray(theirs))
+        assert jitted(gm.asarray(ours), gm.asarray(ours)).tolist() == expected.tolist()

@@ -52,6 +52,8 @@ COUNTED = [
     "m = x > 0; return x[m] @ p[m]",
     "m = x > 0; return x[m][:5] * p[m, None][:2, :, :1]",
     "m = x > 0; s = x[m]; n = float(y.max()); y[m] = s + n",
+    "return x[x > 0, None, None] * p[:4].T",
+    "m = x > 0; s = x[m, None, None] + np.ones((3, 4)).T; s += 1; return s",
     "m = x > 0; s = x[m]\nfor _ in range(300): s = s + 1\ny[m] = s",
 ]
 
@@ -128,6 +130,8 @@ def test_a_selection_that_is_gathered_is_not_copied_first(device):
         "s = (x > 0).astype(int)[x > 0]; s += 0.5",
         "x[x[1:] > 0]",
         "p[9999, p[0] > 0]",
+        "p[x > 0, 1.5:] = 1",
+        "x[(x > 0) * 9999 + 5000]",
         "np.broadcast_to(x, x.shape)[x > 0] = y[x > 0]",
     ],
 )
@@ -157,3 +161,48 @@ def test_a_selection_outlives_an_error_and_goes_to_another_thread(device):
     x[:] = 0
     floats.assert_same(get(found[0]), (HOSTS[0][HOSTS[0] > 0] + 1) * 2)
     floats.assert_same(get(found[1]), -HOSTS[0][HOSTS[0] < 0])
+
+
+def test_a_traced_function_can_be_the_first_to_need_a_length(device):
+    def shifted(x, y):
+        kept = [y[x > 0]]
+        return gm.ufunc(lambda a: a + len(kept[0]))(x), kept[0]
+
+    for variant in (in_scope(shifted), *[gm.jit(shifted)] * 2):
+        for x in (HOSTS[0], -HOSTS[0]):
+            total, kept = variant(put(x, device), put(HOSTS[1], device))
+            floats.assert_same(get(total), x + (x > 0).sum())
+            floats.assert_same(get(kept), HOSTS[1][x > 0])
+
+
+def test_a_length_that_another_thread_needs_stops_a_replay(device):
+    @gm.jit
+    def count(x):
+        kept, found = x[x > 0], []
+        gm.ones(5000, device=x.device).sum().item()  # nothing is pending after this
+        other = threading.Thread(target=lambda: found.append(len(kept)))
+        other.start()
+        other.join()
+        return found[0]
+
+    for x in (HOSTS[0], -HOSTS[0]):
+        assert count(put(x, device)) == (x > 0).sum()
+
+
+@pytest.mark.parametrize(
+    "selection",
+    [
+        "np.lib.stride_tricks.sliding_window_view(x, 1000)[x[999:] == x[999:].max()]",
+        "np.broadcast_to(y, (5000, 5000))[x == x.max()]",
+        "x[x == x.max(), None] * y",
+    ],
+)
+def test_a_few_rows_of_a_huge_view_take_little_memory(selection, device):
+    plan = check(compiled(f"s = {selection}; n = float(y.max()); return s + n"), device)
+    assert sum(kernel.written for kernel in plan.kernels) < 10 * HOSTS[0].nbytes
+
+
+def test_a_selection_gives_array_as_its_class(device):
+    x = put(HOSTS[0], device)
+    with gm.fusion():
+        assert x[x > 0].__class__ is gm.Array

@@ -42,7 +42,7 @@ def assigned(x: Array, key: Any, value: Any) -> bool:
     """Do `x[key] = value` for such a key, if that can be done without counting the mask."""
     if isinstance(value, NUMBERS) and type(key) is Array and key.shape == x.shape:
         return False  # the plain call does not count it either
-    if x._form.readonly or x._form.overlaps_itself or not (found := _split(x, key)):
+    if x._form.readonly or not (found := _split(x, key)):
         return False
     (view, mask), state = found, spread_state(value)
     row = view.shape[mask.values.ndim :]
@@ -88,7 +88,8 @@ def _split(x: Array, key: Any) -> tuple[Array, Snapshot] | None:
     """The view to whose first axes the key's mask applies, and that mask."""
     items = list(key) if type(key) is tuple else [key]
     start = next((i for i, item in enumerate(items) if not _is_integer(item)), None)
-    if start is None or not _can_wait():
+    # A copy of a sliding window or a broadcast may take far more memory than the program does.
+    if start is None or not _can_wait() or x._form.overlaps_itself:
         return None
     snapshot = _behind(items[start:])
     mask = snapshot.values if snapshot else items[start]
@@ -97,7 +98,7 @@ def _split(x: Array, key: Any) -> tuple[Array, Snapshot] | None:
     rest = items[start + (mask.ndim if snapshot else 1) :]
     if not all(_is_integer(k) or k is None or k is ... or type(k) is slice for k in rest):
         return None
-    with suppress(IndexError):  # the plain call words it
+    with suppress(IndexError, TypeError):  # the plain call words it
         view = indexed(x, (*items[:start], *[slice(None)] * mask.ndim, *rest))
         if mask.ndim and view.size and view.shape[: mask.ndim] == mask.shape:
             snapshot, is_wide = (

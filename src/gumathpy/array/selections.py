@@ -15,8 +15,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ..graph.pending import Graph
-from ..graph.scopes import thread
+from ..graph.pending import ELSEWHERE, Graph
+from ..graph.scopes import recording_into, thread
 from ..graph.wrapper import Wrapper
 from ..plan import costs
 from ..ufuncs.registry import twins
@@ -56,7 +56,9 @@ class Selected(Array):
     def __getattribute__(self, name: str) -> Any:
         if name == "dtype" and (state := spread_state(self)):
             return state.spread.dtype
-        if name not in ("__class__", "astype"):
+        if name == "__class__":
+            return Array
+        if name != "astype":
             _resolve(self)
         return object.__getattribute__(self, name)
 
@@ -143,13 +145,16 @@ def _mapped(function: Callable[..., Any], operands: Sequence[Any]) -> State | No
             if not is_alike or state.spread.ndim != ndim:
                 return None
             spread[i], terms[i] = state.spread, state.term
-        elif type(x) in (Array, np.ndarray) and x.ndim <= ndim - mask.values.ndim:
+        elif _is_row(x, ndim - mask.values.ndim):
             spread[i] = terms[i] = x.copy()
         elif not isinstance(x, NUMBERS):
             return None
     with suppress(TypeError, ValueError):  # the plain call words it
         result = function(*spread)
         if type(result) is Array and result._buffer.graph is graph:
+            largest = max(state.spread.size for state in states.values())
+            if result.size > max(largest, costs.LONGEST_SPREAD * mask.values.size):
+                return None
             work = costs.instructions(graph.nodes[result._buffer.value])
             work += 1 + sum(state.work for state in states.values())
             if work <= costs.MOST_IF_SPARSE or (work <= costs.MOST_UNMASKED and not mask.is_sparse):
@@ -157,10 +162,19 @@ def _mapped(function: Callable[..., Any], operands: Sequence[Any]) -> State | No
     return None
 
 
+def _is_row(x: Any, ndim: int) -> bool:
+    """Whether an operand is the same for every row, and its copy lays the result out as it does."""
+    if type(x) not in (Array, np.ndarray) or x.ndim > ndim:
+        return False
+    return bool(x.flags.c_contiguous or x.size in x.shape)
+
+
 def _resolve(x: Selected) -> Array:
     """Gather all the selections of its graph, so that none of them is computed on every element."""
     if graph := getattr(_state_of(x), "graph", None):
-        with graph.lock:
+        if thread.graph is not graph:
+            graph.refuse(ELSEWHERE)
+        with graph.lock, recording_into(graph if thread.graph is graph else None):
             waiting = list(graph.unsized.values())
             for y in waiting:
                 _STATE.__get__(y).release()

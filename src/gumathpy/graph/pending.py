@@ -33,6 +33,8 @@ MOST_KEPT_BYTES = 256 << 20
 """Of arrays that nothing but the graph holds."""
 _WORTH_COUNTING = 1 << 16
 
+ELSEWHERE = "another thread, or a traced function, uses one of its arrays"
+
 
 class _Missing:
     """Stands for the memory of an array that is pending, and goes on doing so if that fails."""
@@ -90,6 +92,9 @@ class Graph:
         self._first: Operation | None = None
         self._is_heavy = False
         self._quick_nodes = -1
+
+    def refuse(self, reason: str) -> None:
+        """Told of an effect that a replay would miss."""
 
     def adopt(self, buffer: Buffer) -> None:
         """Told of each array that is made from existing memory during the scope."""

@@ -19,7 +19,7 @@ from ..plan.nodes import GIVEN, Read, without_layout
 from ..plan.operations import CallOut, Operation
 from ..plan.planner import Plan
 from .deferring import Repeat
-from .pending import Graph, Input
+from .pending import ELSEWHERE, Graph, Input
 from .replays import Frame, Place, Step
 from .scopes import graphs, thread
 from .transfers import cloned, moving, restore
@@ -51,7 +51,7 @@ def late(compute: Callable[[], bytes], undo: Callable[[], object] | None = None)
 
 def not_replayable(reason: str) -> None:
     """Say that the call which is being recorded, if any, has an effect that a replay would miss."""
-    if graphs and isinstance(graph := thread.graph, Recorder):
+    if graphs and (graph := thread.graph):
         graph.refuse(reason)
 
 
@@ -87,6 +87,8 @@ class Recorder(Graph):
         self.constants: dict[int, Buffer] = {}
         """The slots that the call made from host data, with the buffers that it made."""
         self.changed: set[int] = set()
+        self._rewritten: list[Buffer] = []
+        """The constants that wrap host memory, and have changed."""
         self._fixed: set[int] = set()
         """The slots whose present values follow from constants alone, as they will in a replay."""
         self.steps: list[tuple[Step, list[int]]] = []
@@ -130,11 +132,22 @@ class Recorder(Graph):
 
     def kept_constants(self) -> list[Any]:
         """The host memory that the call wrapped and then wrote to."""
-        return [x.memory for slot, x in self.constants.items() if slot in self.changed and x.shared]
+        return [x.memory for x in self._rewritten]
+
+    def _meets_alias(self, buffer: Buffer, writes: bool) -> bool:
+        self._check_unshared(buffer)
+        return super()._meets_alias(buffer, writes)
+
+    def _check_unshared(self, buffer: Buffer) -> None:
+        """A replay copies each constant by itself, so a write to one reaches no other."""
+        if any(buffer.is_alias(x) for x in (*self._held, *self._rewritten) if x in self._adopted):
+            self.refuse("it writes to a NumPy array that is no argument")
 
     def _will_change(self, buffer: Buffer) -> None:
         if (slot := self._slots.get(buffer)) is not None and slot not in self.changed:
             self.changed.add(slot)
+            if buffer.shared and slot in self.constants:
+                self._rewritten.append(buffer)
             if self.undo is not None:
                 self.undo.append(partial(restore, buffer, cloned(buffer)))
 
@@ -174,6 +187,7 @@ class Recorder(Graph):
         """A buffer that is new here was made from host data, or else is captured."""
         if (number := self._slots.get(buffer)) is None:
             number = self._new_slot(buffer)
+            self._check_unshared(buffer)
             if buffer in self._adopted and not self.refusal:
                 self.constants[number], buffer = buffer, cloned(buffer)
                 self._fixed.add(number)
@@ -200,7 +214,7 @@ class Recorder(Graph):
 
     def _run(self, plan: Plan, written: Sequence[Buffer], made: Sequence[Buffer]) -> list[Any]:
         if thread.graph is not self:
-            self.refuse("another thread, or a traced function, uses one of its arrays")
+            self.refuse(ELSEWHERE)
         for buffer in written:
             self._will_change(buffer)
         results = [(self._new_slot(buffer), self.nodes[buffer.value][2]) for buffer in made]
@@ -253,7 +267,8 @@ class Recorder(Graph):
             if varies:
                 varying.add(number)
         for buffer in written:
-            note = self._fixed.discard if buffer.value in varying else self._fixed.add
+            is_exposed = buffer.shared and buffer not in self._adopted  # to writes through an alias
+            note = self._fixed.discard if is_exposed or buffer.value in varying else self._fixed.add
             note(self._slots[buffer])
 
     def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:

@@ -38,6 +38,9 @@ MOST_UNMASKED = 200
 """Instructions that are worth spending on every element, to spare gathering those under a mask."""
 SPARSE, MOST_IF_SPARSE = 20, 32
 """The same if fewer than one in 20 is under it; and then the longest row that is worth it."""
+LONGEST_SPREAD = 32
+"""The longest row that broadcasting may make of a selection that is not gathered. Should it be
+stored, it takes that row's memory for every element of the mask."""
 
 _LOAD = 2
 _MOST_LEAVES = 12
