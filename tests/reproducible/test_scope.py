@@ -83,3 +83,13 @@ def test_fusion_and_jit_keep_the_scope_of_each_line(device):
             for found in runs:
                 for each, truth in zip(found, wanted):
                     assert_same(get(each), get(truth))
+
+
+def test_a_row_or_a_column_has_the_same_gradient_alone_as_in_its_batch(device):
+    a, b = put(normal(40, 30), device), put(normal(30, 50), device)
+    by_a = gm.grad(lambda a: ((a @ b) ** 2).sum())
+    by_b = gm.grad(lambda b: ((a @ b) ** 2).sum())
+    with gm.reproducible():
+        for key in (3, slice(3, 4)):
+            assert_same(get(by_a(a[key])), get(by_a(a))[key])
+            assert_same(get(by_b(b[:, key])), get(by_b(b))[:, key])

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..plan.operations import CallOut
 from ..products.functions import _Product
+from ..reproducibility import is_reproducible
 from .cotangents import summed_to
 from .guarded import product
 from .steps import Rule, Step, as_type, times, widened
@@ -65,6 +66,8 @@ def _by_right(a: Any, g: Any, shape: tuple[int, ...], *, flips: bool = False) ->
     left, right = (g.mT, a) if flips else (a.mT, g)
     if left.shape[-1] == 1:
         return times(widened(left), widened(right))
+    if is_reproducible():  # a row alone must have the bits that it has in a batch
+        return product(left, right)
     if right.shape[-1] == 1:
         return times(widened(left), widened(right.mT)).sum(-1, keepdims=True)
     if left.shape[-2] == 1:
