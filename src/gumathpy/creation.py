@@ -189,7 +189,9 @@ def _between(index: Any, start: Any, stop: Any, intervals: Any) -> Any:
     # A span that overflows is taken in halves.
     of_halves = (index * ((stop / 2 - start / 2) / intervals) + start / 2) * 2
     overflows = np.isinf(step) & np.isfinite(start) & np.isfinite(stop)
-    return np.where(index == intervals, stop, np.where(overflows, of_halves, offset + start))
+    inner = np.where(overflows, of_halves, offset + start)
+    is_start = np.isnan(inner) & ((index == 0) | (np.isinf(start) & np.isfinite(stop)))
+    return np.where(index == intervals, stop, np.where(is_start, start, inner))
 
 
 @ufunc

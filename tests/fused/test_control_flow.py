@@ -336,6 +336,7 @@ def recurses(n):
 def sometimes_none(x):
     if x > 0:
         return x
+    return None
 
 
 def sometimes_text(x):

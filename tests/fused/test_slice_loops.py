@@ -337,8 +337,8 @@ def test_slices_whose_length_is_a_value(signature, body, shape, device):
 
 def test_what_such_a_slice_cannot_do_is_refused():
     function = gm.gufunc("(n),()->()")
-    with pytest.raises(TypeError, match=r"(?s)constant length.*np\.median"):
-        function(lambda x, k: np.median(x[:k]))(normal(9), 3)
+    with pytest.raises(TypeError, match=r"(?s)constant length.*np\.sort"):
+        function(lambda x, k: np.sort(x[:k])[0])(normal(9), 3)
     with pytest.raises(ValueError, match="different lengths"):
         function(lambda x, k: x[:k] @ x[k:])(normal(9), 3)
     with pytest.raises(ValueError, match="empty slice"):

@@ -57,6 +57,9 @@ def test_xarray_mixes_devices(device):
         *("frame.__setitem__('c', keys.sum()) or frame", "frame.shift().fillna(keys.mean())"),
         *("pd.DataFrame({'a': keys, 'b': keys.mean()})", "pd.Series(keys[1], [0]).to_frame()"),
         *("frame.clip(keys[0], keys.sum())", "frame.where(frame > 2, keys.mean())"),
+        *("pd.DataFrame([{'m': keys.mean(), 'n': keys.max()}])", "pd.DataFrame(zip(keys, mask))"),
+        *("frame.iloc[: keys.sum()]", "frame[keys.max() :]"),
+        *("frame.map(lambda v: v * keys.sum())", "frame.groupby(keys).agg(lambda v: keys.mean())"),
     ],
 )
 def test_pandas_reads_masks_keys_and_scalars(expression):

@@ -15,6 +15,11 @@ from tests.devices import get, put
 T = 1790123456789123456  # a time in nanoseconds, which float64 rounds
 
 EXACT = {
+    # An infinite end or sample spoils only what depends on it, and no terms sum to 0.
+    "np.linspace(A(1.0), np.inf, 3)": [1, math.inf, math.inf],
+    "np.linspace(A(-np.inf), 1, 3)": [-math.inf, -math.inf, 1],
+    "np.gradient(A([1, 2, np.inf, 4]), A([0, 1, 2, 4]))": [1, math.inf, math.inf, -math.inf],
+    "np.cov(A([1.0, 3.0]), aweights=A([1, 2.0**-80]))": 2,
     # Small and unsigned integers do not wrap.
     "np.trapezoid(A([200] * 3, 'uint8'))": 400,
     "np.trapezoid(A([1, 1], 'uint8'), A([9, 2], 'uint8'))": -7,
@@ -190,3 +195,8 @@ def test_long_weighted_counts_are_accurate_and_the_same_everywhere(device):
     sums = get(np.bincount(put(bins, device), put(weights, device)))
     np.testing.assert_allclose(sums, truth, 2e-15)
     floats.assert_same(sums, get(np.bincount(put(bins, "cpu"), weights)))
+
+
+@pytest.mark.parametrize("transform", [np.fft.irfft, np.fft.hfft])
+def test_a_real_transform_of_no_terms_is_zero(transform):
+    floats.assert_same(get(transform(gm.zeros((3, 0)), 4)), np.zeros((3, 4)))

@@ -91,3 +91,12 @@ def test_generators_are_made_in_numpys_ways(device):
     for other in (random.default_rng(), *rng.spawn(1), pickle.loads(pickle.dumps(rng))):
         assert isinstance(other, random.Generator)
         assert other.device == device
+
+
+@pytest.mark.parametrize("seed", [7, 2**70])
+def test_seed_reaches_the_libraries_that_draw_from_numpy(seed):
+    draws = []
+    for _ in range(2):
+        random.seed(seed)
+        draws.append(np.random.rand())
+    assert draws[0] == draws[1]

@@ -96,18 +96,27 @@ class HostConversions(Wrapper):
         return int(self.item())
 
     def __format__(self, specification: str) -> str:
+        if self._has_no_values():
+            return repr(self)
         if not self._form.shape:
             return format(self._readable()[()], specification)
         return format(self._scalar(), specification) if specification else str(self)
 
     def __str__(self) -> str:
+        if self._has_no_values():
+            return repr(self)
         return self._text(separator=" ") if self._form.shape else str(self._readable()[()])
 
     def __repr__(self) -> str:
+        if self._has_no_values():
+            return f"<traced {self._form.dtype}>"
         form, prefix = self._form, f"{type(self).__name__}("
         shape = f"shape={form.shape}, " if form.size == 0 or self._is_long() else ""
         values = self._text(separator=", ", prefix=prefix)
         return f"{prefix}{values}, {shape}dtype={form.dtype}, device={form.device!r})"
+
+    def _has_no_values(self) -> bool:
+        return (graph := self._buffer.graph) is not None and graph.is_traced
 
     def _scalar(self) -> Any:
         if self._form.size != 1:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from ..array import Array
 from ..dtypes import INT64, DType
+from ..graph.scopes import thread
 from .errors import untraceable
 from .scalars import Scalar
 
@@ -47,9 +48,6 @@ class Number(Scalar):
     def imag(self) -> Number:
         return Number(self._array.imag.copy())
 
-    def is_integer(self) -> Number:
-        return Number(self._array % 1 == 0)
-
     def conjugate(self) -> Number:
         return Number(self._array.conj())
 
@@ -66,8 +64,13 @@ def arithmetic(compute: Callable[..., Any], *operands: Any) -> Number:
         x._as_array(dtype if kind is bool else None) if isinstance(x, Scalar) else x
         for x, kind in zip(operands, kinds)
     ]
-    if compute is operator.pow and type(operands[1]) is int and operands[1] < 0:
-        arrays[0] = arrays[0] * 1.0
+    if compute is operator.pow and {int, bool}.issuperset(kinds) and kinds[1] is int:
+        least, most = bounds_of(operands[1]) or (-1, 1)
+        if least < 0 and most <= 0:
+            arrays[0] = arrays[0] * 1.0
+        elif least < 0:
+            message = "an int to a negative power is a float: write the base as one, as in 10.0**-k"
+            thread.graph.fail(ValueError(message), arrays[1] < 0)
     result = Number(compute(*arrays), _interval(compute, *map(bounds_of, operands)))
     if compute in (operator.add, operator.sub):
         a, b = operands if compute is operator.sub or type(operands[1]) is int else operands[::-1]

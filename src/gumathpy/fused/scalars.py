@@ -90,6 +90,9 @@ class Scalar:
     def __repr__(self) -> str:
         return f"<traced Python {self.python_type.__name__}>"
 
+    def __format__(self, specification: str) -> str:
+        return repr(self)
+
     def computed(self, compute: Callable[..., Any], *others: Any) -> Scalar:
         """`compute(self, *others)`, at each call. Its type is that for ordinary values."""
         given = (self, *others)

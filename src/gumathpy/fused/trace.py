@@ -69,6 +69,8 @@ class Trace(Graph):
         """Where it first used an array that it closes over."""
         self.stored: dict[Buffer, list[DType]] = {}
         """The types assigned to each output that is a parameter."""
+        self.generators: list[object] = []
+        """The random generators that the body has made."""
         self.births: dict[Buffer, int] = {}
         self.writes: list[tuple[Buffer, int]] = []
         """Each buffer that got a new node, with the one that it had."""
@@ -90,9 +92,9 @@ class Trace(Graph):
     def is_conditional(self) -> bool:
         return self._active is not None or self.depth > 0
 
-    def wants_own_array(self) -> bool:
-        """Whether a NumPy array that the code may fill is to be the trace's. Array code only
-        works out constants in such arrays, on the host."""
+    def is_scalar_code(self) -> bool:
+        """Asked where scalar code and array code differ, as in whether a NumPy array that they
+        fill is the trace's. If the answer turns out to be wrong, the body is traced again."""
         self.assumed_arrays |= not self.scalar_steps
         self.scalar_steps += bool(self.scalar_steps)
         return bool(self.scalar_steps)

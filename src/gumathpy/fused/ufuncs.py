@@ -55,10 +55,22 @@ class Fused(Ufunc):
 
     def __call__(self, *operands: Any, **keywords: Any) -> Any:
         body = self._function.body
+        if not self._function.nout and not body.varies:
+            self._count_outputs(operands[: self.nin])
         if body.varies or (keywords and not body.names.isdisjoint(keywords)):
             variant, operands, keywords = self._variant(operands, keywords)
             return Ufunc.__call__(variant, *operands, **keywords)
         return Ufunc.__call__(self, *operands, **keywords)
+
+    def _count_outputs(self, inputs: Sequence[Any]) -> None:
+        """If the body takes none of the dtypes that are tried, the error is that for the call's."""
+        try:
+            self._function.output_count()
+        except Exception:
+            if len(inputs) < self.nin:
+                raise
+        if not self._function.nout:
+            self._function.resolve(types_of(inputs, weak_bools=True))
 
     def explain(self, *operands: Any, **keywords: Any) -> str:
         variant, operands, keywords = self._variant(operands, keywords)

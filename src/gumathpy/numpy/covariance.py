@@ -65,7 +65,10 @@ def _weighted_covariances(rows: Any, lost: int, fweights: Any, aweights: Any) ->
     trust = trust if aweights is None else trust / power_of_two_below(trust, 0)
     weights = counts * trust
     total = weights.sum()
-    freedom = np.maximum(total - lost * (weights * trust).sum() / total, 0)
+    # With one degree lost, this is the sum over pairs of different samples, which cannot cancel.
+    before = np.cumulative_sum(weights[:-1], include_initial=True)
+    pairs = (weights * (2 * before + (counts - 1) * trust)).sum()
+    freedom = np.maximum(pairs - (lost - 1) * (weights * trust).sum(), 0) / total if lost else total
     rows = rows / (units := power_of_two_below(rows, 1))
     rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
     return rows @ _adjoint(rows * weights) / freedom, units

@@ -115,7 +115,10 @@ def _parabola_slope(f0: Any, f1: Any, f2: Any, h0: Any, h1: Any, lever: Any) -> 
     first, second = _quotient(f1, f0, h0), _quotient(f2, f1, h1)
     share = lever / (h0 + h1)
     slope = first + (second - first) * share
-    return np.where(np.isfinite(slope), slope, first * (1 - share) + second * share)
+    slope = np.where(np.isfinite(slope), slope, first * (1 - share) + second * share)
+    # An infinite middle sample is in both quotients, so it goes by its own weight.
+    left, right = (1 - share) / h0, share / h1
+    return np.where(np.isinf(f1), f1 * (left - right) - f0 * left + f2 * right, slope)
 
 
 @implements(np.gradient)

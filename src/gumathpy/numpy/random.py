@@ -100,6 +100,14 @@ class _SharedState(RandomState):
     def _device(self, device: Device) -> None:
         pass
 
+    def seed(self, seed: Any = None) -> None:
+        """Start the stream of `seed`, and NumPy's own, on which SciPy and scikit-learn draw."""
+        super().seed(seed)
+        try:
+            np.random.seed(seed)
+        except (TypeError, ValueError):  # it takes fewer kinds of seed
+            np.random.seed(generator.Generator(seed, "cpu").integers(1 << 32, size=4).tolist())
+
 
 with recording_into(None):  # a function under `jit` may be the first to import this
     _shared = _SharedState(device="cpu")

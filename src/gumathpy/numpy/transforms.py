@@ -23,12 +23,15 @@ def _of_reals(function: Function, operands: Any, /, **settings: Any) -> Any:
     return computing(function, [_real(function.__name__, *operands)], floats=True, **settings)
 
 
+def _to_reals(function: Function, operands: Any, /, **settings: Any) -> Any:
+    """NumPy reads a first term even where there is none."""
+    result = computing(function, operands, floats=True, **settings)
+    return result if np.size(operands[0]) else np.zeros_like(result)
+
+
 route(_of_reals, fft.rfft, fft.rfft2, fft.rfftn, fft.ihfft)
-route(
-    partial(computing, floats=True),
-    *(fft.fft, fft.fft2, fft.fftn, fft.ifft, fft.ifft2, fft.ifftn),
-    *(fft.irfft, fft.irfft2, fft.irfftn, fft.hfft),
-)
+route(_to_reals, fft.irfft, fft.irfft2, fft.irfftn, fft.hfft)
+route(partial(computing, floats=True), fft.fft, fft.fft2, fft.fftn, fft.ifft, fft.ifft2, fft.ifftn)
 
 
 def _real(name: str, a: Any) -> Array:

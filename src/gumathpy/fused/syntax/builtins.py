@@ -19,8 +19,9 @@ from ...ufuncs.registry import built_in
 from ...ufuncs.ufunc import Ufunc
 from ..numbers import Number
 from ..scalars import PYTHON_TYPES
+from .operators import as_bool, chosen, compared
 from .subscripts import Subscripted
-from .values import Type, as_array, held_as, joined, mapped, promoted, truth, type_of
+from .values import Type, as_array, held_as, joined, mapped, promoted, type_of
 
 Function = Callable[..., Any]
 
@@ -87,25 +88,31 @@ def _round(x: Any, ndigits: Any = None) -> Any:
     return Number(result) if type_of(x).dtype in PYTHON_TYPES else result
 
 
-def _extreme(beats: Function) -> Function:
+def _extreme(beats: str) -> Function:
     """Python's rule: the first wins unless a later one beats it, so a NaN wins only if first."""
 
     def call(*arguments: Any, key: Function = lambda x: x) -> Any:
         if len(arguments) == 1 and isinstance(x := arguments[0], Array) and x.ndim == 1 and x.size:
-            best = built_in["fmin" if beats is operator.lt else "fmax"].reduce(x)
+            best = built_in["fmin" if beats == "lt" else "fmax"].reduce(x)
             return built_in["where"](x[0] != x[0], x[0], best)
 
         def better(best: Any, x: Any) -> Any:
-            wins = truth(beats(key(x), key(best)))
-            return joined(wins, x, best) if isinstance(wins, Array) else x if wins else best
+            return chosen(compared(beats, key(x), key(best)), x, best)
 
         return reduce(better, arguments[0] if len(arguments) == 1 else arguments)
 
     return call
 
 
-def _bool(x: Any) -> Any:
-    return Number(test) if isinstance(test := truth(x), Array) else test
+def _sorted(items: Any, *, key: Function | None = None, reverse: bool = False) -> list[Any]:
+    """Neighbours change places, which keeps equal ones in order."""
+    pairs = [(key(x) if key else x, x) for x in items]
+    for last in range(1, len(pairs)):
+        for i in range(last, 0, -1):
+            a, b = pairs[i - 1 : i + 1]
+            swaps = compared("gt" if reverse else "lt", b[0], a[0])
+            pairs[i - 1 : i + 1] = chosen(swaps, (b, a), (a, b))
+    return [x for _, x in pairs]
 
 
 def _log(x: Any, base: Any = None) -> Any:
@@ -152,7 +159,7 @@ def _on_ints(name: str) -> Function:
 
 
 def _all_or_any(join: Function, start: bool) -> Function:
-    return lambda items: reduce(join, map(_bool, items), start)
+    return lambda items: reduce(join, map(as_bool, items), start)
 
 
 def _rect(r: Any, phi: Any) -> Any:
@@ -195,10 +202,11 @@ FUNCTIONS: dict[Any, Function] = {
     int: _to_int("trunc"),
     float: _float,
     complex: _complex,
-    bool: _bool,
+    bool: as_bool,
     round: _round,
-    min: _extreme(operator.lt),
-    max: _extreme(operator.gt),
+    min: _extreme("lt"),
+    max: _extreme("gt"),
+    sorted: _sorted,
     all: _all_or_any(operator.and_, True),
     any: _all_or_any(operator.or_, False),
 }

@@ -7,7 +7,7 @@ import copy
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -17,13 +17,14 @@ from ...array import Array
 from ...graph.scopes import thread
 from ...locations import caller
 from ..errors import Unreachable, untraceable
-from ..numbers import Number
 from ..trace import Trace
-from . import recipes
+from . import operators, recipes
 from .expressions import FRAME, compiled, trampoline, written
+from .folds import FOLDS, is_loop
+from .ranges import adapted
 from .source import Definition
 from .subscripts import Subscripted
-from .values import Mismatch, as_array, holds_traced, is_traced, joined, truth, type_of
+from .values import Mismatch, as_array, is_number, is_traced, joined, truth
 
 Variables = dict[str, Any]
 
@@ -65,6 +66,8 @@ def any_of(paths: Sequence[Path]) -> Array | None:
 class Frame:
     """Python sees the variables as globals, so lambdas and comprehensions find them too."""
 
+    arithmetic, negation = staticmethod(operators.arithmetic), staticmethod(operators.negation)
+
     def __init__(
         self, function: FunctionType, node: Definition, path: str, call: Callable[..., Any]
     ) -> None:
@@ -100,12 +103,11 @@ class Frame:
     def path(self) -> Path:
         return Path(self.trace.active, self.variables)
 
-    def run(self, node: ast.expr | ast.stmt, item: Any = None) -> Any:
+    def run(self, node: ast.expr | ast.stmt, item: Any = None, is_iterated: bool = False) -> Any:
         """Evaluate an expression, execute a simple statement, or assign `item` to a target."""
         code, self.item = self._code, item
-        has_sum = "sum" not in self.namespace
         try:
-            return eval(compiled(node, code.co_filename, code.co_name, has_sum), self.namespace)
+            return eval(compiled(node, code.co_filename, code.co_name, is_iterated), self.namespace)
         except NameError as error:
             if error.name not in self.unset:
                 raise
@@ -177,25 +179,24 @@ class Frame:
     def either(self, first: Any, second: Callable[[], Any]) -> Any:
         return self.choose(first, lambda: first, second)
 
-    def negation(self, x: Any) -> Any:
-        return Number(~test) if isinstance(test := truth(x), Array) else not test
-
-    def compare(self, left: Any, test: Any, operand: Callable[[], Any], *links: Any) -> Any:
-        outcome = test(left, right := operand())
+    def compare(self, left: Any, name: str, operand: Callable[[], Any], *links: Any) -> Any:
+        outcome = operators.compared(name, left, right := operand())
         return self.both(outcome, lambda: self.compare(right, *links)) if links else outcome
 
-    def contains(self, items: Any, x: Any) -> Any:
-        if not holds_traced([x, items]):
-            return x in items
-        if isinstance(items, Array | np.ndarray):
-            return (as_array(items) == x).any()
-        return self.call(any, [x == item for item in items])
+    def adapted(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        return adapted(function, arguments, keywords) or self.call(function, *arguments, **keywords)
 
-    def total(self, items: Any, term: Callable[[Any], Any]) -> Any:
-        is_constant = isinstance(items, range) and not (items and is_traced(term(items[0])))
-        if is_constant or isinstance(items, list | tuple | Iterator):
-            return sum(map(term, items))  # which, for Python's floats, may be compensated
-        return self.call(recipes.total, items, term)
+    def folded(self, function: Any, items: Any, term: Any, test: Any) -> Any:
+        """`function(term(item) for item in items if test(item))`."""
+        items = list(items) if isinstance(items, Iterator) else items
+        if function in FOLDS and is_loop(items, term, test):
+            return self.call(FOLDS[function], items, term, test)
+        return self.call(function, [term(item) for item in items if test(item)])
+
+    def method(self, x: Any, name: str) -> Any:
+        if is_traced(x) and (name == "fill" or is_number(x)):
+            return partial(recipes.METHODS[name], x)
+        return getattr(x, name)
 
     def subscripted(self, x: Any) -> Subscripted:
         return Subscripted(x)
@@ -214,10 +215,12 @@ class Frame:
 
     def updated(self, name: str, old: Any, operand: Any) -> Any:
         """`old += operand`. Code that treats values as numbers never changes one in place."""
-        is_number = is_traced(old) and not type_of(old).shape
         if isinstance(old, np.ndarray) and (self.trace.is_conditional or is_traced(operand)):
             old = as_array(old)
-        elif is_number and self.trace.scalar_steps:
-            return getattr(operator, f"__{name}__")(old, operand)
-        self.trace.assumed_arrays |= is_number
+        elif (is_number(old) and self.trace.scalar_steps) or type(old) is bool:
+            return self.arithmetic(name if name in ("add", "sub") else f"__{name}__", old, operand)
+        elif isinstance(old, Array) and old._buffer in self.trace.stored:
+            Subscripted(old)[...] = getattr(operator, f"__{name}__")(old, operand)
+            return old
+        self.trace.assumed_arrays |= is_number(old)
         return getattr(operator, f"__i{name}__")(old, operand)

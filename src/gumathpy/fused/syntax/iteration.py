@@ -19,7 +19,7 @@ from ..trace import MOST_OPERATIONS
 from . import loops
 from .expressions import assigned
 from .frames import Frame, Path, Variables, any_of, merged
-from .ranges import Counted, adapted, counted
+from .ranges import Counted, counted
 from .values import as_array, is_traced, truth
 
 RESULT = "<result>"
@@ -81,21 +81,8 @@ class Iterating(Frame):
         return self._loop(node, None)
 
     def _For(self, node: ast.For) -> bool:
-        items = self._iterable(node.iter)
+        items = self.run(node.iter, is_iterated=True)
         return self._loop(node, counted(items) or iter(items))
-
-    def _iterable(self, node: ast.expr) -> Any:
-        if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
-            return self.run(node)
-        function = self.run(node.func)
-        is_plain = not any(isinstance(x, ast.Starred) for x in node.args)
-        names = [keyword.arg for keyword in node.keywords if keyword.arg]
-        is_adapter = any(function is adapter for adapter in (enumerate, zip, reversed))
-        if not (is_adapter and is_plain and len(names) == len(node.keywords)):
-            return self.run(node)
-        arguments = list(map(self._iterable, node.args))
-        keywords = {name: self.run(each.value) for name, each in zip(names, node.keywords)}
-        return adapted(function, arguments, keywords) or function(*arguments, **keywords)
 
     def _trip(self, node: Loop, item: Any) -> bool:
         """The body, once."""

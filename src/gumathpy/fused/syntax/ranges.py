@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -80,12 +80,14 @@ def _reversed(items: Counted) -> Counted:
     return Counted(items.length, lambda k: items.item(items.length - 1 - k))
 
 
-def adapted(function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Counted | None:
+_ADAPTERS: dict[Any, Any] = {enumerate: _enumerated, zip: _zipped, reversed: _reversed}
+
+
+def adapted(function: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Counted | None:
     """`enumerate`, `zip` or `reversed` of what can be counted through."""
     sequences = len(arguments) if function is zip else 1
     parts = list(map(counted, arguments[:sequences]))
-    if not parts or any(part is None for part in parts):
+    if function not in _ADAPTERS or not parts or any(part is None for part in parts):
         return None
-    adapter: Any = {enumerate: _enumerated, zip: _zipped, reversed: _reversed}[function]
-    made: Counted = adapter(*parts, *arguments[sequences:], **keywords)
+    made: Counted = _ADAPTERS[function](*parts, *arguments[sequences:], **keywords)
     return made

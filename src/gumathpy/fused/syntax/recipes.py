@@ -9,11 +9,46 @@ from typing import Any
 import numpy as np
 
 
-def total(items: Any, term: Callable[[Any], Any]) -> Any:
-    result = 0
-    for item in items:
-        result = result + term(item)
-    return result
+def _bit_count(n: Any) -> Any:
+    return int(np.bitwise_count(n))
+
+
+def _bit_length(n: Any) -> Any:
+    bits = abs(n + 0).astype(np.uint64)
+    for shift in (1, 2, 4, 8, 16, 32):
+        bits = bits | bits >> shift
+    return _bit_count(bits)
+
+
+def _item(x: Any) -> Any:
+    return {"b": bool, "i": int, "u": int, "c": complex}.get(x.dtype.kind, float)(x)
+
+
+def fill(x: Any, value: Any) -> None:
+    x[...] = value
+
+
+METHODS: dict[str, Callable[..., Any]] = {
+    "bit_count": _bit_count,
+    "bit_length": _bit_length,
+    "is_integer": lambda x: bool(x % 1 == 0),
+    "item": _item,
+    "fill": fill,
+}
+
+
+def look_up(table: Any, key: Any, *default: Any) -> Any:
+    for each, value in table.items():
+        if key == each:
+            return value
+    if not default:
+        raise KeyError("a value is no key of the dict")
+    return default[0]
+
+
+def scatter(x: Any, indices: Any, values: Any) -> None:
+    for k in range(len(indices)):
+        x[indices[k]] = values[k]
 
 
 def perm(n: Any, k: Any = None) -> Any:
@@ -99,6 +134,19 @@ def _eliminated(a: Any, b: Any) -> tuple[Any, Any]:
     return rows, determinant
 
 
+def cholesky(a: Any, *, upper: bool = False) -> Any:
+    if a.ndim != 2 or a.shape[0] != a.shape[1]:
+        raise np.linalg.LinAlgError(f"expected one square matrix; got {a.shape}")
+    rest = (a.T.conj() if upper else a) * 1.0
+    factor = np.zeros_like(rest)
+    for k in range(len(a)):
+        if rest[k, k].real <= 0:
+            raise np.linalg.LinAlgError("Matrix is not positive definite")
+        factor[k:, k] = rest[k:, k] / np.sqrt(rest[k, k].real)
+        rest -= factor[:, k, None] * factor[:, k].conj()
+    return factor.T.conj() if upper else factor
+
+
 def solve(a: Any, b: Any) -> Any:
     a, b, n = np.asarray(a), np.asarray(b), len(a)
     rows, _ = _eliminated(a, b.reshape(len(b), -1))
@@ -120,6 +168,7 @@ RECIPES: dict[Any, Callable[..., Any]] = {
     np.isin: isin,
     np.allclose: lambda *arguments, **keywords: np.isclose(*arguments, **keywords).all(),
     np.array_equal: lambda a, b: np.shape(a) == np.shape(b) and (a == b).all(),
+    np.linalg.cholesky: cholesky,
     np.linalg.solve: solve,
     np.linalg.inv: lambda a: solve(a, np.eye(len(a), dtype=a.dtype)),
     np.linalg.det: lambda a: _eliminated(a, a[:, :1])[1],

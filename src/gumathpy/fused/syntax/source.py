@@ -18,11 +18,11 @@ from ..keys import is_users
 Definition = ast.FunctionDef | ast.Lambda
 
 _NEED_A_FRAME = (
-    *(ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom, ast.Await, ast.Match, ast.TryStar),
-    ast.ClassDef,
+    *(ast.Global, ast.Nonlocal, ast.Yield, ast.YieldFrom, ast.Await, ast.TryStar, ast.ClassDef),
+    *(ast.MatchSequence, ast.MatchMapping, ast.MatchClass),
 )
 _SEE_THE_FRAME = {"super", "locals", "globals", "vars", "eval", "exec"}
-_RECIPES = (f"{__package__}.recipes", f"{__package__}.span_recipes")
+_RECIPES = [f"{__package__}.{name}" for name in ("folds", "recipes", "span_recipes")]
 _OPERATORS = ("BINARY_OP", "COMPARE_OP")
 
 

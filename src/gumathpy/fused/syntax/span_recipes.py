@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,26 @@ def assign_by_copy(target: Any, source: Any) -> None:
         target.put(k, copy[k])
 
 
+def compressed(vector: Any, mask: Any) -> Any:
+    kept, count = np.empty_like(vector), 0
+    for i in range(len(vector)):
+        if mask[i]:
+            kept[count] = vector[i]
+            count += 1
+    return kept[:count]
+
+
+def expand(vector: Any, mask: Any, source: Any) -> None:
+    if mask.sum() != source.length:
+        raise ValueError("a mask picks more or fewer elements than it is assigned")
+    values, count = np.empty(source.most, source.dtype), 0
+    values[: source.length] = source
+    for i in range(len(vector)):
+        if mask[i]:
+            vector[i] = values[count]
+            count += 1
+
+
 def _sum(span: Any) -> Any:
     total = np.zeros((), span.dtype).sum()
     for x in span:
@@ -73,12 +94,42 @@ def _extreme(span: Any, sign: int) -> tuple[Any, Any]:
     return best, place
 
 
-OF_SPANS: dict[str, Callable[[Any], Any]] = {
+def _var(span: Any, *, ddof: Any = 0) -> Any:
+    return _sum(abs(span - _mean(span)) ** 2) / max(span.length - ddof, 0)
+
+
+def _median(span: Any) -> Any:
+    """Each element's rank is counted."""
+    low = high = _mean(span)
+    for x in span:
+        below, through = _sum(span < x), _sum(span <= x)
+        if below == through:  # a NaN
+            return low + x
+        low = x if below <= (span.length - 1) // 2 < through else low
+        high = x if below <= span.length // 2 < through else high
+    return low if low == high else (low + high) / 2
+
+
+def _without_nans(name: str, span: Any, **keywords: Any) -> Any:
+    kept, count = np.empty(span.most, span.dtype), 0
+    for x in span:
+        if x == x:
+            kept[count] = x
+            count += 1
+    if name in ("min", "max") and span.length and not count:
+        return span.item(0)
+    return OF_SPANS[name](kept[:count], **keywords)
+
+
+OF_SPANS: dict[str, Callable[..., Any]] = {
     "sum": _sum,
     "prod": _prod,
     "mean": _mean,
-    "var": lambda span: _mean(abs(span - _mean(span)) ** 2),
-    "std": lambda span: np.sqrt(span.var()),
+    "var": _var,
+    "std": lambda span, *, ddof=0: np.sqrt(_var(span, ddof=ddof)),
+    "median": _median,
+    "ptp": lambda span: span.max() - span.min(),
+    "count_nonzero": lambda span: _sum(span != 0),
     "norm": lambda span: np.sqrt(_sum(abs(span) ** 2)),
     "max": lambda span: _extreme(span, 1)[0],
     "min": lambda span: _extreme(span, -1)[0],
@@ -86,5 +137,9 @@ OF_SPANS: dict[str, Callable[[Any], Any]] = {
     "argmin": lambda span: _extreme(span, -1)[1],
     "any": lambda span: _sum(span != 0) > 0,
     "all": lambda span: _sum(span == 0) == 0,
+    **{
+        f"nan{name}": partial(_without_nans, name)
+        for name in ("sum", "prod", "mean", "var", "std", "median", "min", "max")
+    },
 }
 """Each goes from left to right."""

@@ -95,16 +95,21 @@ class Span(NDArrayOperatorsMixin):
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
         if function.__name__ in ("dot", "inner", "matmul"):
             return run(recipes.OF_SPANS["sum"], arguments[0] * arguments[1])
-        if keywords or len(arguments) > 1 or function.__name__ not in recipes.OF_SPANS:
-            raise untraceable(_REFUSED, _ADVICE)
-        return run(recipes.OF_SPANS[function.__name__], self)
+        return self.__getattr__(function.__name__)(*arguments[1:], **keywords)
 
     def __getattr__(self, name: str) -> Any:
+        def method(*arguments: Any, **keywords: Any) -> Any:
+            if arguments or not keywords.keys() <= (
+                {"ddof"} if name.endswith(("var", "std")) else set()
+            ):
+                raise untraceable(_REFUSED, _ADVICE)
+            return run(partial(recipes.OF_SPANS[name], **keywords), self)
+
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in recipes.OF_SPANS:
             raise untraceable(_REFUSED, _ADVICE)
-        return partial(recipes.OF_SPANS[name], self)
+        return method
 
     def __getitem__(self, index: Any) -> Any:
         return self.item(self._position(index))

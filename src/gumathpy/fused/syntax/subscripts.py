@@ -14,7 +14,8 @@ from ..errors import untraceable
 from ..numbers import Number, bounds_of
 from ..scalars import PYTHON_TYPES, Scalar
 from ..serial.nodes import Offset
-from .spans import Span
+from . import recipes, span_recipes
+from .spans import Span, run
 from .values import as_array, holds_traced, is_numeric, is_traced, leaves, type_of
 
 
@@ -32,6 +33,10 @@ class Subscripted:
             if type(key) is int and key == 0 and not type_of(x).shape:  # as Numba passes scalars
                 return x
             trace.scalar_steps += _is_element(x, key)
+        if type(x) is dict and holds_traced(key):
+            return run(recipes.look_up, x, key)
+        if _is_mask(x, key):
+            return run(span_recipes.compressed, as_array(x).ravel(), key.ravel())
         if not _has_values(key):
             return (as_array(x) if isinstance(x, np.ndarray) and holds_traced(key) else x)[key]
         if isinstance(x, list | tuple):
@@ -64,6 +69,13 @@ class Subscripted:
             types += [type_of(leaf).dtype for leaf in leaves(example)]
         if isinstance(value, Scalar):
             value = as_array(value, None if value.python_type is float else x._form.dtype)
+        if _is_mask(x, key) and isinstance(value, Span) and x.ndim == 1:
+            run(span_recipes.expand, x, key.copy(), value)
+            return
+        if _is_index_vector(key):
+            values = np.broadcast_to(as_array(value, x._form.dtype), (len(key), *x.shape[1:]))
+            run(recipes.scatter, x, as_array(key).copy(), values.copy())
+            return
         if _is_span(x, key):
             x, key = _span(x, key), ...
         elif _has_values(key):
@@ -80,6 +92,19 @@ def _items(key: Any) -> tuple[Any, ...]:
 
 def _is_index(item: Any) -> bool:
     return is_traced(item) and not type_of(item).shape and type_of(item).dtype is not BOOL
+
+
+def _is_mask(x: Any, key: Any) -> bool:
+    if not (isinstance(x, Array | np.ndarray) and isinstance(key, Array) and is_traced(key)):
+        return False
+    return key._form.dtype is BOOL and key.shape == x.shape != ()
+
+
+def _is_index_vector(key: Any) -> bool:
+    if not isinstance(key, list | np.ndarray | Array):
+        return False
+    indices = as_array(key)
+    return indices.ndim == 1 and indices._form.dtype.is_integer
 
 
 def _is_window(item: Any) -> bool:

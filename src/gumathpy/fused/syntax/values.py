@@ -34,6 +34,11 @@ def is_traced(x: Any) -> bool:
     return isinstance(x, Scalar) or (isinstance(x, Array) and x._buffer.graph is not None)
 
 
+def is_number(x: Any) -> bool:
+    """Whether this is one traced element."""
+    return isinstance(x, Scalar) or (is_traced(x) and not x.shape)
+
+
 def is_nest(x: Any) -> bool:
     return isinstance(x, tuple | list) and not isinstance(x, Type)
 
