@@ -204,3 +204,9 @@ def test_a_comprehension_over_pairs_is_a_loop(device):
     x = np.arange(200_000) % 7 - 3
     rises = gm.gufunc("(n)->()")(lambda x: sum(b - x[i] for i, b in enumerate(x[1:]) if b > x[i]))
     assert rises(put(x, device)).item() == np.maximum(np.diff(x), 0).sum()
+
+
+def test_the_default_device_does_not_reach_a_body(device):
+    with gm.default_device(device):
+        weighted = gm.ufunc(lambda n: ours.square([1, 2])[n % 2] + gm.arange(3)[n % 3])
+        floats.assert_same(get(weighted(put(N, device))), (N % 2 + 1) ** 2 + N % 3)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from numpy.exceptions import AxisError
 
 from ..array import Array, asarray
+from ..backends import HOST, default_device
 from ..dtypes import DType
 from ..forks import fork_lock
 from ..graph.scopes import recording_into
@@ -67,7 +68,7 @@ def _recorded(
     types: Sequence[DType],
     shapes: Sequence[Shape] | None,
 ) -> Traced:
-    with recording_into(trace):
+    with recording_into(trace), default_device(HOST.name):  # a trace's arrays are the host's
         cores = shapes or [()] * len(types)
         given = [trace.argument(i, *each) for i, each in enumerate(zip(types, cores))]
         arguments = [x._buffer.value if isinstance(x, Array) else None for x in given]
