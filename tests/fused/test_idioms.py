@@ -92,6 +92,13 @@ def test_a_ufunc_gives_what_python_gives(body, x, device):
     floats.assert_same(get(gm.ufunc(body)(put(x, device))), np.array(list(map(body, x.tolist()))))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int64", "uint64"])
+def test_bit_length_at_the_ends_of_a_type(dtype):
+    ends = [np.iinfo(dtype).min, 0, np.iinfo(dtype).max]
+    lengths = gm.ufunc(lambda n: n.bit_length())(np.array(ends, dtype))
+    assert lengths.tolist() == [n.bit_length() for n in ends]
+
+
 def test_array_code_keeps_numpys_bools():
     floats.assert_same(gm.ufunc(lambda x: (x > 0) + (x > 1))(X), X > 0)
     with pytest.raises(TypeError, match="bool"):
@@ -177,7 +184,7 @@ def ranks(x):
 def masks(x):
     y = x.copy()
     y[y > 0] *= x[x < 0].mean()
-    return y + np.where(x > 0)[0][-1]
+    return y + np.where(x > 0)[0][-1] + x[np.flatnonzero(x < 1)].sum()
 
 
 def rolling(x):

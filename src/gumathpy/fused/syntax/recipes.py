@@ -14,7 +14,7 @@ def _bit_count(n: Any) -> Any:
 
 
 def _bit_length(n: Any) -> Any:
-    bits = abs(n + 0).astype(np.uint64)
+    bits = np.where(n < 0, ~n.astype(np.uint64) + 1, n.astype(np.uint64))
     for shift in (1, 2, 4, 8, 16, 32):
         bits = bits | bits >> shift
     return _bit_count(bits)

@@ -37,6 +37,9 @@ class Subscripted:
             return run(recipes.look_up, x, key)
         if _is_mask(x, key):
             return run(span_recipes.compressed, as_array(x).ravel(), key.ravel())
+        if isinstance(key, Span) and np.ndim(x) == 1 and key.dtype.kind in "iu":
+            sources = [(x := as_array(x))._buffer, *key._sources]
+            return Span(key.length, key.most, lambda k: Subscripted(x)[key.item(k)], sources)
         if not _has_values(key):
             return (as_array(x) if isinstance(x, np.ndarray) and holds_traced(key) else x)[key]
         if isinstance(x, list | tuple):
