@@ -207,6 +207,11 @@ def test_a_gufunc_gives_what_numpy_gives(body, device):
     np.testing.assert_allclose(get(gm.gufunc("(n)->(m)")(body)(put(ROWS, device))), expected, 1e-12)
 
 
+def test_no_positions_pick_nothing(device):
+    picked = gm.gufunc("(n)->()")(lambda x: x[np.flatnonzero(x > 9) + 99].sum())
+    floats.assert_same(get(picked(put(ROWS, device))), np.zeros(len(ROWS)))
+
+
 def test_a_comprehension_over_pairs_is_a_loop(device):
     x = np.arange(200_000) % 7 - 3
     rises = gm.gufunc("(n)->()")(lambda x: sum(b - x[i] for i, b in enumerate(x[1:]) if b > x[i]))

@@ -77,7 +77,10 @@ class Span(NDArrayOperatorsMixin):
 
     @property
     def dtype(self) -> Any:
-        return as_array(self.item(0)).dtype
+        mark = thread.graph.mark()
+        dtype = as_array(self.item(0)).dtype
+        thread.graph.undo(mark)  # there may be no such element, so nothing about it is checked
+        return dtype
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         (out,) = keywords.pop("out", (None,))

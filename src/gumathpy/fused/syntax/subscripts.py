@@ -68,7 +68,7 @@ class Subscripted:
             return
         trace.scalar_steps += not trace.is_elementwise and _is_element(x, key)
         if (types := trace.stored.get(x._buffer)) is not None:
-            example = value.item(0) if isinstance(value, Span) else value
+            example = np.zeros((), value.dtype) if isinstance(value, Span) else value
             types += [type_of(leaf).dtype for leaf in leaves(example)]
         if isinstance(value, Scalar):
             value = as_array(value, None if value.python_type is float else x._form.dtype)
