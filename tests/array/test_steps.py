@@ -358,6 +358,13 @@ def test_products_with_no_rows_or_into_out():
         assert out == 14
 
 
+def test_a_result_that_no_memory_could_hold_is_refused():
+    x = np.broadcast_to(gm.ones(1), (2**40,))
+    for _ in range(ENOUGH):
+        with pytest.raises(ValueError, match="too big"):
+            x[:, None] + x
+
+
 def test_a_method_still_checks_its_arguments():
     x, i = gm.arange(3), gm.asarray([1])
     with pytest.raises(TypeError, match="argument"):

@@ -60,6 +60,8 @@ def bind(
     if len(immediate) > _MOST_OPERANDS:
         raise ValueError(f"a kernel takes at most {_MOST_OPERANDS} operands and scalars")
     header = [*_TYPES, kernel.address, nanoseconds > _HOLD_GIL_NANOSECONDS, *immediate, *words]
+    if max(header) >= 2**63:
+        raise ValueError(f"an array of shape {max(forms, key=lambda x: x.size).shape} is too big")
     packed = struct.pack(f"{len(header)}q", *header)
     launch = _built_in()
     if nanoseconds < threads.WORTH_SHARING_NANOSECONDS:
