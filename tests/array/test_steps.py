@@ -15,8 +15,9 @@ from gumathpy.array.conversion import wrapped
 from gumathpy.array.shortcuts import install
 from gumathpy.cpu.methods.keys import OFTEN
 from gumathpy.graph import small
+from gumathpy.graph.ranges import is_within, within
 from gumathpy.nests import leaves
-from gumathpy.plan.cache import steps
+from gumathpy.plan.cache import forget
 from tests.conftest import USUAL_SMALL
 from tests.float_modes import MODES, mode
 from tests.numpy.calls import CLOSE, EXACT, FLOATS, FROM_NOTHING, HOST, OTHERS, VIEWS
@@ -29,7 +30,7 @@ ENOUGH = 2 * OFTEN + 2
 @pytest.fixture(autouse=True)
 def unlearnt():
     install()
-    steps.clear()
+    forget()
     with gm.default_device("cpu"):
         yield
 
@@ -181,7 +182,6 @@ def test_forms_share_a_compiled_structure_only_if_they_share_their_structure():
         shape = [rng.randint(1, 4) for _ in range(rng.randint(1, 4))]
         strides = [rng.choice([0, 4, 8, 8, 16, 24, 32, 96, 400, -8, -64]) for _ in shape]
         x = gm.asarray(np.lib.stride_tricks.as_strided(memory[10_000:], shape, strides))
-        steps.clear()
         x.swapaxes(0, 0)
         found[getattr(x._form, "_compiled_structure", x._form)].add(x._form.structure)
     assert len(found) > 300
@@ -273,6 +273,41 @@ def test_each_result_has_memory_of_its_own():
         assert [x.sum().item() for x in made] == [3, 2, 0, 1]
         for x in made:
             x += 5
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [
+        lambda y: y,
+        lambda y: y[1:],
+        np.asarray,
+        np.from_dlpack,
+        lambda y: memoryview(y.to_numpy()),
+        lambda y: gm.asarray(y.unwrap()[1:]),
+    ],
+)
+def test_memory_is_not_used_again_while_anything_can_reach_it(keep):
+    x = gm.zeros(3)
+    kept = [keep(x + k) for k in range(2 * ENOUGH)]
+    assert [float(y[-1]) for y in kept] == list(range(2 * ENOUGH))
+
+
+def test_a_scope_reads_a_small_temporary_as_it_was(monkeypatch):
+    monkeypatch.setattr(small, "SMALL", USUAL_SMALL)
+    x, large = gm.zeros(1), gm.zeros(10_000)
+    with gm.fusion():
+        for k in range(2 * ENOUGH):
+            large += x + k
+    assert large[0] == sum(range(2 * ENOUGH))
+
+
+def test_memory_that_is_used_again_has_no_known_range():
+    x, i = gm.arange(4.0), gm.asarray([1, 2])
+    for _ in range(ENOUGH):
+        within(i + 0, 3)
+    with pytest.raises(IndexError, match="index 8"), gm.fusion():
+        x[i + 7].sum().item()
+    assert not is_within(i + 7, 4)
 
 
 def test_numpy_operands_alone_give_numpy_and_their_flags_count():

@@ -140,7 +140,8 @@ def _reflected(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
 
 
 def _in_place(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
-    return _step(ufunc, resized, operands, (0, 1), 0) if operands[0].shape else None
+    """A scalar is not changed: it gives a new result."""
+    return _step(ufunc, resized, operands, (0, 1), 0 if operands[0].shape else None)
 
 
 def _assignment(resized: bool, count: int, target: Form, value: Any) -> Any:

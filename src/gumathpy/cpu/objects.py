@@ -21,6 +21,10 @@ def type_of(x: Word) -> Word:
     return (x + (_HEADER - 8))[0]
 
 
+def references_to(x: Word) -> Word:
+    return x[0] & 0xFFFFFFFF
+
+
 def length_of(sequence: Word) -> Word:
     """Of a tuple or a list."""
     return (sequence + _HEADER)[0]

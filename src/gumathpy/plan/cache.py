@@ -16,6 +16,8 @@ _nodes = 0
 
 steps: dict[Hashable, Any] = {}
 """What compiled methods look up: see `cpu.methods.keys`."""
+recent_steps: list[Any] = [None] * 1024
+"""Pairs of a key and its step, by a hash of the addresses of the key's parts."""
 
 
 def remember(key: Hashable, plan: Plan, nodes: int = 1) -> Plan:
@@ -35,3 +37,4 @@ def forget() -> None:
     _nodes = 0
     plans.clear()
     steps.clear()
+    recent_steps[:] = [None] * len(recent_steps)

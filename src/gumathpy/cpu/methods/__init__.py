@@ -80,12 +80,11 @@ class _Source:
                 self._index(given, count)
                 gathered_if("true")
             frame.miss_if(self._operands.most.get() < 0)
-            with builder.when(style.equals(Style.IN_PLACE.value)), builder.block() as is_array_if:
+            with builder.when(style.equals(Style.IN_PLACE.value)):
                 frame.miss_if(count.differs(2))
-                self._operands.check(own := arrays.place_of(frame, given[0]))
-                is_array_if(length_of(of_form(own.form, "shape")) > 0)
-                is_scalar = frame.is_not_the(arrays.role_of(given[0]), "true")
-                frame.give_if(is_scalar, frame.the("not_implemented"))
+                form = arrays.place_of(frame, given[0]).form
+                with builder.when(length_of(of_form(form, "shape")) < 1):
+                    frame.miss_if(frame.is_the(arrays.role_of(given[0]), "true"))
             with builder.when(style.equals(Style.FUNCTION.value)):
                 frame.miss_if(count.differs(5))
                 number.set(self._unpack(given[1], given[3], given[4]))
@@ -109,7 +108,10 @@ class _Source:
                 self._append(given[count + i])
         keys.begin(find.get(), number.get())
         with builder.counting(verbatim) as i:
-            keys.add(self._arguments[i])
+            part = Counter(builder, x := self._arguments[i])
+            with builder.when(frame.is_the(type_of(x), "str_type")):  # NumPy's name for a method
+                part.set(frame.interned(x))
+            keys.add(part.get())
         with builder.counting(self._count.get(), start=verbatim) as i:
             keys.add_argument(self._arguments[i], by_value.get() > 0)
         frame.miss_if((keys.has_ours.get() | by_value.get()) < 1)  # NumPy in gives NumPy out

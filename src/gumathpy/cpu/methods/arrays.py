@@ -11,11 +11,11 @@ from ...plan.views import ARRAY_DATA
 from .. import pool
 from ..ir import Counter, Word
 from ..objects import items_of, length_of, list_items, slot, type_of
-from .frame import RECENT_FORMS, Frame
+from . import spares
+from .frame import MIXER, RECENT_FORMS, Frame, spread
 
 MOST_AXES = 64
 _LONGEST_STEP = 1 << 20
-_MIXER = 0x1E3779B97F4A7C15
 _NDIM, _SHAPE, _STRIDES, _DTYPE, _FLAGS = (ARRAY_DATA + 8 * field for field in (1, 2, 3, 5, 6))
 """NumPy's ABI: where an array has them. The first and the last are C ints."""
 C_CONTIGUOUS, _WRITEABLE = 1, 0x400
@@ -149,7 +149,7 @@ def structure_of(frame: Frame, form: Word) -> Word:
             add(builder.choose(reach.get().equals(dense), 1, 0), 2)
         add(builder.choose(frame.is_the(of_form(form, "readonly"), "false"), 0, 1), 2)
         add(ndim - 1, MOST_RESIZED_AXES)
-        known[0] = frame.again(frame.boxed(code.get()))
+        known[0] = frame.again(frame.interned(frame.boxed(code.get())))
     return builder.choose(known[0].equals(0), form, known[0])
 
 
@@ -160,10 +160,10 @@ def form_like(frame: Frame, like: Word, axes: Axes, offset: Word | int, readonly
     with builder.when((builder.word(offset) & (ALIGNMENT - 1)) > 0):
         alignment = frame.own(frame.python("PyObject_GetItem", frame.the("alignments"), device))
         misalignment.set((misalignment.get() + offset) & (frame.number(alignment) - 1))
-    mixed = Counter(builder, (dtype + readonly + misalignment.get()) * _MIXER)
+    mixed = Counter(builder, dtype + readonly + misalignment.get())
     with builder.counting(axes.ndim) as i:
-        mixed.set(((mixed.get() + axes.shape[i]) * _MIXER + axes.strides[i]) * _MIXER)
-    index = mixed.get() >> 65 - RECENT_FORMS.bit_length()
+        mixed.set((mixed.get() * MIXER + axes.shape[i]) * MIXER + axes.strides[i])
+    index = spread(mixed.get(), RECENT_FORMS)
     found = Counter(builder, list_items(frame.the("recent_forms"))[index])
     with builder.block() as done_if:
         with builder.block() as other_if:
@@ -280,13 +280,23 @@ def as_ndarray(frame: Frame, place: Place) -> Word:
 
 def allocated(frame: Frame, form: Word) -> Place:
     """As `Cpu.allocate`."""
-    builder, memory = frame.builder, Counter(frame.builder, 0)
+    builder, buffer = frame.builder, Counter(frame.builder, 0)
     size = frame.number(of_form(form, "size")) * frame.number(of_form(form, "itemsize"))
-    with builder.when(size < pool.LEAST_BYTES):
-        memory.set(_ndarray(frame, form, 0, 0))
-    with builder.when(memory.get().equals(0), seldom=True):
-        memory.set(frame.call(frame.the("allocate"), form))
-    return holding(frame, memory.get(), form)
+
+    def make() -> Word:
+        memory = Counter(builder, 0)
+        with builder.when(size < pool.LEAST_BYTES):
+            memory.set(_ndarray(frame, form, 0, 0))
+        with builder.when(memory.get().equals(0), seldom=True):
+            memory.set(frame.call(frame.the("allocate"), form))
+        return holding(frame, memory.get(), form).buffer
+
+    with builder.when(size < spares.MOST_BYTES + 1):
+        buffer.set(spares.spare_or(frame, form, make))
+    with builder.when(buffer.get().equals(0)):
+        buffer.set(make())
+    forget_reach(frame, place := Place(buffer.get(), builder.word(0), form))
+    return place
 
 
 def holding(frame: Frame, memory: Word, form: Word, shared: str = "none") -> Place:

@@ -10,14 +10,15 @@ import numpy as np
 
 from ...dtypes import ALL
 from ...plan.buffers import Buffer
-from ...plan.cache import steps
+from ...plan.cache import recent_steps, steps
 from ...plan.form import Form, shared_form
 from ..device import CPU
 from ..ir import Builder, Counter, Word
 from ..objects import items_of, numpy_function
 
 MOST_OPERANDS = 32
-RECENT_FORMS = 4096
+RECENT_FORMS, SPARES = 4096, 256
+MIXER = 0x1E3779B97F4A7C15
 _MOST_REFERENCES = 16 * MOST_OPERANDS
 
 
@@ -31,7 +32,7 @@ class Style(IntEnum):
     OPERATOR = 0
     """They are operands: arrays count by their forms, and numbers by their types."""
     IN_PLACE = 1
-    """So too, unless the first is a scalar, which is not changed."""
+    """So too, unless the first is a 0-d array that is no scalar."""
     SET_ITEM = 2
     """So too, once the array and the key have become a view."""
     GET_ITEM = 3
@@ -69,6 +70,10 @@ class Context(NamedTuple):
     value_types: frozenset[type]
     """Those whose values may be part of a key."""
     recent_forms: list[Any] = [None] * RECENT_FORMS
+    recent_steps: list[Any] = recent_steps
+    interned: dict[Any, Any] = {}  # noqa: RUF012 (all methods share it)
+    str_type: type = str
+    spares: list[Any] = [None] * SPARES
     steps: dict[Any, Any] = steps
     shared_form: Callable[..., Any] = shared_form
     allocate: Callable[..., Any] = CPU.allocate
@@ -78,7 +83,6 @@ class Context(NamedTuple):
     none: None = None
     false: bool = False
     true: bool = True
-    not_implemented: Any = NotImplemented
     ellipsis: Any = ...
     nan: float = np.nan
     ndarray: type = np.ndarray
@@ -171,6 +175,12 @@ class Frame:
         self.python("Py_IncRef", x)
         return x
 
+    def interned(self, x: Word) -> Word:
+        """The first object that equalled `x`, as `recent_steps` compares addresses."""
+        first = self.python("PyDict_SetDefault", self.the("interned"), x, x)
+        self.end_if(first.equals(0))
+        return first
+
     def give_if(self, condition: str, result: Word) -> None:
         with self.builder.when(condition):
             self.result.set(self.again(result))
@@ -183,6 +193,11 @@ class Frame:
             self.end_if((self.python("PyErr_ExceptionMatches", exception) & 1) < 1)
             self.python("PyErr_Clear")
             self.miss_if("true")
+
+
+def spread(word: Word, count: int) -> Word:
+    """A hash below `count`, a power of two."""
+    return word * MIXER >> 65 - count.bit_length()
 
 
 def field(record: Word, cls: Any, name: str) -> Word:

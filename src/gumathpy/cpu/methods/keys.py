@@ -6,12 +6,14 @@ A key is the finder, the mode, a number that the style gives, and a part for eac
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ...plan.buffers import Buffer
-from ...plan.cache import MOST_STEPS
+from ...plan.cache import MOST_STEPS, recent_steps
 from ..ir import Counter, Word
 from ..objects import FLOAT_DATA, items_of, length_of, list_items, slot, type_of
 from .arrays import Place, borrowed, of_form, place_of, structure_of
-from .frame import MOST_OPERANDS, Frame
+from .frame import MIXER, MOST_OPERANDS, Frame, spread
 
 MOST_ARGUMENTS = MOST_OPERANDS // 2
 OFTEN = 32
@@ -68,6 +70,7 @@ class Keys:
         self._frame, self._operands, builder = frame, operands, frame.builder
         self.exact, self.structural = (builder.buffer(8 * _MOST_PARTS) for _ in range(2))
         self._length, self.has_ours = Counter(builder, _HEAD), Counter(builder, 0)
+        self._has_new_part = Counter(builder, 0)
         self.ndim = Counter(builder, 0)
         """The most axes of an operand that has a structure."""
 
@@ -116,6 +119,7 @@ class Keys:
                 value = Counter(builder, item)
                 with builder.when(frame.is_the(kind, "float_type")):  # 0.0 equals -0.0
                     value.set(frame.boxed((item + FLOAT_DATA)[0]))
+                    self._has_new_part.set(1)
                 self.add(frame.own(frame.again(value.get())))
                 continue_if("true")
             is_numpys = frame.python("PySet_Contains", frame.the("numpy_types"), kind)
@@ -132,25 +136,49 @@ class Keys:
 
     def step(self, parts: Word, often: Word | int) -> Word:
         """What is known for the `exact` or the `structural` key: a `Step`, or else 0."""
+        frame, builder, length = self._frame, self._frame.builder, self._length.get()
+        mixed, found = Counter(builder, 0), Counter(builder, 0)
+        with builder.counting(length) as i:
+            mixed.set(mixed.get() * MIXER + parts[i])
+        index, recent = spread(mixed.get(), len(recent_steps)), frame.the("recent_steps")
+        with builder.block() as found_if:
+            with builder.block() as other_if:
+                other_if(frame.is_the(pair := list_items(recent)[index], "none"))
+                other_if(length_of(key := items_of(pair)[0]).differs(length))
+                with builder.counting(length) as i:
+                    other_if(items_of(key)[i].differs(parts[i]))
+                found.set(frame.own(frame.again(items_of(pair)[1])))
+                found_if("true")
+            key = self._tuple(parts)
+            found.set(self._counted(key, parts, often, found_if))
+            found_if(self._has_new_part.get() > 0)  # no later key will have its address
+            both = frame.words([key, found.get()])
+            pair = frame.tuple_of(builder.word(2), lambda i: frame.again(both[i]))
+            frame.python("PyList_SetItem", recent, index, frame.again(pair))
+        return builder.choose(frame.is_the(found.get(), "none"), 0, found.get())
+
+    def _counted(
+        self, key: Word, parts: Word, often: Word | int, unknown_if: Callable[[str], None]
+    ) -> Word:
+        """The entry in `steps`, unless that is a count."""
         frame, builder, python = self._frame, self._frame.builder, self._frame.python
-        steps, key = frame.the("steps"), self._tuple(parts)
-        found = Counter(builder, python("PyDict_GetItem", steps, key))
-        with builder.block() as done_if:
+        found = Counter(builder, python("PyDict_GetItem", steps := frame.the("steps"), key))
+        with builder.block() as known_if:
             count = Counter(builder, 0)
             with builder.when(found.get() > 0):
-                done_if(frame.is_not_the(type_of(found.get()), "int_type"))
+                known_if(frame.is_not_the(type_of(found.get()), "int_type"))
                 count.set(frame.number(found.get()))
             with builder.when(count.get().equals(often), seldom=True):
                 is_exact = frame.boxed(builder.choose(parts.equals(self.exact), 1, 0))
                 found.set(frame.call(frame.the("learn"), key, self._tuple(self.exact), is_exact))
-                done_if("true")
+                unknown_if(frame.is_the(found.get(), "none"))
+                known_if("true")
             with builder.when(python("PyDict_Size", steps) > MOST_STEPS, seldom=True):
                 python("PyDict_Clear", steps)
             status = python("PyDict_SetItem", steps, key, frame.boxed(count.get() + 1))
             frame.miss_if_raised((status & 1) > 0)
-            found.set(frame.the("none"))
-        frame.own(frame.again(found.get()))
-        return builder.choose(frame.is_the(found.get(), "none"), 0, found.get())
+            unknown_if("true")
+        return frame.own(frame.again(found.get()))
 
     def _tuple(self, parts: Word) -> Word:
         return self._frame.tuple_of(self._length.get(), lambda i: self._frame.again(parts[i]))
