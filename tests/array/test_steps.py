@@ -229,7 +229,7 @@ def test_a_new_shape_needs_python_only_for_its_forms(statement):
 
 def test_a_scope_still_sees_calls_on_what_is_pending(monkeypatch):
     monkeypatch.setattr(small, "SMALL", USUAL_SMALL)
-    host, large = np.zeros(8), gm.zeros(10_000)
+    host, large = np.zeros(8), gm.zeros(100_000)
     x, twin = gm.asarray(host), gm.asarray(host)
     for turn in range(1, ENOUGH):
         with gm.fusion():
@@ -294,7 +294,7 @@ def test_memory_is_not_used_again_while_anything_can_reach_it(keep):
 
 def test_a_scope_reads_a_small_temporary_as_it_was(monkeypatch):
     monkeypatch.setattr(small, "SMALL", USUAL_SMALL)
-    x, large = gm.zeros(1), gm.zeros(10_000)
+    x, large = gm.zeros(1), gm.zeros(100_000)
     with gm.fusion():
         for k in range(2 * ENOUGH):
             large += x + k
@@ -305,7 +305,7 @@ def test_memory_that_is_used_again_has_no_known_range():
     x, i = gm.arange(4.0), gm.asarray([1, 2])
     for _ in range(ENOUGH):
         within(i + 0, 3)
-    with pytest.raises(IndexError, match="index 8"), gm.fusion():
+    with pytest.raises(IndexError, match="out of bounds"), gm.fusion():
         x[i + 7].sum().item()
     assert not is_within(i + 7, 4)
 

@@ -182,13 +182,22 @@ def test_a_loop_of_small_calls_is_not_planned(monkeypatch):
     monkeypatch.setattr(
         planner, "plan_of", lambda nodes, *rest: planned.extend(nodes) or plan_of(nodes, *rest)
     )
-    for size, most in ((500, 0), (5000, 150)):
+    for size, most in ((500, 0), (USUAL_SMALL + 1000, 150)):
         x = np.linspace(0, 1, size)
         with gm.fusion():
             y = sweep(gm.asarray(x))
         floats.assert_same(get(y), sweep(x))
         assert len(planned) <= most
     assert planned
+
+
+def test_a_product_of_arrays_that_are_ready_plans_no_graph(monkeypatch):
+    monkeypatch.setattr(small, "SMALL", USUAL_SMALL)
+    monkeypatch.setattr(planner, "plan_of", None)
+    a = gm.ones((400, 300))
+    with gm.fusion():
+        totals = [(a[:, k] @ a[:, k:] / 2).sum() for k in range(5)]
+    assert [float(x) for x in totals] == [200 * (300 - k) for k in range(5)]
 
 
 def test_a_plain_call_whose_operands_overlap_is_planned_once():

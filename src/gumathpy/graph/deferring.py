@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from ..backends import HOST
@@ -56,7 +57,8 @@ def defer(call: Call, inputs: list[Any], outputs: Sequence[Any]) -> list[Any]:
             writes=[x for x in outputs if x is not None],
         )
         return made
-    if graph.skips(call.size, inputs, outputs):
+    gains_nothing = isinstance(call.op, CallOut) and call.size < inf  # as nothing fuses with it
+    if graph.skips(0 if gains_nothing else call.size, inputs, outputs):
         with recording_into(None):
             return call.run_now(inputs, outputs)
     op, device = call.op, call.device

@@ -12,8 +12,8 @@ from .pending import Graph
 from .scopes import graphs
 from .wrapper import Wrapper, arrays_among
 
-SMALL = 4096
-"""The most elements in any operand of a small call on the CPU."""
+SMALL = 1 << 16
+"""The most elements in any operand of a small call on the CPU. Such arrays stay in a cache."""
 _MOST_WAITING = 128
 """Nodes that small calls may add in a row for the sake of what is pending, before that is run."""
 

@@ -11,7 +11,7 @@ from ..dtypes import FLOAT32, FLOAT64, DType
 from ..expr import Value
 from ..expr.reducer import Reducer
 from ..graph.call import Call
-from ..graph.scopes import graphs
+from ..graph.scopes import graphs, skips
 from ..graph.wrapper import Wrapper, new_form
 from ..plan.buffers import Buffer
 from ..plan.form import Form
@@ -70,7 +70,7 @@ class ResizedProduct:
         return cls(blas.multiply_any, sources, result) if blas.multiply_any else None
 
     def run(self, a: Wrapper, b: Wrapper) -> Any:
-        if graphs or (form := self._result(a._form, b._form)) is None:
+        if (graphs and not skips(0, (a, b))) or (form := self._result(a._form, b._form)) is None:
             return None
         self._multiply(a, b, memory := self._device.allocate(form))
         return a._at(Buffer(memory, form), 0, form)
