@@ -206,3 +206,17 @@ def test_a_selection_gives_array_as_its_class(device):
     x = put(HOSTS[0], device)
     with gm.fusion():
         assert x[x > 0].__class__ is gm.Array
+
+
+def test_another_thread_leaves_alone_the_selections_that_the_scope_is_using(device):
+    x = put(HOSTS[0], device)
+    with gm.fusion():
+        given, kept = x[x > 0], x[x < 0]
+        other = threading.Thread(target=len, args=(given,))
+        other.start()
+        other.join()
+        assert type(given) is gm.Array
+        assert type(kept) is not gm.Array
+        x[:] = 0
+    floats.assert_same(get(given), HOSTS[0][HOSTS[0] > 0])
+    floats.assert_same(get(kept), HOSTS[0][HOSTS[0] < 0])

@@ -126,8 +126,9 @@ def spread_state(x: Any) -> State | None:
 def new_selection(state: State) -> Array:
     x, graph = object.__new__(Selected), state.graph
     _STATE.__set__(x, state)
-    graph.unsized = graph.unsized or WeakValueDictionary()
-    graph.unsized[id(x)] = x
+    with graph.lock:
+        graph.unsized = graph.unsized or WeakValueDictionary()
+        graph.unsized[id(x)] = x
     return x
 
 
@@ -149,17 +150,19 @@ def _mapped(function: Callable[..., Any], operands: Sequence[Any]) -> State | No
             spread[i] = terms[i] = x.copy()
         elif not isinstance(x, NUMBERS):
             return None
-    with suppress(TypeError, ValueError):  # the plain call words it
+    try:
         result = function(*spread)
-        if type(result) is Array and result._buffer.graph is graph:
-            largest = max(state.spread.size for state in states.values())
-            if result.size > max(largest, costs.LONGEST_SPREAD * mask.values.size):
-                return None
-            work = costs.instructions(graph.nodes[result._buffer.value])
-            work += 1 + sum(state.work for state in states.values())
-            if work <= costs.MOST_IF_SPARSE or (work <= costs.MOST_UNMASKED and not mask.is_sparse):
-                return State(graph, mask, result, Term(function, terms), work)
-    return None
+    except (TypeError, ValueError):  # the plain call words it
+        return None
+    with graph.lock:
+        if type(result) is not Array or result._buffer.graph is not graph:
+            return None
+        work = costs.instructions(graph.nodes[result._buffer.value])
+    work += 1 + sum(state.work for state in states.values())
+    is_cheap = work <= costs.MOST_IF_SPARSE or (work <= costs.MOST_UNMASKED and not mask.is_sparse)
+    sizes = [costs.LONGEST_SPREAD * mask.values.size, *(x.spread.size for x in states.values())]
+    is_worth_it = is_cheap and result.size <= max(sizes)
+    return State(graph, mask, result, Term(function, terms), work) if is_worth_it else None
 
 
 def _is_row(x: Any, ndim: int) -> bool:
@@ -170,19 +173,30 @@ def _is_row(x: Any, ndim: int) -> bool:
 
 
 def _resolve(x: Selected) -> Array:
-    """Gather all the selections of its graph, so that none of them is computed on every element."""
+    """Gather all the selections of its graph, so that none of them is computed on every element.
+
+    Another thread or a trace gathers only this one, since the scope may be using the rest.
+    """
     if graph := getattr(_state_of(x), "graph", None):
-        if thread.graph is not graph:
-            graph.refuse(ELSEWHERE)
-        with graph.lock, recording_into(graph if thread.graph is graph else None):
-            waiting = list(graph.unsized.values())
-            for y in waiting:
-                _STATE.__get__(y).release()
-            results: dict[int, Any] = {}
-            for y in waiting:
-                array = computed(_STATE.__get__(y).term, results)
-                y._buffer, y._offset, y._form = array._buffer, array._offset, array._form
-                y.__class__ = Array
-                del y._is_variable, graph.unsized[id(y)]
+        with graph.lock:
+            if thread.graph is graph:
+                waiting = list(graph.unsized.values())
+                for y in waiting:
+                    _STATE.__get__(y).release()
+                _gather(waiting)
+            elif _state_of(x):
+                graph.refuse(ELSEWHERE)
+                with recording_into(None):
+                    _gather([x])
     x.__class__ = Array  # type: ignore[assignment]
     return x
+
+
+def _gather(selections: Sequence[Any]) -> None:
+    results: dict[int, Any] = {}
+    for x in selections:
+        state = _STATE.__get__(x)
+        array = computed(state.term, results)
+        x._buffer, x._offset, x._form = array._buffer, array._offset, array._form
+        x.__class__ = Array
+        del x._is_variable, state.graph.unsized[id(x)]

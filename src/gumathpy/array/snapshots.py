@@ -48,9 +48,11 @@ def are_alike(x: Array, y: Array) -> bool:
     """Whether two new arrays are one, or are both pending and computed alike."""
     if x is y:
         return True
-    graph = x._buffer.graph
-    is_pending = graph is not None and y._buffer.graph is graph
-    return is_pending and are_equal(graph.nodes, x._buffer.value, y._buffer.value)
+    if (graph := x._buffer.graph) is None:
+        return False
+    with graph.lock:
+        is_pending = x._buffer.graph is y._buffer.graph is graph
+        return is_pending and are_equal(graph.nodes, x._buffer.value, y._buffer.value)
 
 
 def release(term: Any) -> None:

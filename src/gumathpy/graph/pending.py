@@ -287,8 +287,9 @@ class Graph:
 
     def count_masks(self) -> None:
         """Make each of the `unsized` arrays a plain one."""
-        for x in list(self.unsized.values()) if self.unsized else ():
-            len(x)
+        with self.lock:
+            for x in list(self.unsized.values()) if self.unsized else ():
+                len(x)
 
     def end_scope(self) -> None:
         self.flush()
@@ -313,8 +314,9 @@ class Graph:
 
     def may_run_ahead(self, buffer: Buffer) -> bool:
         """Whether a buffer is pending, and costs less to compute twice than it would to flush."""
-        is_pending = buffer.graph is self and not self.is_traced
-        return is_pending and planner().is_cheap(self.nodes, buffer.value)
+        with self.lock:
+            is_pending = buffer.graph is self and not self.is_traced
+            return is_pending and planner().is_cheap(self.nodes, buffer.value)
 
     def run_ahead(self, arrays: Sequence[Wrapper]) -> None:
         """Compute some reductions of such a buffer. All else goes on waiting."""
