@@ -131,7 +131,7 @@ class HostConversions(Wrapper):
             return buffer.memory
         foreign = dtype.name in ("bfloat16", "complex32")
         array = moved(cast(self, dtype.working) if foreign else self, HOST)
-        values: NDArray[Any] = array._values(purpose)
+        values: NDArray[Any] = array._contents(purpose)
         return values
 
     def _is_long(self) -> bool:

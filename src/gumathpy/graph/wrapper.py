@@ -55,12 +55,12 @@ class Wrapper(View):
     @property
     def _memory(self) -> Memory:
         """The NumPy or CuPy array, for a caller that may keep it and write to it."""
-        memory = self._values("its memory is handed to another library", writes=True)
+        memory = self._contents("its memory is handed to another library", writes=True)
         buffer = self._buffer
         buffer.shared = buffer.shared or _addresses(buffer.memory, buffer.form)
         return memory
 
-    def _values(self, purpose: str, *, writes: bool = False) -> Memory:
+    def _contents(self, purpose: str, *, writes: bool = False) -> Memory:
         """The NumPy or CuPy array, for a caller that is finished with it before the next call."""
         buffer, form = self._buffer, self._form
         if writes:

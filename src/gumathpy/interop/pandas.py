@@ -57,7 +57,6 @@ _HELPERS = (  # each with the position of its argument, and the conversion
     ("pandas._libs.lib", "item_from_zerodim", 0, _as_scalar),
     ("pandas.core.dtypes.cast", "infer_dtype_from_scalar", 0, _as_scalar),
     ("pandas.core.computation.expressions", "where", 2, _as_numpys),
-    ("pandas.core.groupby.ops", "extract_result", 0, _as_numpys),
     ("pandas._libs.lib", "maybe_convert_objects", 0, _with_scalars),
 )
 

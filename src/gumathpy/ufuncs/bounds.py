@@ -59,7 +59,7 @@ def check_starts(name: str, indices: Any, form: Form, length: int) -> None:
 
 
 def _stray(indices: Any, start: int) -> int:
-    values = indices._values("") if isinstance(indices, Wrapper) else indices
+    values = indices._contents("") if isinstance(indices, Wrapper) else indices
     return least if (least := int(values.min())) < start else int(values.max())
 
 

@@ -55,7 +55,7 @@ def gather(array: Wrapper, key: Any) -> Any:
 
 def _settled(array: Wrapper, mask: Wrapper) -> bool:
     """Compute both, unless the gather must be recorded: a constant mask does not stop a replay."""
-    mask._values("its shape depends on a mask")
+    mask._contents("its shape depends on a mask")
     if (graph := thread.graph) and (graph.is_traced or graph.is_replayed):
         return False
     settle(array._buffer, writes=False)

@@ -22,7 +22,7 @@ from . import few
 def nonzero(mask: Any, form: Form) -> list[Any]:
     """An `Array` of positions for each axis of `mask`. A 0-d one counts as a vector."""
     if graphs and isinstance(mask, Wrapper):
-        mask._values("its shape depends on a mask")
+        mask._contents("its shape depends on a mask")
     elif graphs:
         settle(foreign(mask, form), writes=False)
     shape = form.shape or (1,)
