@@ -17,10 +17,12 @@ from ..ir import Counter, Word
 from ..objects import built_in, items_of, length_of, type_of
 from ..target import host
 from . import arrays, picking
-from .arrays import Place, of_form
+from .arrays import Place
+from .forms import of_form
 from .frame import Context, Frame, Style
 from .keys import MOST_ARGUMENTS, Keys, Operands
 from .running import Runner
+from .views import basic_view
 
 __all__ = ["Context", "Style", "compiled"]
 
@@ -154,7 +156,7 @@ class _Source:
             with builder.when(count > 2):
                 picking.assign(frame, operands, array, key, arrays.place_of(frame, given[2]))
             picking.take(frame, operands, array, key)
-        view, ndim = arrays.basic_view(frame, array, given[1], operands.check)
+        view, ndim = basic_view(frame, array, given[1], operands.check)
         with builder.when(count.equals(2)), builder.when(ndim > 0):
             frame.give_if("true", arrays.as_array(frame, view))
         with builder.when(count > 2), builder.block() as other_if:  # as after `x[1:] += 1`

@@ -12,7 +12,8 @@ from ...plan.buffers import Buffer
 from ...plan.cache import MOST_STEPS, recent_steps
 from ..ir import Counter, Word
 from ..objects import FLOAT_DATA, items_of, length_of, list_items, slot, type_of
-from .arrays import Place, borrowed, of_form, place_of, structure_of
+from .arrays import Place, borrowed, place_of
+from .forms import of_form, structure_of
 from .frame import MIXER, MOST_OPERANDS, Frame, spread
 
 MOST_ARGUMENTS = MOST_OPERANDS // 2

@@ -6,7 +6,8 @@ from ...plan.indexing import FEW
 from ..ir import Word
 from ..objects import length_of
 from . import arrays
-from .arrays import C_CONTIGUOUS, Place, flags_of, of_form
+from .arrays import C_CONTIGUOUS, Place, flags_of
+from .forms import form_like, of_form
 from .frame import Frame
 from .keys import Operands
 
@@ -18,7 +19,7 @@ def take(frame: Frame, operands: Operands, array: Place, key: Place) -> None:
     ndim, shape, _ = axes = arrays.numpys_axes(picked)
     with frame.builder.counting(ndim) as axis:  # NumPy has other strides for these than we do
         frame.miss_if(shape[axis] < frame.builder.choose(ndim > 1, 2, 1))
-    form = arrays.form_like(frame, array.form, axes, 0, frame.the("false"))
+    form = form_like(frame, array.form, axes, 0, frame.the("false"))
     frame.give_if("true", arrays.as_array(frame, arrays.holding(frame, picked, form)))
 
 

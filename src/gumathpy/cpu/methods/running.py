@@ -15,7 +15,8 @@ from ..ir import Counter, Word
 from ..objects import BYTES_DATA, items_of, length_of, slot, type_of
 from ..target import host
 from . import arrays
-from .arrays import Place, of_form
+from .arrays import Place
+from .forms import Axes, copied_axes, form_like, of_form
 from .frame import MOST_OPERANDS, Frame, field
 from .keys import MOST_ARGUMENTS, OFTEN, Keys, Operands
 
@@ -89,7 +90,7 @@ class Runner:
             continue_if(number > self._operands.count.get() - 1)
             continue_if((form := self._operands[number].form).equals(0))
             unfit_if(frame.number(of_form(form, "size")) > most)
-            ndim = arrays.copied_axes(frame, form, geometry + self._end.get() * 8).ndim
+            ndim = copied_axes(frame, form, geometry + self._end.get() * 8).ndim
             self._end.advance(ndim * 2)
         equal = field(resizing, Resizing, "equal")
         with builder.counting(length_of(equal) >> 1) as i:
@@ -104,14 +105,14 @@ class Runner:
         """The new array's form, which also ends the geometry."""
         frame, extents = self._frame, field(resizing, Resizing, "extents")
         shape, ndim = self._geometry + self._end.get() * 8, length_of(extents)
-        axes = arrays.Axes(ndim, shape, shape + ndim * 8)
+        axes = Axes(ndim, shape, shape + ndim * 8)
         with self._each(extents) as (axis, place):
             shape[axis] = self._geometry[frame.number(place)].at_least(1)
         stride = Counter(self._builder, frame.number(of_form(example, "itemsize")))
         with self._each(field(resizing, Resizing, "order")) as (_, axis):
             axes.strides[number := frame.number(axis)] = stride.get()
             stride.set(stride.get() * shape[number])
-        return arrays.form_like(frame, example, axes, 0, frame.the("false"))
+        return form_like(frame, example, axes, 0, frame.the("false"))
 
     def _prepare_write(self, step: Word, out: Place) -> None:
         """As `is_apart`."""
