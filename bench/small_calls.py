@@ -91,17 +91,22 @@ def check(call: str, ours: dict[str, Any]) -> None:
             np.testing.assert_allclose(gm.asarray(x).to_numpy(), y, rtol=1e-12)
 
 
-def microseconds(call: str, scope: dict[str, Any], wait: Callable[[], object]) -> float:
-    """The least time of several runs. Each run of a new shape has lengths of its own."""
-    arguments = ", ".join(f"{name}={name}" for name in scope if name.isidentifier() and name != "k")
-    exec(f"def run(ks, {arguments}):\n    for k in ks: {call}", scope)
-    times = []
+def microseconds(wait: Callable[[], object], *cases: tuple[str, dict[str, Any]]) -> list[float]:
+    """The least time of each call in its scope. Each run of a new shape has lengths of its own.
+
+    The calls take turns, so that a change in the machine's speed reaches them all.
+    """
+    for call, scope in cases:
+        arguments = ", ".join(f"{name}={name}" for name in scope)
+        exec(f"def run(ks, {arguments}):\n    for k in ks: {call}", scope)
+    times: list[list[float]] = [[] for _ in cases]
     for start in range(2, 2 + _REPEATS * _TIMES, _TIMES):
-        began = time.perf_counter()
-        scope["run"](range(start, start + _TIMES))
-        wait()
-        times.append((time.perf_counter() - began) / _TIMES)
-    return min(times) * 1e6
+        for (_, scope), own in zip(cases, times):
+            began = time.perf_counter()
+            scope["run"](range(start, start + _TIMES))
+            wait()
+            own.append((time.perf_counter() - began) / _TIMES)
+    return [min(own) * 1e6 for own in times]
 
 
 def main() -> None:
@@ -114,15 +119,15 @@ def main() -> None:
 
     gm.set_default_device(options.device)
     ours, theirs = partial(names, gm.asarray, gumathpy.numpy), partial(names, xp.asarray, xp)
-    microseconds("x - y", ours(), wait)  # enough calls for the compiled methods to come in
-    floor = microseconds("x + y", theirs(), wait)
+    microseconds(wait, ("x - y", ours()))  # enough calls for the compiled methods to come in
     print(f"| call | gumathpy, µs | {xp.__name__}, µs | over that or x + y |\n|-|-|-|-|")
     for calls in ((*CALLS, *NEW_SHAPES), MORE):
         ratios = []
         for call in calls:
             if any(word in call for word in options.match or [call]):
                 check(call, ours())
-                mine, peers = (microseconds(call, scope(), wait) for scope in (ours, theirs))
+                cases = (call, ours()), (call, theirs()), ("x + y", theirs())
+                mine, peers, floor = microseconds(wait, *cases)
                 ratios.append(mine / max(peers, floor))
                 print(f"| `{call}` | {mine:.2f} | {peers:.2f} | {ratios[-1]:.2f} |", flush=True)
         if ratios:
