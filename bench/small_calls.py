@@ -109,6 +109,13 @@ def microseconds(wait: Callable[[], object], *cases: tuple[str, dict[str, Any]])
     return [min(own) * 1e6 for own in times]
 
 
+def forget_shapes() -> None:
+    """Take views of more shapes than are remembered, so that an earlier call's are new again."""
+    x = gm.empty(40_000)
+    for k in range(_LENGTH + 1, len(x)):
+        x[:k]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu")
@@ -126,6 +133,7 @@ def main() -> None:
         for call in calls:
             if any(word in call for word in options.match or [call]):
                 check(call, ours())
+                forget_shapes()
                 cases = (call, ours()), (call, theirs()), ("x + y", theirs())
                 mine, peers, floor = microseconds(wait, *cases)
                 ratios.append(mine / max(peers, floor))
