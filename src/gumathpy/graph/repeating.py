@@ -59,15 +59,19 @@ class Trace(Graph):
 
     def step_for(self, routine: Callable[[], Any], *, resized: bool) -> Step | None:
         """With `resized`, for all arguments of this structure, which the routine treats alike."""
+        with suppress(_Unrepeatable, Exception):
+            result = self._follow(routine)
+            with recording_into(None):  # binding a kernel may compute a table
+                return self._resized(result) if resized else self._exact(result)
+        return None
+
+    def _follow(self, routine: Callable[[], Any]) -> Wrapper:
         outer, thread.tape = thread.tape, self
         try:
-            with suppress(_Unrepeatable, Exception), recording_into(self):
-                with np.errstate(all="raise"):  # as in `warn`
-                    result = self._own(routine())
-                return self._resized(result) if resized else self._exact(result)
+            with recording_into(self), np.errstate(all="raise"):  # as in `warn`
+                return self._own(routine())
         finally:
             thread.tape = outer
-        return None
 
     def _exact(self, result: Any) -> Step | None:
         size = max((int(call.size) for call, _ in self._calls), default=0)
@@ -77,8 +81,7 @@ class Trace(Graph):
             return None  # the routine notes its range, which spares a check
         made = tuple(buffer.form for buffer in self._buffers[len(self._arguments) :])
         use = self._use(result)
-        with recording_into(None):
-            launches = tuple(call.launch(uses) for call, uses in self._calls)
+        launches = tuple(call.launch(uses) for call, uses in self._calls)
         size = max([size, *(form.size for form in made)])
         is_variable = None if result._form.shape else getattr(result, "_is_variable", None)
         return Step(launches, made, use, NO_OPERAND, is_variable, size)
