@@ -26,7 +26,7 @@ from ..plan.reduction import Pieces, ReductionLayout
 from ..plan.shapes import Shape, Strides, dense_strides
 from ..plan.slices import Slices
 from ..plan.sweeps import Substitution, Sweep
-from . import compiler, driver, reduction
+from . import compiler, driver, patches, reduction
 from .blas import Cublas
 from .butterflies import butterflies, holds_lines
 from .elementwise import elementwise
@@ -60,7 +60,7 @@ def open_gpu(index: int | None) -> Gpu:
 
 class Gpu:
     alignment = ALIGNMENT
-    balance = Balance(byte=6, launch=50_000_000)
+    balance = Balance(byte=6, launch=50_000_000, patch_rows=patches.ROWS)
     coalesces = True
     works_in_blocks = False
     resizes_all = False

@@ -19,6 +19,7 @@ from .operands import (
     needs_long_offsets,
     operands_type,
 )
+from .patches import patches
 from .tiled import tiled
 
 BYTES_IN_FLIGHT = 32
@@ -46,7 +47,7 @@ def elementwise(
 ) -> Launch:
     """See `Device.elementwise`."""
     is_plain = not (program.is_partial or program.has_long_loops)
-    if launch := is_plain and tiled(program, forms, layout):
+    if launch := is_plain and (tiled(program, forms, layout) or patches(program, forms, layout)):
         return launch
     *outer, inner = layout.axes
     is_crowded = sum(form.device != IMMEDIATE or form.counts for form in forms) >= CROWD

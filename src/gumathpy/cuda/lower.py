@@ -100,6 +100,7 @@ def lower(program: Program, name: str, most_constants: int = 512) -> str:
     struct = [
         f"using In = Tuple<{', '.join(map(stored_type, program.inputs))}>;",
         f"using Out = Tuple<{', '.join(map(stored_type, program.outputs))}>;",
+        f"static constexpr bool branches = {int(program.has_branches)};",
         "template <bool Exact> __forceinline__ static bool apply(const In& in, Out& out) {",
         *_indented(lines),
         "}",

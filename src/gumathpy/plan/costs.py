@@ -10,17 +10,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .affine import Use
 from .assignments import is_worth_splitting
 from .device import Balance
-from .form import Form
+from .form import ALIGNMENT, Form
+from .groups import Group
 from .nodes import EMPTY, GIVEN, NOWHERE, SCALAR, UPDATE, Node
 from .operations import Map, Reduce, Scan
+from .stencils import covered, shifts
 
 USUAL_KERNEL, LONGEST_KERNEL = 1024, 2048
 """Instructions. Past the first a kernel ends where a loop's body does, so that the next is its
 twin; past the second, anywhere. Compilers take more than linear time."""
 MOST_OPERANDS = 96
 """What a kernel loads and stores. Each takes registers, and room in a GPU kernel's parameter."""
+MOST_SHIFTS, WIDEST_STENCIL = 16, 384
+"""The places at which a stencil that is computed in patches may use a node; and then its operands,
+most of which only its borders read. Those have no patches, and are slow to compile."""
 MOST_STREAMS = 24
 """Operands of a kernel that takes on a further assignment to one array. They are often strided, and
 so slow to compile."""
@@ -89,6 +95,29 @@ def is_cheap(nodes: Sequence[Node], number: int) -> bool:
     return len(nodes) <= _SHORT_GRAPH
 
 
+def most_operands(group: Group) -> int:
+    return WIDEST_STENCIL if group.is_stencil else MOST_OPERANDS
+
+
+def unshared(group: Group, uses: Sequence[Use], balance: Balance) -> float:
+    """The share of a node's evaluations that are left, once a patch's elements share theirs."""
+    if balance.patch_rows == 1 or len(group.loops) < 2 or group.row:
+        return 1
+    if not 1 < len(uses) <= MOST_SHIFTS:
+        return 1
+    uses = [use for use in uses if 2 * group.trips(use.box) > group.trips()]  # not a border's alone
+    down, along, views = len(group.loops) - 2, len(group.loops) - 1, []
+    for use in uses:
+        steps = dict(use.strides)
+        pitch, step = steps.pop(down, 0), steps.pop(along, 0)
+        is_dense = step == use.dtype.itemsize
+        views.append((tuple(steps.items()), use.offset, pitch, step * is_dense))
+    if not any(shift.right for shift in shifts(views)):  # then the rows merge into one loop
+        return 1
+    rows, columns = balance.patch_rows, math.gcd(ALIGNMENT, pitch) // use.dtype.itemsize or 1
+    return covered(shifts(views), rows, columns) / (len(uses) * rows * columns)
+
+
 class Costs:
     def __init__(self, nodes: Sequence[Node], needed: Sequence[bool]) -> None:
         self._nodes = nodes
@@ -146,7 +175,7 @@ class Costs:
         read = [count for _, count, _ in self.estimates[number].leaves]
         return bool(read) and self._nodes[number][2].size > _EXPANSION * max(read)
 
-    def why_store(self, number: int, trips: Sequence[int], kernels: int, balance: Balance) -> str:
+    def why_store(self, number: int, trips: Sequence[float], kernels: int, balance: Balance) -> str:
         """Why not to compute a node at each place that uses it, so many `trips` each; or ""."""
         form, known = self._nodes[number][2], self.estimates[number]
         size, times = form.size * form.dtype.itemsize, sum(trips) / form.size

@@ -92,17 +92,23 @@ class Grouping:
         node, users = self._nodes[number], self._users[number]
         if node[0] is UPDATE and not is_worth_splitting(self._nodes, number):
             raise Refusal("it is assigned to in place")
-        trips: list[int] = []
+        trips: list[float] = []
+        stencils: list[Group] = []
+        balance = self._device_of(node[2].device).balance
+        is_joined = isinstance(node[0], Reduce | Scan) and not self._unrolls(number)
         for group, uses in users.items():
-            distinct = {use[1:3]: use for use in uses if use.hole is None}
-            trips += [self._evaluations(group, use) for use in distinct.values()]
-        if isinstance(node[0], Reduce | Scan) and not self._unrolls(number):
+            distinct = list({use[1:3]: use for use in uses if use.hole is None}.values())
+            share = 1 if is_joined else costs.unshared(group, distinct, balance)
+            stencils += [group] * (share < 1)
+            trips += [share * self._evaluations(group, use) for use in distinct]
+        if is_joined:
             if len(users) > 1 or sum(trips) > node[2].size:
                 raise Refusal("it is used in several places")
         elif not self._frugal:
-            balance = self._device_of(node[2].device).balance
             if reason := self._costs.why_store(number, trips, len(users), balance):
                 raise Refusal(reason)
+        for group in stencils:
+            group.is_stencil = True
 
     def _evaluations(self, group: Group, use: Use) -> int:
         """How often the group computes `use`. A function of a row's total is computed once."""
@@ -145,7 +151,7 @@ class Grouping:
             operands = len(added | group.wanted.keys()) + len(group.outputs) - 1
             if group.is_full:
                 raise Refusal("the next kernel is long enough")
-            if group.definitions and operands > max(costs.MOST_OPERANDS, len(group.wanted)):
+            if group.definitions and operands > max(costs.most_operands(group), len(group.wanted)):
                 raise Refusal("the next kernel has enough operands")
         for group, use, definition in made:
             self._adopt(group, use, definition, node)
@@ -249,7 +255,7 @@ class Grouping:
         for group in self.groups[max(earliest, len(self.groups) - _NEIGHBOURS) :]:
             if group.call_out is not None or group.device != form.device:
                 continue
-            if len(group.outputs) + len(group.wanted) >= costs.MOST_OPERANDS:
+            if len(group.outputs) + len(group.wanted) >= costs.most_operands(group):
                 continue
             uses = list(users.get(group, ()))
             if len(uses) == 1 and (indices := self._visits_once(group, uses[0])):

@@ -59,6 +59,8 @@ class Group:
     is_full: bool = False
     is_piecewise: bool = False
     is_partial: bool = False
+    is_stencil: bool = False
+    """Whether the elements of a patch share the work of some node."""
     phase: object = None
     """The operations that lead up to its last node."""
 

@@ -60,8 +60,8 @@ def launches(
             forms.append(form_of(uses[-1], shape, strides))
         if group.row:
             return lambda: Launch(row_kernel(device, writer.body, forms, group.row), uses)
-        program = program_of(writer.body)
-        return lambda: Launch(map_kernel(device, program, forms), uses)
+        program, arrays = program_of(writer.body), tuple(use[:2] for use in uses)
+        return lambda: Launch(map_kernel(device, program, forms, arrays), uses)
 
     for writer, box in _parts(device, group, nodes):
         yield launch(writer, box)

@@ -42,6 +42,8 @@ class Layout:
     """From the outermost to the innermost."""
     offsets: tuple[int, ...]
     """Bytes from each operand's first element to where the loops start."""
+    arrays: tuple[tuple[int, int], ...] = ()
+    """If they are known: for each operand, a number for the array that it views, and its offset."""
 
     @property
     def size(self) -> int:

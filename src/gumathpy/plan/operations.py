@@ -18,7 +18,7 @@ from ..forks import cached_property
 from . import passes
 from .device import Device, Kernel
 from .form import Form
-from .layout import elementwise_layout
+from .layout import Layout, elementwise_layout
 from .reduction import Pieces, ReductionLayout, reduction_layout
 from .shapes import Strides
 
@@ -57,10 +57,16 @@ class Map(Operation):
         return map_kernel(device, self.program, forms)
 
 
-def map_kernel(device: Device, program: Program, forms: Sequence[Form]) -> Kernel:
+def map_kernel(
+    device: Device,
+    program: Program,
+    forms: Sequence[Form],
+    arrays: tuple[tuple[int, int], ...] = (),
+) -> Kernel:
+    """See `Layout.arrays`."""
     shape = forms[-1].shape
     layout = elementwise_layout(shape, [form.strides_for(len(shape)) for form in forms])
-    return device.elementwise(program, forms, layout)
+    return device.elementwise(program, forms, Layout(layout.axes, layout.offsets, arrays))
 
 
 @lru_cache(maxsize=64)

@@ -66,9 +66,11 @@ template <class K> struct Elementwise {
     template <class Quick = Function> void run(Index block) const {
         Index item = block * (K::threads * K::unroll) + threadIdx.x;
         u32 unfinished = item < Index(items) ? run_quickly<Quick>(item) : 1;
+        if constexpr (K::lanes > 1 || Function::branches) {
 #pragma unroll 1
-        for (; unfinished && item <= Index(items); unfinished >>= 1, item += K::threads) {
-            if (unfinished & 1) run_slowly(item, item < Index(items) ? K::lanes : int(leftover));
+            for (; unfinished && item <= Index(items); unfinished >>= 1, item += K::threads) {
+                if (unfinished & 1) run_slowly(item, item < Index(items) ? K::lanes : int(leftover));
+            }
         }
     }
 };
