@@ -6,9 +6,10 @@ import enum
 import operator
 import sys
 import types
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
@@ -54,38 +55,47 @@ class Key:
         ours, theirs = (list(map(id, (*key.arrays, *key.hosts))) for key in (self, other))
         return self.parts == other.parts and ours == theirs
 
-    def add(self, x: Any) -> None:
-        kind, parts = type(x), self.parts
-        if kind is float:
-            parts.append(x.hex())
-        elif kind in _BY_VALUE:
-            parts.append((kind, x))
-        elif isinstance(x, Wrapper) and id(x) not in self._seen:
-            self._seen[id(x)] = len(self._seen)
-            self.arrays.append(x)
-            parts.append(x._form if x._form.shape else (x._form, x._is_scalar))
-        elif kind is types.ModuleType:
-            parts.append(x)
-            self._add_members(x.__name__, (), x)
-            self._is_given_numpy |= x.__name__ in ("numpy", "cupy")
-        elif isinstance(x, _CONSTANTS):
-            parts.append(x)
-        elif isinstance(x, _CALLABLES):
-            self._add_callable(x)
-        elif isinstance(x, _NUMBERS):
-            parts.append((kind, np.asarray(x).dtype, np.asarray(x).tobytes()))
-        elif isinstance(x, tuple):
-            self._add_all(kind, x)
-        elif (number := self._seen.get(id(x))) is not None:
-            parts.append((id, number))
-        else:
-            self._seen[id(x)] = len(self._seen)
-            self._add_object(x, kind)
+    def add(self, *items: Any) -> None:
+        for x in items:
+            method, is_mutable = _treatment(type(x))
+            if not is_mutable:
+                method(self, x)
+            elif (number := self._seen.get(id(x))) is None:
+                self._seen[id(x)] = len(self._seen)
+                method(self, x)
+            else:
+                self.parts.append((id, number))
 
     def _add_all(self, kind: type, items: Sequence[Any]) -> None:
         self.parts.append((kind, len(items)))
-        for item in items:
-            self.add(item)
+        self.add(*items)
+
+    def _add_value(self, x: Any) -> None:
+        self.parts.append((type(x), x))
+
+    def _add_float(self, x: float) -> None:
+        self.parts.append(x.hex())
+
+    def _add_number(self, x: Any) -> None:
+        self.parts.append((type(x), np.asarray(x).dtype, np.asarray(x).tobytes()))
+
+    def _add_constant(self, x: Any) -> None:
+        self.parts.append(x)
+
+    def _add_tuple(self, x: tuple[Any, ...]) -> None:
+        self._add_all(type(x), x)
+
+    def _add_array(self, x: Wrapper) -> None:
+        self.arrays.append(x)
+        self.parts.append(x._form if x._form.shape else (x._form, x._is_scalar))
+
+    def _add_module(self, x: types.ModuleType) -> None:
+        self.parts.append(x)
+        self._add_members(x.__name__, (), x)
+        self._is_given_numpy |= x.__name__ in ("numpy", "cupy")
+
+    def _add_partial(self, x: partial[Any]) -> None:
+        self._add_all(partial, (x.func, *x.args, x.keywords or None))
 
     def _add_callable(self, x: Any) -> None:
         """A class, or a built-in function or method."""
@@ -99,20 +109,15 @@ class Key:
         elif isinstance(owner := getattr(x, "__self__", None), (*_CONTAINERS, np.ndarray)):
             self.add(owner)
 
-    def _add_object(self, x: Any, kind: type) -> None:
-        if kind is types.FunctionType:
-            self._add_function(x)
-        elif isinstance(x, _CONTAINERS):
-            self._add_container(x)
-        elif kind is np.ndarray and not x.dtype.hasobject:
+    def _add_object(self, x: Any) -> None:
+        kind = type(x)
+        if kind is np.ndarray and not x.dtype.hasobject:
             self.hosts.append(x)
             self.parts.append((x.dtype, x.shape, x.strides))
         elif kind is slice:
             self._add_all(kind, (x.start, x.stop, x.step))
         elif kind is types.MethodType:
             self._add_all(kind, (x.__func__, x.__self__))
-        elif kind is partial:
-            self._add_all(kind, (x.func, x.args, x.keywords))
         elif kind is np.vectorize:
             self._add_all(kind, (x.pyfunc, x.otypes))
         elif hasattr(kind, "_keyed_by"):
@@ -172,6 +177,28 @@ class Key:
                 self.add(vars(module).get(attribute))
 
 
+@lru_cache(maxsize=1024)
+def _treatment(kind: type) -> tuple[Callable[[Key, Any], None], bool]:
+    """What adds an object of this class to a key; and whether its identity matters too."""
+    exactly: dict[type, tuple[Callable[[Key, Any], None], bool]] = {
+        **dict.fromkeys(_BY_VALUE, (Key._add_value, False)),
+        float: (Key._add_float, False),
+        types.ModuleType: (Key._add_module, False),
+        types.FunctionType: (Key._add_function, True),
+        partial: (Key._add_partial, True),
+    }
+    by_base: dict[Any, tuple[Callable[[Key, Any], None], bool]] = {
+        Wrapper: (Key._add_array, True),
+        _CONSTANTS: (Key._add_constant, False),
+        _CALLABLES: (Key._add_callable, False),
+        _NUMBERS: (Key._add_number, False),
+        tuple: (Key._add_tuple, False),
+        _CONTAINERS: (Key._add_container, True),
+        object: (Key._add_object, True),
+    }
+    return exactly.get(kind) or next(x for base, x in by_base.items() if issubclass(kind, base))
+
+
 def _items(container: Any) -> list[Any]:
     pairs = container.items() if isinstance(container, dict) else [container]
     return [x for pair in pairs for x in pair]
@@ -189,18 +216,28 @@ def additions(old: Any, new: Any) -> list[Any] | None:
 
 def aliasing(arrays: Sequence[Wrapper]) -> tuple[list[Wrapper], tuple[Hashable, ...]]:
     """The first of `arrays` to view each buffer; and how they all lie, and share memory."""
-    firsts: dict[Any, tuple[int, Wrapper]] = {}
+    firsts: list[Wrapper] = []
+    positions: dict[Any, int] = {}
+    shared = []
     parts: list[Hashable] = []
     for position, x in enumerate(arrays):
-        number, first = firsts.setdefault(x._buffer, (position, x))
-        if first is x:
-            parts.append(x._buffer.form if is_whole(x) else None)
+        buffer = x._buffer
+        number = positions.setdefault(buffer, position)
+        if number == position:
+            firsts.append(x)
+            parts.append(buffer.form if is_whole(x) else None)
         else:
-            parts.append((number, x._offset - first._offset))
-    shared = [(i, x) for i, x in enumerate(arrays) if x._buffer.shared]
-    if len(shared) > 1:
+            parts.append((number, x._offset - arrays[number]._offset))
+        if buffer.shared:
+            shared.append((position, x))
+    if len(shared) > 1 and _may_overlap([x._buffer.shared for x in firsts if x._buffer.shared]):
         parts += _overlaps(shared)
-    return [x for _, x in firsts.values()], tuple(parts)
+    return firsts, tuple(parts)
+
+
+def _may_overlap(extents: list[tuple[int, int]]) -> bool:
+    extents.sort()
+    return any(stop > start for (_, stop), (start, _) in pairwise(extents))
 
 
 def is_whole(x: Wrapper) -> bool:

@@ -99,8 +99,10 @@ class Jit:
             return self._record(given, key, entry.refusal if entry else "")[0]
         offsets = [x._offset for x in firsts]
         frame = entry.recording.replay([x._buffer for x in firsts], offsets)
-        given.note_writes([firsts[slot]._buffer for slot in entry.written])
-        results, made = entry.results, dict[int, Wrapper]()
+        if given.foreign:
+            given.note_writes([firsts[slot]._buffer for slot in entry.written])
+        results = entry.results
+        made: dict[int, Wrapper] = {}
         if callable(results):
             return given.returned(results(frame, key, made))
         return given.returned(mapped(lambda x: x(frame, key, made) if callable(x) else x, results))
@@ -128,8 +130,7 @@ class Jit:
     def _key(self, given: Arguments, contents: dict[int, Any] | None = None) -> Key:
         key = Key(self._logs, contents)
         key.parts += is_reproducible(), default_device_name(False), len(given.arguments)
-        for x in (*given.arguments, *given.keywords.items(), self.__wrapped__):
-            key.add(x)
+        key.add(*given.arguments, *given.keywords.items(), self.__wrapped__)
         return key
 
     def _record(
