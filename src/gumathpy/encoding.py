@@ -25,12 +25,10 @@ def encode(number: Real, dtype: DType) -> int:
             raise TypeError(f"{number} is not a value of {dtype}")
         return int(number) % (1 << dtype.bits)
     infinity = (2 * dtype.max_exponent + 1) << dtype.fraction_bits
-    negative = number < 0
-    if isinstance(number, float):
-        if math.isnan(number):
-            return infinity | 1 << (dtype.fraction_bits - 1)
-        negative = math.copysign(1, number) < 0
+    negative = math.copysign(1, number) < 0 if isinstance(number, float) else number < 0
     sign = negative << (dtype.bits - 1)
+    if number != number:
+        return sign | infinity | 1 << (dtype.fraction_bits - 1)
     if number in (math.inf, -math.inf):
         return sign | infinity
     numerator, denominator = number.as_integer_ratio()

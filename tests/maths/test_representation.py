@@ -18,6 +18,12 @@ def test_copysign_sets_the_sign_of_a_nan(dtype, device):
     assert get(gm.signbit(gm.copysign(nans, signs))).tolist() == [True, False]
 
 
+@pytest.mark.parametrize("dtype", floats.FLOATS)
+def test_a_python_nan_keeps_its_sign(dtype, device):
+    x = put(floats.narrow([1.0], dtype), device)
+    assert [float(gm.copysign(x, nan)[0]) for nan in (-np.nan, np.nan)] == [-1, 1]
+
+
 def test_a_python_int_exponent_is_not_rounded_to_the_floats_type(device):
     x = put(np.array([2.0**-24], "float16"), device)
     floats.assert_same(get(gm.ldexp(x, 39)), np.array([2.0**15], "float16"))
