@@ -21,7 +21,9 @@ def test_copysign_sets_the_sign_of_a_nan(dtype, device):
 @pytest.mark.parametrize("dtype", floats.FLOATS)
 def test_a_python_nan_keeps_its_sign(dtype, device):
     x = put(floats.narrow([1.0], dtype), device)
-    assert [float(gm.copysign(x, nan)[0]) for nan in (-np.nan, np.nan)] == [-1, 1]
+    for copysign in (gm.copysign, gm.jit(lambda x, sign: np.copysign(x, sign))):
+        signs = [float(copysign(x, nan)[0]) for nan in (-np.nan, np.nan) * 1200]
+        assert signs == [-1, 1] * 1200  # enough calls for replays and for the compiled methods
 
 
 def test_a_python_int_exponent_is_not_rounded_to_the_floats_type(device):

@@ -100,6 +100,13 @@ def patches(program: Program, forms: Sequence[Form], layout: Layout) -> Launch |
         Outputs=operands_type(forms, accesses, outputs),
     )
     words = [*origins, *pitches, *steps, down.extent, along.extent, *axes_words(axes)]
-    code = Code("patches.cuh", (("Function", program),), settings, "Patches", "call.run(Range<K::rows>{});", resident=RESIDENT)
+    code = Code(
+        "patches.cuh",
+        (("Function", program),),
+        settings,
+        "Patches",
+        "call.run(Range<K::rows>{});",
+        resident=RESIDENT,
+    )
     blocks = math.prod(axis.extent for axis in axes)
     return Launch(code, f"a patch of {ROWS} x {lanes} a thread", blocks, THREADS, words)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import operator
+import struct
 import sys
 import types
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -29,6 +30,7 @@ _LIBRARIES = sys.stdlib_module_names | {
     *("pandas", "xarray", "dask", "sklearn", "matplotlib", "tqdm", "pytest"),
 }
 _GENERATORS = ("random", "secrets", "numpy.random", "cupy.random")
+_bits_of = struct.Struct("d").pack
 
 
 class Unkeyable(Exception):
@@ -74,7 +76,7 @@ class Key:
         self.parts.append((type(x), x))
 
     def _add_float(self, x: float) -> None:
-        self.parts.append(x.hex())
+        self.parts.append(_bits_of(x))
 
     def _add_number(self, x: Any) -> None:
         self.parts.append((type(x), np.asarray(x).dtype, np.asarray(x).tobytes()))

@@ -85,6 +85,7 @@ class Context(NamedTuple):
     true: bool = True
     ellipsis: Any = ...
     nan: float = np.nan
+    negative_nan: float = -np.nan
     ndarray: type = np.ndarray
     slice_type: type = slice
     tuple_type: type = tuple

@@ -130,9 +130,10 @@ class Keys:
             frame.miss_if_raised((is_numpys & 2) > 0)
             self.add(kind)
             number = Counter(builder, item)
-            with builder.when(frame.is_the(kind, "float_type")):  # as `encode`, which has one NaN
-                is_nan = ((item + FLOAT_DATA)[0] & _MAGNITUDE) > _INFINITY
-                number.set(builder.choose(is_nan, frame.the("nan"), item))
+            with builder.when(frame.is_the(kind, "float_type")):  # as `encode`, with no payload
+                bits = (item + FLOAT_DATA)[0]
+                nan = builder.choose(bits < 0, frame.the("negative_nan"), frame.the("nan"))
+                number.set(builder.choose((bits & _MAGNITUDE) > _INFINITY, nan, item))
             self._operands.append(Place(number.get(), builder.word(0), builder.word(0)))
 
     def step(self, parts: Word, often: Word | int) -> Word:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import pickle
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -119,7 +120,7 @@ def presented(array: Array, kind: Type) -> Any:
 
 def is_same(a: Any, b: Any) -> bool:
     is_plain = type(a) is type(b) and (type(a) in _WEAK or type(a) is str)
-    return a is b or (is_plain and repr(a) == repr(b))
+    return a is b or (is_plain and pickle.dumps(a) == pickle.dumps(b))
 
 
 def joined(condition: Array, a: Any, b: Any) -> Any:
