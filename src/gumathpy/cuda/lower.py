@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..dtypes import BOOL, FLOAT64, DType
+from ..dtypes import BOOL, FLOAT32, FLOAT64, DType
 from ..expr.graph import Op, Trips
 from ..expr.program import Branch, Loop, Operation, Program, Register, Step
 
@@ -134,8 +134,11 @@ def _assigned(targets: Sequence[Register], sources: Sequence[Register]) -> list[
 
 
 def _steps(steps: Sequence[Step], tables: _Globals) -> list[str]:
-    lines = []
+    lines, updates = [], _updates(steps)
     for step in steps:
+        if isinstance(step, Operation) and step.result in updates:
+            lines.append(_defined(step.result, f"update({', '.join(map(_named, step.arguments))})"))
+            continue
         if isinstance(step, Operation):
             if step.op is Op.CHECK:
                 report = f"atomicMax(&{FAILURE}, {step.detail:#x}ull); return false;"
@@ -147,6 +150,17 @@ def _steps(steps: Sequence[Step], tables: _Globals) -> list[str]:
         body = _steps(step.body, tables)
         lines += _branch(step, body) if isinstance(step, Branch) else _loop(step, body)
     return lines
+
+
+def _updates(steps: Sequence[Step]) -> set[Register]:
+    """The float32 selects that carry a value on unless a mask holds, as `x[m] += y` does."""
+    ops = {step.result: step for step in steps if isinstance(step, Operation)}
+    selects = {x: s.arguments for x, s in ops.items() if s.op is Op.SELECT and x.dtype is FLOAT32}
+    return {
+        result
+        for result, (_, new, old) in selects.items()
+        if old in selects and new in ops and ops[new].op in (Op.ADD, Op.SUBTRACT, Op.MULTIPLY)
+    }
 
 
 def _branch(step: Branch, body: list[str]) -> list[str]:

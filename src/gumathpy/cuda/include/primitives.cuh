@@ -68,6 +68,12 @@ inline f64 downwards(f64 a) { return floor(a); }
 inline f32 towards_zero(f32 a) { return truncf(a); }
 inline f64 towards_zero(f64 a) { return trunc(a); }
 
+// `condition ? next : old` as a predicated move, which the assembler folds into what computes `next`.
+inline f32 update(bool condition, f32 next, f32 old) {
+    asm("{.reg .pred p; setp.ne.u32 p, %2, 0; @p mov.f32 %0, %1;}" : "+f"(old) : "f"(next), "r"(u32(condition)));
+    return old;
+}
+
 // The instructions put -0 below +0. They drop a NaN, unless a float32 one is told to keep it.
 template <class T> T greater_of(T a, T b) { return a == a && b == b ? max(a, b) : a + b; }
 template <class T> T lesser_of(T a, T b) { return a == a && b == b ? min(a, b) : a + b; }
