@@ -1,5 +1,7 @@
 """NVRTC needs no GPU, so every kind of loop is compiled everywhere."""
 
+from dataclasses import replace
+
 import pytest
 
 import gumathpy as gm
@@ -164,6 +166,25 @@ def test_a_reduction_of_a_broadcast_array_is_planned(axis, nvrtc):
     gpu = Compiling()
     passes.reduction(gpu, reducers.reducer(TABLE["add"], ADD, FLOAT16, FLOAT32), forms, layout)
     assert gpu.loops == ["reduce_rows"] * 2
+
+
+def test_a_reduction_of_a_small_array_broadcast_far_takes_tiles_and_compiles(nvrtc):
+    forms = [form("float16", (9000, 999), (0, 2)), along((9000, 999), 1, "int64")[0][1]]
+    layout = reduction_layout((9000, 999), [x.strides_for(2) for x in forms], [1])
+    passes.reduction(gpu := Compiling(), ARGMAX, forms, layout)
+    assert gpu.loops == ["all pairs", "reduce_rows"]
+
+
+@pytest.mark.parametrize("architecture", [75, 90])
+def test_shifted_views_of_one_array_take_patches_and_compile(architecture, nvrtc):
+    offsets = (4, 4096, 4104, 8196)
+    forms = [form("float32", (1000, 1000), (4096, 4), offset % 16) for offset in (*offsets, 0)]
+    layout = elementwise_layout((1000, 1000), [x.strides for x in forms[:4]] + [(4000, 4)])
+    layout = replace(layout, arrays=(*(("in", offset) for offset in offsets), ("out", 0)))
+    program = trace(lambda a, b, c, d: [(a + b) / (c + d)], [FLOAT32] * 4)
+    launch = elementwise(program, forms, layout, HOPPER)
+    assert launch.description.startswith("a patch")
+    assert_compiles(launch, architecture)
 
 
 @pytest.mark.parametrize(

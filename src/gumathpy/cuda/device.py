@@ -36,6 +36,7 @@ from .handwritten import handwritten
 from .indexer import GpuIndexer
 from .launch import Hardware, Launch
 from .library import CuPyLibrary
+from .pairs import is_all_pairs
 from .products import OrderedProducts
 from .resizable import resizable
 from .rowwise import LONGEST_ACROSS, longest_row, rowwise
@@ -223,7 +224,11 @@ class Gpu:
         forms: Sequence[Form],
         layout: ReductionLayout,
     ) -> Kernel | None:
-        launch = rowwise(staged(), along, forms, layout, self.hardware)
+        work = staged()
+        inputs = len(forms) - len(work.steps[-1].outputs)
+        if work.scans == (False,) and not any(along[inputs:]) and is_all_pairs(layout, inputs):
+            return None
+        launch = rowwise(work, along, forms, layout, self.hardware)
         return self._bind(launch, forms) if launch else None
 
     def in_blocks(

@@ -11,7 +11,7 @@ from ..plan.layout import Axis
 from ..plan.reduction import Pieces, ReductionLayout
 from .launch import Code, Launch
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
-from .reduction import task_axes
+from .reducing import task_axes
 
 _THREADS = 64
 """Few, so that a few long folds still spread over the multiprocessors."""

@@ -5,23 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from ..expr import Program
 from ..expr.reducer import Reducer
 from ..plan.form import ALIGNMENT, Form
-from ..plan.layout import Axis, merged
+from ..plan.layout import Axis
 from ..plan.reduction import Pieces, ReductionLayout, power_of_two_above
 from .launch import THREADS, Code, Hardware, Launch
-from .operands import (
-    CROWD,
-    Settings,
-    accesses_for,
-    alike_type,
-    axes_words,
-    needs_long_offsets,
-    operands_type,
-)
+from .pairs import is_all_pairs, pairs, pairs_span
+from .reducing import Share, functions_of, reducing, task_axes
 
 ROW_UNROLL = 4
 """Items that a thread loads along rows. With 256 threads, the block has 32 warps' totals."""
@@ -31,8 +22,6 @@ MOST_STATE_BYTES = 64
 MOST_WHOLE_VECTORS = 4
 """With more inputs a thread takes fewer neighbours, or they would not fit its registers."""
 ONE_TURN_BYTES = 256
-LONG_JOIN = 24
-"""A join that costs more is a call, not a copy in each of the many places where it is used."""
 COLUMN_SPAN = 256
 LINE_BYTES = 128
 """What a block takes of each row, when it goes down columns."""
@@ -40,22 +29,6 @@ ONE_BLOCK = 4096
 STATIC_SHARED_BYTES = 48 << 10
 BLOCKS_A_MULTIPROCESSOR = 8
 """A scan with fewer independent blocks than a quarter of this is cut up, and reads twice."""
-
-
-class Share(NamedTuple):
-    """How threads take the leaves; the names are those of `reducing.cuh`."""
-
-    along_rows: bool
-    lanes: int
-    unroll: int
-    group: int
-    turns: int = 1
-    """How many times, at most, a thread loads; or, in a scan, how many loads come before it."""
-
-
-def joining_type(combine: Program, name: str) -> str:
-    """The `Joining` for `combine`, which has been lowered as `name`."""
-    return f"Joining<{name}, {int(combine.cost > LONG_JOIN or combine.has_branches)}>"
 
 
 def _state_bytes(reducer: Reducer) -> int:
@@ -97,6 +70,8 @@ def _column_group(reducer: Reducer, first: Form, layout: ReductionLayout, lanes:
 
 def reduction_span(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> int:
     """See `Device.reduction_span`."""
+    if is_all_pairs(layout, len(reducer.inputs)):
+        return pairs_span(reducer, forms, layout)
     if not layout.across:
         return THREADS * ROW_UNROLL * _row_lanes(reducer, forms, layout)
     # Long enough that the partial results take under 2% of the input's memory.
@@ -110,6 +85,8 @@ def reduction(
     reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout, pieces: Pieces
 ) -> Launch:
     """See `Device.reduce`."""
+    if is_all_pairs(layout, len(reducer.inputs)):
+        return pairs(reducer, forms, layout, pieces)
     if layout.across:
         lanes, unroll = _column_lanes(reducer, forms, layout), min(COLUMN_UNROLL, pieces.span)
         most = _column_group(reducer, forms[0], layout, lanes)
@@ -170,17 +147,6 @@ def scan(
     return _launch(reducer, forms, layout, pieces, share, scans=True)
 
 
-def task_axes(layout: ReductionLayout, pieces: Axis, lanes: int = 1) -> tuple[Axis, ...]:
-    """The loops over tasks, with one more stride than there are operands: the piece's number.
-
-    Neighbouring tasks take neighbouring memory.
-    """
-    *outer, (extent, strides) = (Axis(n, (*strides, 0)) for n, strides in layout.outer)
-    outer.append(Axis(extent // lanes, tuple(lanes * stride for stride in strides)))
-    pieces = Axis(pieces.extent, (*pieces.strides, 1))
-    return merged([pieces, *outer] if layout.across else [*outer, pieces], len(strides))
-
-
 def _launch(
     reducer: Reducer,
     forms: Sequence[Form],
@@ -190,57 +156,14 @@ def _launch(
     *,
     scans: bool,
 ) -> Launch:
-    along_rows, lanes, unroll, group, turns = share
+    along_rows, lanes, unroll, group, _ = share
     # A scan's totals are not at its own piece: the kernel finds those of the pieces before.
     piece_axis = Axis(pieces.total, (0,) * len(forms) if scans else pieces.strides)
     outer = task_axes(layout, piece_axis, 1 if along_rows else lanes)
     tasks = math.prod(axis.extent for axis in outer)
-    loops = [*layout.outer, Axis(pieces.total, pieces.strides), *layout.reduced]
-    inner = loops.pop(-1 if along_rows else len(layout.outer) - 1)
-    whole = inner.extent % lanes == 0
-    accesses = accesses_for(forms, loops, inner.strides, lanes if whole else 1)
-    if along_rows and not scans:  # these hold one element for each task
-        accesses[len(reducer.inputs) :] = accesses_for(forms, loops, inner.strides, 1)[
-            len(reducer.inputs) :
-        ]
-
-    ends = [len(reducer.inputs), len(reducer.extras), len(reducer.outputs)]
-    inputs, extras, outputs = (range(sum(ends[:i]), sum(ends[: i + 1])) for i in range(3))
-    state = len(reducer.state)
-    reduced = [Axis(extent, (*strides, 0)) for extent, strides in layout.reduced]
-    held = min(pieces.span, group * lanes) if along_rows else unroll
-    settings = Settings.of(
-        long_offsets=needs_long_offsets(forms, max(tasks, pieces.total * pieces.span)),
-        count=len(forms),
-        slots=len(forms),
-        input_count=len(inputs),
-        outer_rank=len(outer),
-        rank=len(layout.reduced),
-        threads=THREADS,
-        lanes=lanes,
-        unroll=unroll,
-        group=group,
-        depth=1 if turns == 1 else 8 * math.ceil(turns.bit_length() / 8),
-        whole=whole,
-        ragged=layout.length % held != 0,
-        indexed=reducer.indexed,
-        resumes=outputs.stop < len(forms),
-        SameOuter=alike_type([axis.strides for axis in outer], is_wanted=len(inputs) >= CROWD),
-        SameReduced=alike_type([axis.strides for axis in reduced], is_wanted=len(inputs) >= CROWD),
-        Leaf="::Leaf",
-        Join=joining_type(reducer.combine, "Combine"),
-        Finish="::Finish",
-        Inputs=operands_type(forms, accesses, inputs),
-        Extras=operands_type(forms, accesses, extras, range(state, state + len(extras))),
-        Outputs=operands_type(forms, accesses, outputs),
-        Totals=operands_type(forms, accesses, range(outputs.stop, len(forms))),
-    )
-    words = [*inner.strides, 0, *pieces.strides, 0, tasks, layout.length, pieces.span]
-    words += [*axes_words(outer), *axes_words(reduced)]
     loop = f"{'scan' if scans else 'reduce'}_{'rows' if along_rows else 'columns'}"
-    functions = (("Leaf", reducer.leaf), ("Combine", reducer.combine), ("Finish", reducer.finish))
-    code = Code(
-        "scan.cuh" if scans else "reduction.cuh", functions, settings, "Reducing", f"{loop}(call);"
-    )
+    settings, words = reducing(reducer, forms, layout, pieces, share, outer, scans, threads=THREADS)
+    header = "scan.cuh" if scans else "reduction.cuh"
+    code = Code(header, functions_of(reducer), settings, "Reducing", f"{loop}(call);")
     in_a_block = THREADS * (unroll if along_rows else 1) // group
     return Launch(code, f"{loop}; {share}", -(-tasks // in_a_block), THREADS, words)

@@ -10,7 +10,7 @@ from ..plan.reduction import ReductionLayout, power_of_two_above
 from .launch import Code, Hardware, Launch
 from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
-from .reduction import joining_type
+from .reducing import joining_type
 
 THREADS = 128
 """Small blocks let one load its rows while its neighbours compute."""

@@ -13,7 +13,7 @@ from ..plan.reduction import Pieces, ReductionLayout, power_of_two_above
 from .launch import THREADS, Code, Launch
 from .launches import WARP, Launches, blocks_for
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
-from .reduction import joining_type
+from .reducing import joining_type
 
 _LEAST_WARPS = 8192
 _PART, _PART_ACROSS = 2048, 128

@@ -104,9 +104,10 @@ class Grouping:
         if is_joined:
             if len(users) > 1 or sum(trips) > node[2].size:
                 raise Refusal("it is used in several places")
-        elif not self._frugal:
-            if reason := self._costs.why_store(number, trips, len(users), balance):
-                raise Refusal(reason)
+        elif not self._frugal and (
+            why := self._costs.why_store(number, trips, len(users), balance)
+        ):
+            raise Refusal(why)
         for group in stencils:
             group.is_stencil = True
 
