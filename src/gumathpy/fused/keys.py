@@ -59,7 +59,8 @@ class Key:
 
     def add(self, *items: Any) -> None:
         for x in items:
-            method, is_mutable = _treatment(type(x))
+            kind: type = type(x)
+            method, is_mutable = _treatment(kind)
             if not is_mutable:
                 method(self, x)
             elif (number := self._seen.get(id(x))) is None:
@@ -112,7 +113,7 @@ class Key:
             self.add(owner)
 
     def _add_object(self, x: Any) -> None:
-        kind = type(x)
+        kind: type = type(x)
         if kind is np.ndarray and not x.dtype.hasobject:
             self.hosts.append(x)
             self.parts.append((x.dtype, x.shape, x.strides))
