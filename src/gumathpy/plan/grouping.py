@@ -149,7 +149,8 @@ class Grouping:
             limit = costs.USUAL_KERNEL if phase == group.phase else costs.LONGEST_KERNEL
             group.is_full |= group.instructions > limit
             added = {use for g, _, each in made if g is group for use in each.inputs}
-            operands = len(added | group.wanted.keys()) + len(group.outputs) - 1
+            replaced = sum(g is group for g, _ in wanted) if self._costs.expands(number) else 1
+            operands = len(added | group.wanted.keys()) + len(group.outputs) - replaced
             if group.is_full:
                 raise Refusal("the next kernel is long enough")
             if group.definitions and operands > max(costs.most_operands(group), len(group.wanted)):
