@@ -1,4 +1,4 @@
-"""Reductions over all pairs, with enough leaves for a GPU to take them in tiles."""
+"""Work on all pairs, with enough leaves for a GPU to take them in tiles."""
 
 import numpy as np
 import pytest
@@ -43,6 +43,15 @@ def accumulated(a, b):
     return total
 
 
+def gaussian_kernel(a, b):
+    return np.exp(-((a[:, None, :5] - b[:, :5]) ** 2).sum(-1))
+
+
+def batched_distances(a, b):
+    a, b = a[:, :6].reshape(-1, 2, 3).swapaxes(0, 1), b[::-1, :6].reshape(-1, 2, 3).swapaxes(0, 1)
+    return ((a[:, :, None] - b[:, None]) ** 2).sum(-1)
+
+
 def long_rows(a, b):
     return (a[:130, :1] * b.reshape(-1)).sum(1)
 
@@ -55,7 +64,7 @@ def long_rows(a, b):
     "function",
     [
         *(manhattan, shortest_paths, nearest, density, forces, batched),
-        *(two_axes_of_leaves, accumulated, long_rows),
+        *(two_axes_of_leaves, accumulated, gaussian_kernel, batched_distances, long_rows),
     ],
 )
 def test_all_pairs_give_the_bits_of_plain_calls(function, dtype, rows, columns, length, device):

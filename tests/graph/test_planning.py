@@ -137,10 +137,12 @@ def test_explain_names_the_lines_and_why_each_kernel_ends(device):
 
 def test_a_broadcast_temporary_under_two_short_sums_is_not_stored(device):
     def closeness(points, centres):
-        return (1 / ((points[:, None] - centres) ** 2).sum(2)).sum(1)
+        weight = 1 / ((points[:, None] - centres) ** 2).sum(2)
+        weight /= weight.sum(1, keepdims=True)
+        return (weight[:, :, None] * points[:, None]).sum(0)
 
     points, centres = (put(np.ones((n, 4), "float32"), device) for n in (50_000, 16))
-    assert explained(closeness, points, centres).bytes_moved < 2 * points.nbytes
+    assert explained(closeness, points, centres).bytes_moved < 4 * points.nbytes
 
 
 def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once(device):

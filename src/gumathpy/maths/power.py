@@ -40,11 +40,12 @@ def power(x: Value, y: Value) -> Value:
     p, k = exp_pair(t)
     result = add_to_exponent(p.total, k)
 
-    # Negative bases are ordinary data, as in x**3, so they stay on the main path.
+    # Zeros and negative bases are ordinary data, as in x**3, so they stay on the main path.
+    vanishes = (x.bits == 0) & (y > 0)
     parity = select(x < 0, _distance_from_even(y), 0)
-    result = select(parity == 1, -result, result)
+    result = select(vanishes, 0, select(parity == 1, -result, result))
 
-    usual = is_moderate(t.high) & is_positive_normal(size)
+    usual = (is_moderate(t.high) & is_positive_normal(size)) | vanishes
     usual &= (parity == 0) | (parity == 1)
     return select(y == 2, x * x, rare(~usual & (y != 2), _unusual_power(x, y), result))
 

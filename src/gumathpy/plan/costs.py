@@ -38,6 +38,8 @@ SHORT_AXIS = 4
 """A loop this short costs more than its copies."""
 LEAST_PEELED = 1 << 15
 """From this many elements, the borders of a stencil are worth launches of their own."""
+LEAST_PACKED = 1 << 17
+"""From this many, a map's strided operands that it reads often are worth a launch to pack them."""
 MOST_PARTS = 10
 """A border that is this share of all the elements, such as a row of a stack, is peeled in turn."""
 MOST_UNMASKED = 200

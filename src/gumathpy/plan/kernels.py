@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ..expr import Program
 from . import costs
 from .affine import Box, Use, boxed, ranges
 from .bodies import LITERAL, Writer, interior
@@ -14,6 +15,7 @@ from .form import ALIGNMENT, IMMEDIATE, Form
 from .groups import Group
 from .nodes import NOWHERE, SCALAR, Node, outputs_of, updates
 from .operations import map_kernel
+from .packing import packed, scattered
 from .rows import row_kernel
 from .terms import program_of
 
@@ -61,10 +63,20 @@ def launches(
         if group.row:
             return lambda: Launch(row_kernel(device, writer.body, forms, group.row), uses)
         program, arrays = program_of(writer.body), tuple(use[:2] for use in uses)
-        return lambda: Launch(map_kernel(device, program, forms, arrays), uses)
+        return lambda: Launch(_fused_map(device, program, forms, arrays), uses)
 
     for writer, box in _parts(device, group, nodes):
         yield launch(writer, box)
+
+
+def _fused_map(
+    device: Device, program: Program, forms: list[Form], arrays: tuple[tuple[int, int], ...]
+) -> Kernel:
+    inner = [loop for loop in forms[-1].axis_order if forms[-1].shape[loop] > 1][-1:]
+    is_large = forms[-1].size >= costs.LEAST_PACKED and forms[-1].shape[inner[0]] > costs.SHORT_AXIS
+    if is_large and (places := scattered(forms, inner[0])):
+        return packed(device, forms, places, inner, partial(map_kernel, device, program))
+    return map_kernel(device, program, forms, arrays)
 
 
 def _parts(device: Device, group: Group, nodes: Sequence[Node]) -> Iterator[tuple[Writer, Box]]:

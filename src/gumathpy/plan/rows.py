@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
-from ..dtypes import UINT8
-from ..expr.reducer import Reducer, identity
+from ..expr.reducer import Reducer
 from .device import Device, Kernel
-from .form import ALIGNMENT, Form
+from .form import Form
 from .layout import Axis, elementwise_layout
-from .operations import map_kernel
+from .packing import packed, scattered
 from .passes import Pipeline, reduction, scan
 from .reduction import ReductionLayout, reduction_layout
 from .shapes import Shape, dense_strides
 from .stages import Pass, passes_of, stages_of
 from .terms import Body
-
-_WORTH_PACKING = 16
-"""Rows that read the same strided elements."""
 
 
 def row_kernel(device: Device, body: Body, forms: Sequence[Form], row: Sequence[int]) -> Kernel:
@@ -27,8 +23,8 @@ def row_kernel(device: Device, body: Body, forms: Sequence[Form], row: Sequence[
     shape = forms[-1].shape
     strides = [form.strides_for(len(shape)) for form in forms]
     layout = reduction_layout(shape, strides, row)
-    if scattered := _worth_packing(forms, layout):
-        return _packed(device, body, forms, row, scattered)
+    if len(layout.outer) == len(layout.reduced) == 1 and (places := scattered(forms, row[-1])):
+        return packed(device, forms, places, row, partial(row_kernel, device, body, row=row))
     stages, count = stages_of(body), len(body.operands)
     along = tuple(any(steps[loop] for loop in row) for steps in strides)
     if stages.stages and len(layout.reduced) == 1 and along[0]:
@@ -37,43 +33,6 @@ def row_kernel(device: Device, body: Body, forms: Sequence[Form], row: Sequence[
             return kernel
     keeps = device.works_in_blocks and device.holds(layout.length, layout.across)
     return _in_passes(device, body, passes_of(stages, along[count:], keeps), forms, layout)
-
-
-def _worth_packing(forms: Sequence[Form], layout: ReductionLayout) -> list[int]:
-    (outer, *others), (_, steps) = layout.outer, layout.reduced[-1]
-    if others or len(layout.reduced) > 1 or outer.extent < _WORTH_PACKING:
-        return []
-    return [
-        i
-        for i, form in enumerate(forms)
-        if abs(steps[i]) > form.dtype.itemsize and not outer.strides[i] and not form.counts
-    ]
-
-
-def _packed(
-    device: Device, body: Body, forms: Sequence[Form], row: Sequence[int], scattered: list[int]
-) -> Kernel:
-    """Copy the strided operands that every row reads, so that they lie side by side."""
-    shape, packed, offsets = forms[-1].shape, list(forms), [0]
-    once = tuple(extent if loop in row else 1 for loop, extent in enumerate(shape))
-    order = [*(loop for loop in range(len(shape)) if loop not in row), *row]
-    for i in scattered:
-        dtype = forms[i].dtype
-        packed[i] = Form(device.name, dtype, once, dense_strides(once, dtype.itemsize, order))
-        offsets.append(offsets[-1] + -(-packed[i].span[1] // ALIGNMENT) * ALIGNMENT)
-    ends = [replace(each[i], shape=once) for each in (forms, packed) for i in scattered]
-    copy = map_kernel(device, identity(tuple(forms[i].dtype for i in scattered)), ends)
-    kernel = row_kernel(device, body, packed, row)
-    allocate = device.allocator(UINT8, (offsets.pop(),), (1,))
-
-    def launch(*operands: Any) -> None:
-        start, given = device.address(_memory := allocate()), list(operands)
-        for i, offset in zip(scattered, offsets):
-            given[i] = start + offset
-        copy.launch(*[operands[i] for i in scattered], *[given[i] for i in scattered])
-        kernel.launch(*given)
-
-    return kernel._replace(launch=launch, loop=f"{copy.loop}; then {kernel.loop}")
 
 
 def _in_passes(
