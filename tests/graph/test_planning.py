@@ -145,6 +145,21 @@ def test_a_broadcast_temporary_under_two_short_sums_is_not_stored(device):
     assert explained(closeness, points, centres).bytes_moved < 4 * points.nbytes
 
 
+def test_slabs_that_are_updated_from_their_total_share_a_kernel(device):
+    def relax(f):
+        mean = f.sum(0) / 6
+        for i in range(6):
+            f[i] += 0.5 * (mean - f[i])
+
+    assert len(explained(relax, put(np.ones((6, 300, 300)), device)).kernels) <= 2
+
+
+def test_two_columns_are_stacked_by_one_launch(device):
+    r = put(np.ones(100_000), device)
+    (kernel,) = explained(lambda r: np.stack([r * np.cos(r), r * np.sin(r)], 1), r).kernels
+    assert kernel.launches == 1
+
+
 def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once(device):
     def forces(x, mass):
         inverse = ((x[:, None] - x) ** 2 + 1) ** -1.5

@@ -264,7 +264,7 @@ class Grouping:
                 yield group, [indices]
             elif visits := group.covering(form.shape):
                 added = group.extents(range(len(group.shape) - group.unrolled, len(group.loops)))
-                if uses or sorted(added) == row:
+                if uses or sorted(added) == row or (later and later.group is group):
                     yield group, visits
         shape = tuple(extent for extent in form.shape if extent != 1)
         unrolled = len(shape) > 1 and self._costs.estimates[value].repeats
