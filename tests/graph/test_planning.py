@@ -154,10 +154,30 @@ def test_slabs_that_are_updated_from_their_total_share_a_kernel(device):
     assert len(explained(relax, put(np.ones((6, 300, 300)), device)).kernels) <= 2
 
 
-def test_two_columns_are_stacked_by_one_launch(device):
-    r = put(np.ones(100_000), device)
-    (kernel,) = explained(lambda r: np.stack([r * np.cos(r), r * np.sin(r)], 1), r).kernels
+@pytest.mark.parametrize("columns", [2, 3])
+def test_stacked_columns_and_what_is_computed_from_them_take_one_launch(columns, device):
+    def step(s):
+        return s + 0.1 * np.stack([np.cos(s[:, 0]) * s[:, i] for i in range(columns)], 1)
+
+    (kernel,) = explained(step, put(np.ones((100_000, columns)), device)).kernels
     assert kernel.launches == 1
+
+
+def test_the_distances_to_a_few_dozen_centres_are_not_stored(device):
+    def members(x, centres):
+        nearest = ((x[:, None] - centres) ** 2).sum(2).argmin(1)
+        return (nearest[:, None] == np.arange(32)).sum(0)
+
+    x, centres = (put(np.ones((n, 3), "float32"), device) for n in (50_000, 32))
+    assert explained(members, x, centres).bytes_moved < 4 * x.nbytes
+
+
+def test_reductions_of_one_sliding_window_share_a_kernel(device):
+    def filters(x):
+        windows = np.lib.stride_tricks.sliding_window_view(x, (5, 5))
+        return windows.mean((2, 3)), windows.max((2, 3))
+
+    assert len(explained(filters, put(np.ones((600, 600), "float32"), device)).kernels) == 1
 
 
 def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once(device):

@@ -75,7 +75,8 @@ def reduction_span(reducer: Reducer, forms: Sequence[Form], layout: ReductionLay
     if not layout.across:
         return THREADS * ROW_UNROLL * _row_lanes(reducer, forms, layout)
     # Long enough that the partial results take under 2% of the input's memory.
-    growth = _state_bytes(reducer) / forms[0].dtype.itemsize
+    moving = zip(forms, layout.reduced[-1].strides)
+    growth = _state_bytes(reducer) / max((f.itemsize for f, step in moving if step), default=1)
     lanes = _column_lanes(reducer, forms, layout)
     in_one_turn = COLUMN_UNROLL * _column_group(reducer, forms[0], layout, lanes)
     return max(COLUMN_SPAN, power_of_two_above(math.ceil(128 * growth)), in_one_turn)

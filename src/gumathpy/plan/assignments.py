@@ -23,10 +23,9 @@ def is_fusible(node: Node) -> bool:
 
 
 def is_large(nodes: Sequence[Node], number: int) -> bool:
-    """Whether an assignment is to a box that is most of a dense array, and not every other element."""
+    """Whether an assignment is to a box that is most of a dense array."""
     _, (_, (_, offset, view)), layout, _ = nodes[number]
-    is_column = view.size > 1 and view.dtype.itemsize not in view.strides_for(len(view.shape))
-    return 2 * view.size >= layout.size + is_column and Region.of(layout, offset, view) is not None
+    return 2 * view.size >= layout.size and Region.of(layout, offset, view) is not None
 
 
 def is_worth_splitting(nodes: Sequence[Node], number: int) -> bool:

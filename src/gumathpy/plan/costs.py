@@ -68,7 +68,12 @@ class Estimate(NamedTuple):
     row: tuple[int, ...] = ()
     """If it is a function of a reduction's result: the extents that were reduced."""
     repeats: bool = False
-    """Whether some of the work is the same all along a short last axis."""
+    """Whether some of the work is the same all along a short last axis, or that has columns that
+    are assigned one by one."""
+    fan: int = 1
+    """The leaves of its reductions, and of theirs, that one element takes."""
+    unrolls: bool = False
+    """Whether it is a reduction that is better written out, wherever it is used."""
 
 
 def instructions(node: Node) -> int:
@@ -148,6 +153,7 @@ class Costs:
         work, repeats = op.program.work if isinstance(op, Map) else instructions(node), False
         leaves: frozenset[tuple[int, int, int]] = frozenset()
         row: tuple[int, ...] = ()
+        fan, unrolls = 1, False
         for value, _, view in dict.fromkeys(reads):
             if value == NOWHERE:
                 leaves |= {(value, _distinct(view), 0)}
@@ -158,19 +164,23 @@ class Costs:
             if is_stored or (known.work and not known.leaves):
                 own = Estimate(leaves=frozenset([(value, _distinct(view), view.dtype.itemsize)]))
             work = max(work, own.work) if op is UPDATE else work + own.work
-            leaves |= own.leaves
+            leaves, fan = leaves | own.leaves, max(fan, own.fan)
             row = row or (known.row if layout.size == form.size else ())
             if is_short and op is not UPDATE:
                 still = not view.strides_for(len(shape))[-1] and layout.size > 1
                 repeats |= known.repeats or (still and bool(self._nodes[value][1]))
+        if op is UPDATE and is_short:
+            column = reads[-1][2]
+            repeats = form.strides[-1] not in column.strides_for(len(column.shape))
+            repeats &= SHORT_AXIS * 2 * column.size > form.size
         if isinstance(op, Reduce):
             repeats &= len(shape) - 1 not in op.axes
-            if leaf_count(node) > SHORT_AXIS:
+            work, fan = work * leaf_count(node), fan * leaf_count(node)
+            if not (unrolls := _is_worth_unrolling(node, [count for _, count, _ in leaves], fan)):
                 row = tuple(shape[axis] for axis in sorted(op.axes) if shape[axis] > 1)
-            work *= leaf_count(node)
         if len(leaves) > _MOST_LEAVES:
             leaves = frozenset(sorted(leaves, key=lambda leaf: -leaf[1])[:_MOST_LEAVES])
-        return Estimate(min(work, 1 << 20), leaves, row, repeats)
+        return Estimate(min(work, 1 << 20), leaves, row, repeats, fan, unrolls)
 
     def expands(self, number: int) -> bool:
         """Whether a node is far larger than what it is computed from, as an outer product is."""
@@ -189,5 +199,15 @@ class Costs:
         return f"it would be computed {times:.3g} times" if again > stored else ""
 
 
+def _is_worth_unrolling(node: Node, read: Sequence[int], fan: int) -> bool:
+    """Very few leaves are; or few that read each element often, and add few operands."""
+    operands = sum(count // node[2].size or min(count, fan) for count in read)
+    rereads = 0 < _EXPANSION * max(read, default=0) < node[2].size * leaf_count(node)
+    return leaf_count(node) <= (
+        MOST_UNROLLED if rereads and operands < MOST_OPERANDS else SHORT_AXIS
+    )
+
+
 def _distinct(view: Form) -> int:
-    return math.prod(n for n, stride in zip(view.shape, view.strides) if stride)
+    count = math.prod(n for n, stride in zip(view.shape, view.strides) if stride)
+    return count if view.counts else min(count, (view.span[1] - view.span[0]) // view.itemsize)

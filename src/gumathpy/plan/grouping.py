@@ -95,7 +95,8 @@ class Grouping:
         trips: list[float] = []
         stencils: list[Group] = []
         balance = self._device_of(node[2].device).balance
-        is_joined = isinstance(node[0], Reduce | Scan) and not self._unrolls(number)
+        wanted = [(group, use) for group, uses in users.items() for use in uses]
+        is_joined = isinstance(node[0], Reduce | Scan) and not self._unrolls(number, wanted)
         for group, uses in users.items():
             distinct = list({use[1:3]: use for use in uses if use.hole is None}.values())
             share = 1 if is_joined else costs.unshared(group, distinct, balance)
@@ -121,19 +122,14 @@ class Grouping:
                 return trips * self._nodes[use.value][2].size // group.trips()
         return trips
 
-    def _unrolls(self, number: int) -> bool:
+    def _unrolls(self, number: int, wanted: Sequence[tuple[Group, Use]]) -> bool:
         """Whether a node is a reduction that is better written out than looped over."""
         node = self._nodes[number]
         if not isinstance(node[0], Reduce) or costs.leaf_count(node) > costs.MOST_UNROLLED:
             return False
-        source = node[1][0][0]
-        if costs.leaf_count(node) <= costs.SHORT_AXIS or self._costs.expands(source):
-            return True
-        users = self._users[number].items()
-        return any(
+        return self._costs.estimates[number].unrolls or any(
             use.box or group.is_piecewise or any(loop in group.row for loop, _ in use.strides)
-            for group, uses in users
-            for use in uses
+            for group, use in wanted
         )
 
     def _define(self, wanted: Sequence[tuple[Group, Use]]) -> None:
@@ -141,7 +137,11 @@ class Grouping:
         if not wanted:
             return
         number = wanted[0][1].value
-        node, unroll, phase = self._nodes[number], self._unrolls(number), self._phase(number)
+        node, unroll, phase = (
+            self._nodes[number],
+            self._unrolls(number, wanted),
+            self._phase(number),
+        )
         made = [(g, use, self._inliner.define(g, use, unroll=unroll)) for g, use in wanted]
         if len({(group, each.row) for group, _, each in made if each.row}) > 1:
             raise Refusal("its kernel reduces along other axes")
