@@ -38,8 +38,6 @@ SHORT_AXIS = 4
 """A loop this short costs more than its copies."""
 LEAST_PEELED = 1 << 15
 """From this many elements, the borders of a stencil are worth launches of their own."""
-LEAST_PACKED = 1 << 17
-"""From this many, a map's strided operands that it reads often are worth a launch to pack them."""
 MOST_PARTS = 10
 """A border that is this share of all the elements, such as a row of a stack, is peeled in turn."""
 MOST_UNMASKED = 200
@@ -203,9 +201,8 @@ def _is_worth_unrolling(node: Node, read: Sequence[int], fan: int) -> bool:
     """Very few leaves are; or few that read each element often, and add few operands."""
     operands = sum(count // node[2].size or min(count, fan) for count in read)
     rereads = 0 < _EXPANSION * max(read, default=0) < node[2].size * leaf_count(node)
-    return leaf_count(node) <= (
-        MOST_UNROLLED if rereads and operands < MOST_OPERANDS else SHORT_AXIS
-    )
+    most = MOST_UNROLLED if rereads and operands < MOST_OPERANDS else SHORT_AXIS
+    return leaf_count(node) <= most
 
 
 def _distinct(view: Form) -> int:

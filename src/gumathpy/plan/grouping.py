@@ -151,6 +151,8 @@ class Grouping:
             added = {use for g, _, each in made if g is group for use in each.inputs}
             replaced = sum(g is group for g, _ in wanted) if self._costs.expands(number) else 1
             operands = len(added | group.wanted.keys()) + len(group.outputs) - replaced
+            if unroll and self._costs.expands(node[1][0][0]):  # its leaves must find room too
+                operands += len(added) * (len(self._costs.estimates[number].leaves) - 1)
             if group.is_full:
                 raise Refusal("the next kernel is long enough")
             if group.definitions and operands > max(costs.most_operands(group), len(group.wanted)):

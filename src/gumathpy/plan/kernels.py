@@ -15,7 +15,7 @@ from .form import ALIGNMENT, IMMEDIATE, Form
 from .groups import Group
 from .nodes import NOWHERE, SCALAR, Node, outputs_of, updates
 from .operations import map_kernel
-from .packing import packed, scattered
+from .packing import packed, packing_for_map
 from .rows import row_kernel
 from .terms import program_of
 
@@ -72,10 +72,8 @@ def launches(
 def _fused_map(
     device: Device, program: Program, forms: list[Form], arrays: tuple[tuple[int, int], ...]
 ) -> Kernel:
-    inner = [loop for loop in forms[-1].axis_order if forms[-1].shape[loop] > 1][-1:]
-    is_large = forms[-1].size >= costs.LEAST_PACKED and forms[-1].shape[inner[0]] > costs.SHORT_AXIS
-    if is_large and (places := scattered(forms, inner[0])):
-        return packed(device, forms, places, inner, partial(map_kernel, device, program))
+    if inner := packing_for_map(forms):
+        return packed(device, forms, inner, partial(map_kernel, device, program))
     return map_kernel(device, program, forms, arrays)
 
 

@@ -12,13 +12,32 @@ from ..expr.reducer import identity
 from .device import Device, Kernel
 from .form import ALIGNMENT, Form
 from .operations import map_kernel
+from .reduction import ReductionLayout
 from .shapes import Shape, dense_strides
 
 _LEAST_READS = 16
 """Of each element."""
+_LEAST_MAP, _LEAST_LANES = 1 << 17, 16
+"""The elements of a map, and the trips of a loop, that are worth a launch to pack for."""
 
 
-def scattered(forms: Sequence[Form], inner: int) -> list[int]:
+def packing_for_map(forms: Sequence[Form]) -> Sequence[int]:
+    """The loop to pack along, if that is worth it."""
+    out = forms[-1]
+    inner = [loop for loop in out.axis_order if out.shape[loop] > 1][-1:]
+    is_large = out.size >= _LEAST_MAP and out.shape[inner[0]] >= _LEAST_LANES
+    return inner if is_large and _scattered(forms, inner[0]) else ()
+
+
+def packing_for_rows(
+    forms: Sequence[Form], layout: ReductionLayout, row: Sequence[int]
+) -> Sequence[int]:
+    """The loops to pack along, if that is worth it."""
+    is_along = len(layout.reduced) == 1 and (len(layout.outer) == 1 or not layout.across)
+    return row if is_along and _scattered(forms, row[-1]) else ()
+
+
+def _scattered(forms: Sequence[Form], inner: int) -> list[int]:
     """The operands that are worth packing along the loop `inner`. They share one shape."""
     found = [
         i
@@ -36,11 +55,11 @@ def _own_shape(form: Form) -> Shape:
 def packed(
     device: Device,
     forms: Sequence[Form],
-    places: Sequence[int],
     inner: Sequence[int],
     kernel_for: Callable[[list[Form]], Kernel],
 ) -> Kernel:
-    """The kernel for `forms`, on copies of those at `places` whose fastest loops are `inner`."""
+    """The kernel for `forms`, on copies of the scattered ones whose fastest loops are `inner`."""
+    places = _scattered(forms, inner[-1])
     once, given, offsets = _own_shape(forms[places[0]]), list(forms), [0]
     order = [*(loop for loop in range(len(once)) if loop not in inner), *inner]
     for i in places:

@@ -10,7 +10,7 @@ from ..expr.reducer import Reducer
 from .device import Device, Kernel
 from .form import Form
 from .layout import Axis, elementwise_layout
-from .packing import packed, scattered
+from .packing import packed, packing_for_rows
 from .passes import Pipeline, reduction, scan
 from .reduction import ReductionLayout, reduction_layout
 from .shapes import Shape, dense_strides
@@ -23,8 +23,8 @@ def row_kernel(device: Device, body: Body, forms: Sequence[Form], row: Sequence[
     shape = forms[-1].shape
     strides = [form.strides_for(len(shape)) for form in forms]
     layout = reduction_layout(shape, strides, row)
-    if len(layout.outer) == len(layout.reduced) == 1 and (places := scattered(forms, row[-1])):
-        return packed(device, forms, places, row, partial(row_kernel, device, body, row=row))
+    if inner := packing_for_rows(forms, layout, row):
+        return packed(device, forms, inner, partial(row_kernel, device, body, row=row))
     stages, count = stages_of(body), len(body.operands)
     along = tuple(any(steps[loop] for loop in row) for steps in strides)
     if stages.stages and len(layout.reduced) == 1 and along[0]:
