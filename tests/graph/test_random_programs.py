@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.cuda import pairs, patches
 from gumathpy.graph import small
-from gumathpy.plan import cache, costs
+from gumathpy.plan import cache, costs, packing
 from tests.graph import programs
 
 FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,60").split(","))
@@ -22,11 +23,11 @@ def outcome(function, seed, device):
     except (ValueError, IndexError) as error:
         results = [type(error)]
     arrays = [*given, *(x for x in results if isinstance(x, gm.Array))]
-    pairs = itertools.combinations(arrays, 2)
+    twos = itertools.combinations(arrays, 2)
     return {
         "error": [x for x in results if isinstance(x, type)] or rng.position,
         "forms": [(x.dtype, x.shape, x.strides, x.flags.writeable) for x in arrays],
-        "aliasing": [(x is y, np.shares_memory(x, y)) for x, y in pairs],
+        "aliasing": [(x is y, np.shares_memory(x, y)) for x, y in twos],
         "bits": [np.where(x != x, 0, x).astype(x.dtype).tobytes() for x in arrays],
         "nans": [(x != x).tobytes() for x in arrays],
     }
@@ -36,7 +37,9 @@ def outcome(function, seed, device):
 def peeled(request, monkeypatch):
     """Plans small arrays as it would large ones, for odd seeds."""
     if request.getfixturevalue("seed") % 2:
-        monkeypatch.setattr(costs, "LEAST_PEELED", 1)
+        for module in (costs, packing, pairs, patches):
+            for name in (name for name in vars(module) if name.startswith("LEAST_")):
+                monkeypatch.setattr(module, name, 2 if module is packing else 1)
         monkeypatch.setattr(cache, "plans", {})
 
 

@@ -16,8 +16,8 @@ from .reducing import Share, functions_of, reducing, task_axes
 
 THREADS, WIDTH = 128, 16
 """In a block; and how many of them lie side by side, if the reductions have two axes."""
-LEAST_LEAVES, LEAST_REUSE = 1 << 22, 16
-"""In all; and how many of them read each element of any input."""
+LEAST_LEAVES, LEAST_EXTENT, LEAST_REUSE = 1 << 22, 128, 16
+"""In all; of the longest outer loop; and how many leaves read each element of any input."""
 MOST_INSTRUCTIONS, MOST_BYTES = 512, 384
 """Of a thread's turn; and of the elements and states that it holds."""
 ENOUGH_THREADS, SHORTEST_SPAN = 1 << 18, 64
@@ -41,7 +41,7 @@ def is_all_pairs(layout: ReductionLayout, inputs: int) -> bool:
     reuse = (math.prod(n for n, strides in axes if not strides[i]) for i in range(inputs))
     return (
         layout.count * layout.length >= LEAST_LEAVES
-        and max(axis.extent for axis in layout.outer) >= THREADS
+        and max(axis.extent for axis in layout.outer) >= LEAST_EXTENT
         and any(layout.reduced[-1].strides[:inputs])
         and min(reuse) >= LEAST_REUSE
     )
@@ -64,7 +64,7 @@ def _tile(reducer: Reducer, forms: Sequence[Form], layout: ReductionLayout) -> T
         return held <= MOST_BYTES and work <= MOST_INSTRUCTIONS
 
     shape = [1, 1, 1]
-    most = down.extent, beside.extent // WIDTH, power_of_two_above(layout.length + 1) // 2
+    most = down.extent, beside.extent // WIDTH or 1, power_of_two_above(layout.length + 1) // 2
     for axis in (2, 2, 0, 1, 0, 1, 2):
         larger = [*shape[:axis], min(2 * shape[axis], most[axis]), *shape[axis + 1 :]]
         shape = larger if fits(larger) else shape

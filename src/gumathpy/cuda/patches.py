@@ -25,7 +25,6 @@ from .operands import (
 ROWS = 4
 THREADS, WIDEST = 128, 32
 """In a block; and how many of them lie side by side."""
-RESIDENT = 0
 LEAST_SIZE = 1 << 18
 """With fewer elements, a thread for each patch would leave the GPU idle."""
 MOST_INSTRUCTIONS = 8192
@@ -106,7 +105,6 @@ def patches(program: Program, forms: Sequence[Form], layout: Layout) -> Launch |
         settings,
         "Patches",
         "call.run(Range<K::rows>{});",
-        resident=RESIDENT,
     )
     blocks = math.prod(axis.extent for axis in axes)
     return Launch(code, f"a patch of {ROWS} x {lanes} a thread", blocks, THREADS, words)

@@ -15,9 +15,9 @@ from .operations import map_kernel
 from .reduction import ReductionLayout
 from .shapes import Shape, dense_strides
 
-_LEAST_READS = 16
+LEAST_READS = 16
 """Of each element."""
-_LEAST_MAP, _LEAST_LANES = 1 << 17, 16
+LEAST_MAP, LEAST_LANES = 1 << 17, 16
 """The elements of a map, and the trips of a loop, that are worth a launch to pack for."""
 
 
@@ -25,7 +25,7 @@ def packing_for_map(forms: Sequence[Form]) -> Sequence[int]:
     """The loop to pack along, if that is worth it."""
     out = forms[-1]
     inner = [loop for loop in out.axis_order if out.shape[loop] > 1][-1:]
-    is_large = out.size >= _LEAST_MAP and out.shape[inner[0]] >= _LEAST_LANES
+    is_large = out.size >= LEAST_MAP and out.shape[inner[0]] >= LEAST_LANES
     return inner if is_large and _scattered(forms, inner[0]) else ()
 
 
@@ -43,7 +43,7 @@ def _scattered(forms: Sequence[Form], inner: int) -> list[int]:
         i
         for i, form in enumerate(forms)
         if abs(form.strides[inner]) > form.dtype.itemsize and not form.counts
-        if form.size >= _LEAST_READS * math.prod(_own_shape(form))
+        if form.size >= LEAST_READS * math.prod(_own_shape(form))
     ]
     return [i for i in found if _own_shape(forms[i]) == _own_shape(forms[found[0]])]
 
