@@ -28,6 +28,8 @@ MOST_INSTRUCTIONS = 1200
 """Elements are taken together only while the straight-line code stays about this short."""
 LONG_PROGRAM, FEW_ELEMENTS = 256, 1 << 17
 """A long kernel on so few elements takes a thread for each, to fill the GPU and compile sooner."""
+LONG_FORMULA = 128
+"""From this cost, two items share the loads of constants, unless float64 crowds the registers."""
 MANY_SCALAR_STEPS = 12
 SCALARS_UNROLL = 4
 """Work on scalars alone, such as a key schedule, is done once a thread. More items share it."""
@@ -138,6 +140,8 @@ def _unroll(program: Program, forms: Sequence[Form], layout: Layout, lanes: int)
     most = MOST_INSTRUCTIONS
     if _scalar_steps(program, forms) >= MANY_SCALAR_STEPS:
         wanted, most = max(wanted, SCALARS_UNROLL), 2 * most
+    elif program.cost >= LONG_FORMULA and program.widest <= 4:
+        wanted, most = max(wanted, 2), 2 * most
     return max(min(wanted, most // (lanes * max(program.cost, 1))), 1)
 
 

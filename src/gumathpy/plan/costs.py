@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .affine import Use
-from .assignments import is_worth_splitting
+from .assignments import is_large, is_worth_splitting
 from .device import Balance
 from .form import ALIGNMENT, Form
 from .groups import Group
@@ -171,6 +171,9 @@ class Costs:
             column = reads[-1][2]
             repeats = form.strides[-1] not in column.strides_for(len(column.shape))
             repeats &= SHORT_AXIS * 2 * column.size > form.size
+            repeats |= self.estimates.get(reads[0][0], Estimate()).repeats and is_large(
+                self._nodes, number
+            )
         if isinstance(op, Reduce):
             repeats &= len(shape) - 1 not in op.axes
             work, fan = work * leaf_count(node), fan * leaf_count(node)
