@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+from gumathpy.cpu import networks
 from tests import floats
 from tests.devices import get, put
 
@@ -27,6 +28,10 @@ LINES = [
     ("f4", (1,), 0),
     ("f8", (700,), 0),
     ("f4", (700, 3), 1),
+    ("f4", (27, 300), 0),
+    ("f2", (3, 100, 2), 2),
+    ("i1", (20, 13, 21), 1),
+    ("?", (300, 6), 1),
     ("f4", (5, 4096), 1),
     ("f4", (3, 8000), 1),
     ("f4", (70_001,), 0),
@@ -119,3 +124,20 @@ def test_top_k_names_what_it_refuses(error, message, arguments):
 def test_a_few_hundred_distinct_elements_are_ranked(device):
     ranks = np.random.default_rng(0).permutation(700)
     floats.assert_same(get(np.argsort(put(ranks / 7, device)))[ranks], np.arange(700))
+
+
+@pytest.mark.parametrize("length", range(2, networks.LONGEST + 1))
+def test_the_network_sorts_lines_of_zeros_and_ones(length):
+    """It then sorts any (Knuth's zero-one principle). All are tried up to a length of 16."""
+    numbers = np.arange(1 << 16) * (1 if length <= 16 else 2_654_435_761)
+    lines = numbers >> np.arange(length)[:, None] & 1
+    for i, j in networks.comparisons(length):
+        lines[i], lines[j] = lines[i] & lines[j], lines[i] | lines[j]
+    assert (lines[1:] >= lines[:-1]).all()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_median_of_many_short_lines(axis, device):
+    x = np.random.default_rng(0).random((600, 9)).swapaxes(1, axis)[::-1, ::-1]
+    x[3, 4] = np.nan
+    floats.assert_same(get(np.median(put(x, device), axis)), np.median(x, axis))

@@ -21,6 +21,7 @@ from ..plan.form import IMMEDIATE, Form
 from ..plan.indexing import Sort
 from ..plan.operations import map_kernel
 from ..plan.shapes import dense_strides
+from . import networks
 
 _PACKED_LENGTHS = range(16, 1 << 32)
 """With more elements, a run and its lost bits may not fit."""
@@ -34,6 +35,10 @@ Launch = Callable[..., None]
 def sort(device: Device, work: Sort, forms: Sequence[Form]) -> Kernel:
     """See `Indexer.sort`."""
     source, *targets = (work.lines(form) for form in forms)
+    length = source.shape[-1]
+    if work.inverse and 1 < length <= min(networks.LONGEST, source.size // networks.LEAST_LINES):
+        launch = networks.by_network(device, work.key, work.inverse, source, *targets)
+        return Kernel(launch, "sorting network", lambda: "")
     make = _by_keys if work.inverse else _by_positions
     if work.inverse and work.is_ascending and not source.dtype.is_narrow:
         make = _in_place

@@ -21,6 +21,9 @@ from .handover import Function, comparing, computing
 from .integers import fitted
 from .operands import as_operand, is_traced, move_axes, require, shared_type, together, type_of
 
+_SOONER_SORTED = 64
+"""A line this short takes longer to partition."""
+
 
 def _along(a: Array, axis: int | None, order: Any) -> tuple[Array, int]:
     if order is not None:
@@ -99,6 +102,7 @@ def _partition(
         or is_reproducible()
         or is_traced(a)
         or not get_device(a.device).library().partitions
+        or (function is np.partition and a.shape[axis] <= _SOONER_SORTED)
     ):
         return (sort if function is np.partition else argsort)(a, axis)
     return computing(function, [a], kth=ranks.astype(np.int64), axis=axis)
