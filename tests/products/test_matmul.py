@@ -188,3 +188,12 @@ def test_products_run_on_the_current_stream(gpu):
     with cupy.cuda.Stream(non_blocking=True):
         x = put(a, gpu)
         assert_equal(get(((x + 1) @ x) - 1), (a + 1) @ a - 1)
+
+
+@pytest.mark.parametrize(("rows", "inner", "columns"), [(3, 3, 3), (2, 8, 1), (1, 4, 5)])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_long_stack_of_tiny_matrices(dtype, rows, inner, columns, device):
+    rng = np.random.default_rng(0)
+    a, b = (rng.integers(-9, 9, (2, 600, *shape)) for shape in ((inner, rows), (inner, columns)))
+    found = put(a.astype(dtype), device).mT @ put(b.astype(dtype), device)[::-1]
+    np.testing.assert_array_equal(get(found), a.mT @ b[::-1])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,8 @@ from .shapes import Strides
 if TYPE_CHECKING:
     from .device import Blas, Device
 
+TINY, MANY = 8, 1024
+"""Our kernels take a stack of so many matrices, of at most this extent, in less time than BLAS."""
 MOST_ELEMENTS = 2**31 - 1
 """BLAS counts rows, columns, leading dimensions and batches in 32 bits."""
 
@@ -58,11 +61,17 @@ def suits_blas(form: Form, *, overlaps: bool = False) -> bool:
     return whole_steps and bool(as_matrix(form.dtype, form.shape, form.strides, overlaps=overlaps))
 
 
-def blas_for(device: Device, dtype: DType, extents: Sequence[int], *, reproducible: bool) -> Blas:
-    """What multiplies matrices of `dtype`: the vendor's library where it may and can."""
-    library = device.blas()
+def blas_for(device: Device, dtype: DType, a: Form, b: Form, *, reproducible: bool) -> Blas:
+    """What multiplies two stacks in `dtype`: the vendor's library where it may and can, and is not
+    many times slower."""
+    library, extents = device.blas(), (*a.shape[-2:], *b.shape[-2:])
     in_reach = all(0 < extent <= MOST_ELEMENTS for extent in extents)
-    suits = dtype in library.types and in_reach and not reproducible
+    are_tiny = max(extents) <= TINY and min(math.prod(x.shape[:-2]) for x in (a, b)) >= MANY
+    suits = (
+        dtype in library.types
+        and in_reach
+        and not (reproducible or (are_tiny and dtype.kind == "f"))
+    )
     return library if suits else device.ordered_blas()
 
 

@@ -82,8 +82,7 @@ class _Multiplier:
 
     def __init__(self, binding: Binding, a: Form, b: Form, *, conjugates: bool = False) -> None:
         device, (dtype,) = binding.device, binding.sig.output_types
-        extents = (*a.shape[-2:], *b.shape[-2:])
-        self._blas = blas_for(device, dtype, extents, reproducible=binding.reproducible)
+        self._blas = blas_for(device, dtype, a, b, reproducible=binding.reproducible)
         self._device, self._dtype = device, dtype
         self._factors = self._staged(a, conjugates), self._staged(b, False)
 
