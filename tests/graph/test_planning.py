@@ -180,6 +180,15 @@ def test_reductions_of_one_sliding_window_share_a_kernel(device):
     assert len(explained(filters, put(np.ones((600, 600), "float32"), device)).kernels) == 1
 
 
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_a_stencil_with_many_borders_is_stored_before_it_is_reduced(axis, device):
+    def energy(a):
+        return sum(slope * slope for slope in np.gradient(a)).sum(axis)
+
+    first, _ = explained(energy, put(np.random.default_rng(0).random((40, 41, 42)), device)).kernels
+    assert first.launches > 1
+
+
 def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once(device):
     def forces(x, mass):
         inverse = ((x[:, None] - x) ** 2 + 1) ** -1.5

@@ -61,7 +61,7 @@ def open_gpu(index: int | None) -> Gpu:
 
 class Gpu:
     alignment = ALIGNMENT
-    balance = Balance(byte=6, launch=50_000_000, patch_rows=patches.ROWS)
+    balance = Balance(byte=6, launch=50_000_000, most_pieces=8, patch_rows=patches.ROWS)
     coalesces = True
     works_in_blocks = False
     resizes_all = False

@@ -72,6 +72,8 @@ class Estimate(NamedTuple):
     """The leaves of its reductions, and of theirs, that one element takes."""
     unrolls: bool = False
     """Whether it is a reduction that is better written out, wherever it is used."""
+    pieces: int = 0
+    """The assignments among which its elements choose."""
 
 
 def instructions(node: Node) -> int:
@@ -151,7 +153,7 @@ class Costs:
         work, repeats = op.program.work if isinstance(op, Map) else instructions(node), False
         leaves: frozenset[tuple[int, int, int]] = frozenset()
         row: tuple[int, ...] = ()
-        fan, unrolls = 1, False
+        fan, unrolls, pieces = 1, False, int(op is UPDATE)
         for value, _, view in dict.fromkeys(reads):
             if value == NOWHERE:
                 leaves |= {(value, _distinct(view), 0)}
@@ -162,7 +164,7 @@ class Costs:
             if is_stored or (known.work and not known.leaves):
                 own = Estimate(leaves=frozenset([(value, _distinct(view), view.dtype.itemsize)]))
             work = max(work, own.work) if op is UPDATE else work + own.work
-            leaves, fan = leaves | own.leaves, max(fan, own.fan)
+            leaves, fan, pieces = leaves | own.leaves, max(fan, own.fan), pieces + own.pieces
             row = row or (known.row if layout.size == form.size else ())
             if is_short and op is not UPDATE:
                 still = not view.strides_for(len(shape))[-1] and layout.size > 1
@@ -181,12 +183,19 @@ class Costs:
                 row = tuple(shape[axis] for axis in sorted(op.axes) if shape[axis] > 1)
         if len(leaves) > _MOST_LEAVES:
             leaves = frozenset(sorted(leaves, key=lambda leaf: -leaf[1])[:_MOST_LEAVES])
-        return Estimate(min(work, 1 << 20), leaves, row, repeats, fan, unrolls)
+        return Estimate(
+            min(work, 1 << 20), leaves, row, repeats, fan, unrolls, min(pieces, 1 << 10)
+        )
 
     def expands(self, number: int) -> bool:
         """Whether a node is far larger than what it is computed from, as an outer product is."""
         read = [count for _, count, _ in self.estimates[number].leaves]
         return bool(read) and self._nodes[number][2].size > _EXPANSION * max(read)
+
+    def has_many_borders(self, number: int, balance: Balance) -> bool:
+        """Whether to store the leaves of a reduction: its kernel has no interior without tests."""
+        is_large = self._nodes[number][2].size >= LEAST_PEELED and not self.expands(number)
+        return is_large and self.estimates[number].pieces > balance.most_pieces
 
     def why_store(self, number: int, trips: Sequence[float], kernels: int, balance: Balance) -> str:
         """Why not to compute a node at each place that uses it, so many `trips` each; or ""."""

@@ -37,6 +37,8 @@ class Balance(NamedTuple):
     byte: float
     """To read or write a byte of memory."""
     launch: float
+    most_pieces: int
+    """Assignments whose borders a reduction tests at each leaf, sooner than store the leaves."""
     patch_rows: int = 1
     """Above 1, a stencil's elements are computed in patches of so many rows of one vector."""
 

@@ -109,6 +109,9 @@ class Grouping:
             why := self._costs.why_store(number, trips, len(users), balance)
         ):
             raise Refusal(why)
+        elif any(group.row for group in users) and self._costs.has_many_borders(number, balance):
+            self._before[number] = max(self._before.get(number, 0), *(x.rank for x in users))
+            raise Refusal("a reduction would test for its borders at every element")
         for group in stencils:
             group.is_stencil = True
 
