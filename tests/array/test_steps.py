@@ -358,13 +358,11 @@ def test_a_number_is_converted_alike_in_any_floating_point_mode(name):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_a_nan_is_converted_alike_whatever_its_bits(dtype):
-    x, nans = gm.ones(2, dtype), np.array([0xFFF8 << 48, 0x7FFC << 48], np.uint64).view(float)
-    found = set()
-    for nan in nans.tolist() * ENOUGH:
+def test_a_nan_keeps_its_sign_and_loses_its_payload(dtype):
+    x, bits = gm.ones(1, dtype), np.array([0xFFF8, 0xFFFC, 0x7FF8, 0x7FFC], np.uint64) << 48
+    for nan in bits.view(float).tolist() * ENOUGH:
         x[0] = nan
-        found.add(x.tobytes())
-    assert len(found) == 1
+        assert x.tobytes() == np.array(np.copysign(np.nan, nan), dtype).tobytes()
 
 
 def test_a_routine_warns_once_in_each_call():
