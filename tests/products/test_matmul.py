@@ -197,3 +197,11 @@ def test_a_long_stack_of_tiny_matrices(dtype, rows, inner, columns, device):
     a, b = (rng.integers(-9, 9, (2, 600, *shape)) for shape in ((inner, rows), (inner, columns)))
     found = put(a.astype(dtype), device).mT @ put(b.astype(dtype), device)[::-1]
     np.testing.assert_array_equal(get(found), a.mT @ b[::-1])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+def test_many_points_times_one_small_matrix(dtype, device):
+    rng = np.random.default_rng(0)
+    x, m = (rng.integers(-9, 9, shape).astype(dtype) for shape in ((90_001, 3), (3, 3)))
+    for f in (np.matmul, lambda x, m: m @ x.T, lambda x, m: x @ m[0]):
+        np.testing.assert_array_equal(get(f(put(x, device), put(m, device))), f(x, m))

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 TINY, MANY = 8, 1024
 """Our kernels take a stack of so many matrices, of at most this extent, in less time than BLAS."""
+THIN = 1 << 18
+"""And on a GPU, so many elements times one such matrix: they would fill few of a tile's lanes."""
 MOST_ELEMENTS = 2**31 - 1
 """BLAS counts rows, columns, leading dimensions and batches in 32 bits."""
 
