@@ -68,13 +68,11 @@ def blas_for(device: Device, dtype: DType, a: Form, b: Form, *, reproducible: bo
     many times slower."""
     library, extents = device.blas(), (*a.shape[-2:], *b.shape[-2:])
     in_reach = all(0 < extent <= MOST_ELEMENTS for extent in extents)
-    are_tiny = max(extents) <= TINY and min(math.prod(x.shape[:-2]) for x in (a, b)) >= MANY
-    suits = (
-        dtype in library.types
-        and in_reach
-        and not (reproducible or (are_tiny and dtype.kind == "f"))
-    )
-    return library if suits else device.ordered_blas()
+    are_tiny = max(extents) <= TINY and max(math.prod(x.shape[:-2]) for x in (a, b)) >= MANY
+    small, large = sorted((a, b), key=lambda x: x.size)
+    is_thin = device.coalesces and max(small.shape[-2:]) <= TINY and large.size >= THIN
+    is_ours = reproducible or ((are_tiny or is_thin) and dtype.kind == "f")
+    return library if dtype in library.types and in_reach and not is_ours else device.ordered_blas()
 
 
 class Product(NamedTuple):
