@@ -186,7 +186,7 @@ class Staged:
     """A function of whole rows: steps on each element, with a reduction after all but the last.
 
     A step takes the scalar inputs, the totals of all the reductions (of which it uses the earlier),
-    the element's index, and what the step before gave; the first, the element of each row input.
+    the element's index, the row inputs that it `reads`, and what the step before gave.
     It gives its reduction's leaf, then whatever else the next needs. The last gives the outputs.
     """
 
@@ -194,6 +194,8 @@ class Staged:
     combines: tuple[Program, ...]
     scans: tuple[bool, ...]
     """For each stage: whether it replaces each leaf with the total so far, and has no total."""
+    reads: tuple[tuple[int, ...], ...]
+    """For each step: the row inputs that it is the first to need."""
 
 
 def joining(join: Join, state: Sequence[DType]) -> Program:

@@ -74,23 +74,27 @@ class Stages:
         body, terms = self._body, self._body.terms
         uniform = [i for i in body.operands if not terms[i].along]
         uniform += [i for stage in self.stages if not stage.scans for i in stage.totals]
-        carried = [i for i in body.operands if terms[i].along]
+        unread = [i for i in body.operands if terms[i].along]
         later = [i for stage in self.stages for i in stage.leaves] + list(body.outputs)
         scanned = [i for stage in self.stages if stage.scans for i in stage.totals]
-        steps = []
+        steps, reads, carried = [], [], list[int]()
         for stage in self.stages:
-            known = [*uniform, *self._positions, *carried]
-            done = [i for i in body.needed(stage.leaves, known)[0] if terms[i].along]
+            known = [*uniform, *self._positions, *unread, *carried]
+            made, starts = body.needed(stage.leaves, known)
+            reads.append(fresh := tuple(i for i in unread if i in starts))
+            unread = [i for i in unread if i not in fresh]
+            done = [*fresh, *(i for i in made if terms[i].along)]
             later = later[len(stage.leaves) :]
             needed = body.needed(later, [*known, *done, *scanned])[1]
             kept = [i for i in needed if i in carried or i in done]
-            steps.append(self._step(uniform, carried, [*stage.leaves, *kept]))
+            steps.append(self._step(uniform, [*fresh, *carried], [*stage.leaves, *kept]))
             carried = [*(stage.totals if stage.scans else stage.leaves), *kept]
-        steps.append(self._step(uniform, carried, body.outputs))
+        steps.append(self._step(uniform, [*unread, *carried], body.outputs))
         return Staged(
             tuple(steps),
             tuple(joining(stage.join, body.types(stage.totals)) for stage in self.stages),
             tuple(stage.scans for stage in self.stages),
+            (*reads, tuple(unread)),
         )
 
     def _step(self, uniform: list[int], carried: list[int], writes: Sequence[int]) -> Program:

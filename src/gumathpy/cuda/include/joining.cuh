@@ -40,13 +40,13 @@ template <class Combine, bool Long> struct Joining {
         else return join_here(earlier, later);
     }
 
-    // The tree over the first `valid` of N states.
-    template <int N, class Count> static State tree(State (&states)[N], Count valid) {
+    // The tree over the first `valid` of N states, which are a multiple of `Grain`.
+    template <int Grain = 1, int N, class Count> static State tree(State (&states)[N], Count valid) {
 #pragma unroll
         for (int half = 1; half < N; half *= 2) {
 #pragma unroll
             for (int i = 0; i < N; i += 2 * half) {
-                if (i + half < valid) states[i] = join(states[i], states[i + half]);
+                if (half < Grain || i + half < valid) states[i] = join(states[i], states[i + half]);
             }
         }
         return states[0];
