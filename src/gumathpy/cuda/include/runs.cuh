@@ -7,9 +7,9 @@
 
 struct alignas(16) Chunk { u32 words[4]; };
 
-// Start to copy the first `bytes` of a chunk. To bypass the first cache costs 10% on rows that are not aligned.
-inline void start_copy(Chunk* to, const char* from, int bytes = sizeof(Chunk)) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;" ::"r"(u32(__cvta_generic_to_shared(to))), "l"(from), "r"(bytes) : "memory");
+// Start to copy a chunk. To bypass the first cache costs 10% on rows that are not aligned.
+inline void start_copy(Chunk* to, const char* from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(to))), "l"(from) : "memory");
 }
 
 inline void finish_copies() {
@@ -58,7 +58,7 @@ template <class T, int Lanes, int Team, int Start, int Length> struct Runs {
         const int limit = skipped + least<Offset>(readable, all + sizeof(Chunk));
         const auto copy = [&](Chunk* to, int wanted) {
             const int offset = wanted < end ? wanted : 0;
-            start_copy(to, from + u32(offset), cuts ? least(limit - offset, 16) : 16);
+            if (!cuts || offset + 16 <= limit) start_copy(to, from + u32(offset));
         };
         Chunk* own = chunks + spaced(member());
         from -= skipped;
@@ -70,6 +70,11 @@ template <class T, int Lanes, int Team, int Start, int Length> struct Runs {
             for (int i = 0; i < each; ++i) copy(own + spaced(i * Team), (i * Team + member()) * sizeof(Chunk));
         }
         if (skipped && member() == 0) copy(chunks + room - 1, all);
+        // The chunk that the operand's end cuts comes element by element.
+        if (const int tail = limit & -16; cuts && tail < least(end, all + 1)) {
+#pragma unroll 1
+            for (int i = tail / sizeof(T) + member(); i < limit / int(sizeof(T)); i += Team) element(i) = reinterpret_cast<const T*>(from)[i];
+        }
     }
 
     // Bring the whole chunks that `fetch` would copy into the second cache. One thread does so for its team.
