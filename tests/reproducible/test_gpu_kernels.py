@@ -19,6 +19,7 @@ HOPPER, TURING = Hardware(90, 132, 232448), Hardware(75, 40, 65536)
     [
         (HOPPER, "float32", (4096, 4096, 4096), "tiles of"),
         (HOPPER, "float64", (4096, 4096, 4096), "on tensor cores"),
+        (HOPPER, "complex128", (2048, 2048, 2048), "on tensor cores"),
         (HOPPER, "complex128", (99, 999, 99), "on tensor cores, then a tree"),
         (HOPPER, "bfloat16", (1, 4096, 4096), "a tree over"),
         (HOPPER, "complex32", (1, 1 << 24, 1), "a thread to a chain"),

@@ -100,6 +100,26 @@ def test_neither_threads_nor_the_device_change_a_bit(shape, threads, device):
         assert_same(gm.matmul(a, b), expected)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "sizes", "layouts"),
+    [
+        ("float64", (2102, 70, 1202), ("rows", "rows")),
+        ("float64", (1402, 2210, 702), ("columns", "columns")),
+        ("float64", (2101, 131, 1203), ("rows", "columns")),
+        ("float64", (1401, 3, 1203), ("columns", "rows")),
+        ("complex128", (1101, 1100, 603), ("rows", "rows")),
+        ("complex128", (1101, 21, 1203), ("columns", "columns")),
+        ("float32", (2100, 1100, 1500), ("rows", "columns")),
+    ],
+    ids=str,
+)
+def test_the_largest_tiles_have_the_same_bits_on_each_device(dtype, sizes, layouts, device):
+    a, b = normal(*sizes[:2], dtype=dtype), normal(*sizes[1:], dtype=dtype)
+    found = get(laid_out(a, layouts[0], device) @ laid_out(b, layouts[1], device))
+    assert_same(found[-1, -1], inner(a[-1], b[:, -1]))
+    assert_same(found, gm.matmul(a, b))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_subnormals_count_and_a_zero_is_positive(dtype, device):
     tiny = np.finfo(dtype).smallest_subnormal

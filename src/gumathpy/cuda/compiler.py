@@ -60,7 +60,8 @@ def nvrtc_version() -> tuple[int, int]:
 def cubin(source: str, architecture: int) -> bytes:
     """Machine code for a GPU of compute capability `architecture`, such as 90."""
     source = with_headers(source)
-    options = (*_OPTIONS, f"--gpu-architecture=sm_{architecture}")
+    target = "90a" if architecture == 90 else architecture  # with Hopper's own instructions
+    options = (*_OPTIONS, f"--gpu-architecture=sm_{target}")
     key = kernel_cache.key_of(source, *options, str(nvrtc_version()))
     return on_own_thread(partial(kernel_cache.fetch, key, lambda: _compile(source, options)), key)
 

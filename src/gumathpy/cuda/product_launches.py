@@ -21,6 +21,8 @@ _RESERVED_BYTES = 512
 """Of a block's share of shared memory, so that two small ones fit a multiprocessor."""
 _JOINED_BY_A_THREAD = 16
 _DIRECT_THREADS = 128
+_WINDOW_VECTORS = 7
+_WINDOW_STEPS = 16
 
 
 class Tile(NamedTuple):
@@ -41,6 +43,8 @@ class Tile(NamedTuple):
     transposes: bool = False
     """Whether contiguous lines are put side by side in shared memory. That takes more copies, but
     the compiler can then keep operands in different register banks."""
+    copiers: int = 0
+    """Threads that only copy: none, or on Hopper 128, beside 256 that multiply."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -69,10 +73,12 @@ def tiled(
     stack = levels * level_bytes
     wave = 2 * hardware.multiprocessors
     blocks = min(items, max(_STACK_BYTES // (stack * wave), 1) * wave if stack else INDEX_LIMIT)
+    if tile.copiers:  # they start on the next tile while this one is finished
+        blocks = min(items, hardware.multiprocessors)
     settings = Settings.of(
         long_offsets=items >= INDEX_LIMIT,
         **tile._asdict(),
-        threads=threads,
+        threads=threads + tile.copiers,
         chain=CHAIN,
         rank=len(batch),
         Element=_element(chains.dtype),
@@ -81,10 +87,14 @@ def tiled(
     )
     words = [items, chains.length, chains.span, levels, chains.wide]
     words += [*chains.rows, *chains.columns, *axes_words(batch)]
-    code = Code("product_tiles.cuh", (), settings, "Tiles", "call.run();")
+    code = Code(
+        "product_tiles.cuh", (), settings, "Tiles", "call.run();", resident=int(tile.copiers > 0)
+    )
     description = "tiles of {} x {}".format(*tile.shape) + " on tensor cores" * tile.tensor_cores
     shared = ring + tile.shared_levels * level_bytes
-    return Launch(code, description, blocks, threads, words, shared, tables=4), blocks * stack
+    return Launch(
+        code, description, blocks, threads + tile.copiers, words, shared, tables=4
+    ), blocks * stack
 
 
 def direct(chains: Chains, hardware: Hardware, aligned: Sequence[bool]) -> Launch:
@@ -117,6 +127,38 @@ def direct(chains: Chains, hardware: Hardware, aligned: Sequence[bool]) -> Launc
     code = Code("product_chains.cuh", (), settings, "Direct", "call.run();")
     blocks = -(-items // _DIRECT_THREADS)
     return Launch(code, "a thread to a chain", blocks, _DIRECT_THREADS, words, tables=3)
+
+
+def window_run(dtype: DType) -> int:
+    """How many sliding windows a warp takes."""
+    return 32 * _WINDOW_VECTORS * ALIGNMENT // sum_type(dtype).itemsize
+
+
+def windows(chains: Chains) -> Launch:
+    """For rows that each start one element after the last. The columns are taken one by one."""
+    rows, columns, run = chains.rows, chains.columns, window_run(chains.dtype)
+    loops = [Axis(extent, (*strides, 0)) for extent, strides in chains.batch]
+    loops += [
+        Axis(columns.count, (0, columns.stride, columns.result_stride, 0, 0)),
+        Axis(-(-rows.count // run), (run * rows.stride, 0, run * rows.result_stride, 0, run)),
+    ]
+    padded = _padded(merged(loops, 5), 4)
+    items = _trips(padded)
+    settings = Settings.of(
+        long_offsets=items >= INDEX_LIMIT,
+        threads=_DIRECT_THREADS,
+        chain=CHAIN,
+        each=run // 32,
+        steps=_WINDOW_STEPS // len(chains.dtype.parts),
+        levels=power_of_two_above(max(chains.levels, 8)),
+        rank=len(padded),
+        Element=_element(chains.dtype),
+    )
+    words = [items, rows.count, chains.length, chains.span, chains.wide]
+    words += [columns.step, rows.result_stride, *axes_words(padded)]
+    code = Code("product_windows.cuh", (), settings, "Windows", "call.run();")
+    blocks = -(-items * 32 // _DIRECT_THREADS)
+    return Launch(code, "sliding windows", blocks, _DIRECT_THREADS, words, tables=3)
 
 
 def joined(dtype: DType, join: Join) -> tuple[Launch, Join | None]:
@@ -159,11 +201,14 @@ def _panel(
         and run * size >= ALIGNMENT
         and _keeps_alignment(chains, position, factor.stride if along else factor.step)
     )
-    # Padding puts what neighbouring threads touch in different banks.
-    padding = (4 * size if along else 32) if tile.tensor_cores else ALIGNMENT * source
-    lanes, pitch = ALIGNMENT // size if in_vectors else 1, run * size + padding
-    arguments = f"{lines}, {tile.depth}, {int(source)}, {int(along)}, {lanes}, {pitch}"
-    return f"Panel<Element, threads, {arguments}>", -(-runs * pitch // ALIGNMENT) * ALIGNMENT
+    # Padding, or a twist, puts what neighbouring threads touch in different banks.
+    twist = (4 * size if along else 32) * tile.tensor_cores
+    lanes = ALIGNMENT // size if in_vectors else 1
+    pitch = run * size + ALIGNMENT * (source and not twist)
+    threads = tile.copiers or tile.down * tile.across
+    arguments = threads, lines, tile.depth, int(source), int(along), lanes, pitch, twist
+    panel = f"Panel<Element, {', '.join(map(str, arguments))}>"
+    return panel, -(-runs * pitch // ALIGNMENT) * ALIGNMENT
 
 
 def _keeps_alignment(chains: Chains, position: int, leading: int) -> bool:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..dtypes import ALL, FLOAT64, UINT8, DType
-from ..plan.chains import CHAIN, Chains, sum_type
+from ..plan.chains import CHAIN, Chains, Join, sum_type
 from ..plan.device import Device, Kernel, Memory
 from ..plan.form import ALIGNMENT
 from ..plan.products import Product
 from .launch import Hardware, Launch
-from .product_launches import Tile, direct, joined, tiled
+from .product_launches import Tile, direct, joined, tiled, window_run, windows
 from .runner import address
 
 _HOPPER = 90
 """The one architecture whose float64 tensor cores are known to add in order."""
+_COPIERS = 128
 
 
 class OrderedProducts:
@@ -47,27 +49,35 @@ class OrderedProducts:
         if swaps:
             chains, aligned = chains.transposed(), aligned[::-1]
         chains, join = chains.split(pieces)
-        launch, stack_bytes = (
-            tiled(chains, tile, self._hardware, aligned)
-            if tile
-            else (direct(chains, self._hardware, aligned), 0)
-        )
+        if tile:
+            launch, stack_bytes = tiled(chains, tile, self._hardware, aligned)
+        elif _slides(chains):
+            launch, stack_bytes = windows(chains), 0
+        else:
+            launch, stack_bytes = direct(chains, self._hardware, aligned), 0
         first, new_stack = self._bind(launch), self._temporary(stack_bytes)
-        joins: list[tuple[Callable[[], Memory], Kernel]] = []
+        new_sums = self._partial_sums(join)
+        joins: list[tuple[Kernel, Callable[[], Memory] | None]] = []
         while join:
-            new = self._temporary(join.pieces * join.piece_bytes)
             launch, join = joined(chains.dtype, join)
-            joins.append((new, self._bind(launch)))
+            joins.append((self._bind(launch), self._partial_sums(join)))
 
         def run(a: Memory, b: Memory, c: Memory) -> None:
-            targets = [*(new() for new, _ in joins), c]
-            stacks = () if tile is None else (new_stack() if stack_bytes else c,)
-            first.launch(*((b, a) if swaps else (a, b)), targets[0], *stacks)
-            for (_, step), source, target in zip(joins, targets, targets[1:]):
-                step.launch(source, target)
+            if swaps:
+                a, b = b, a
+            sums = new_sums() if new_sums else c
+            if tile:
+                first.launch(a, b, sums, new_stack() if stack_bytes else c)
+            else:
+                first.launch(a, b, sums)
+            for step, new in joins:
+                step.launch(sums, sums := new() if new else c)
 
-        loop = ", then ".join([first.loop, *(step.loop for _, step in joins)])
+        loop = ", then ".join([first.loop, *(step.loop for step, _ in joins)])
         return Kernel(run, loop, first.source)
+
+    def _partial_sums(self, join: Join | None) -> Callable[[], Memory] | None:
+        return self._temporary(join.pieces * join.piece_bytes) if join else None
 
     def _temporary(self, size: int) -> Callable[[], Memory]:
         return self._device.allocator(UINT8, (size,), (1,))
@@ -78,6 +88,11 @@ def choose(chains: Chains, hardware: Hardware) -> tuple[Chains, bool, Tile | Non
     rows, columns = chains.rows, chains.columns
     least, most = sorted((rows.count, columns.count))
     by_columns = abs(rows.result_stride) < abs(columns.result_stride)
+    for swaps, turned in enumerate((chains, chains.transposed())):
+        if _slides(turned):
+            runs = -(-most // window_run(chains.dtype))
+            count = least * runs * math.prod(axis.extent for axis in chains.batch)
+            return chains, bool(swaps), None, _pieces(count, 16 * hardware.multiprocessors)
     if most <= 12 or (chains.length <= 8 and least <= 16):
         return chains, by_columns, None, max(chains.length, 1)
     if least <= 16 and most >= 48:
@@ -88,7 +103,19 @@ def choose(chains: Chains, hardware: Hardware) -> tuple[Chains, bool, Tile | Non
         tile = next((tile for tile in tiles if _suits(tile, chains, hardware)), tiles[-1])
         enough = _enough(tile, hardware)
     count = tile.count_in(chains.transposed() if swaps else chains)
-    return chains, swaps, tile, 1 << (max(enough - 1, 0) // count).bit_length()
+    return chains, swaps, tile, _pieces(count, enough)
+
+
+def _pieces(count: int, enough: int) -> int:
+    """The power of two that makes `count` tasks `enough`."""
+    return 1 << (max(enough - 1, 0) // count).bit_length()
+
+
+def _slides(chains: Chains) -> bool:
+    """Whether the rows are many sliding windows of one sequence, and the columns few."""
+    rows = chains.rows
+    is_thin = rows.count >= 256 and chains.columns.count <= 8
+    return is_thin and rows.stride == rows.step == chains.dtype.itemsize and chains.length > 1
 
 
 def _thin_tile(dtype: DType, columns: int) -> Tile:
@@ -104,9 +131,14 @@ def _square_tiles(chains: Chains, hardware: Hardware) -> list[Tile]:
     dtype, is_hopper = chains.dtype, hardware.architecture == _HOPPER
     if dtype.part is FLOAT64 and is_hopper:
         depth, columns = 128 // dtype.itemsize, 8 // len(dtype.parts)
+        large = (
+            Tile(32, 8, 4, 8, 32, 2, held_levels=1)
+            if dtype is FLOAT64
+            else Tile(16, 16, 4, 4, 16, 3)
+        )
         tiles = [
-            *[Tile(32, 8, 4, 8, depth, 3, held_levels=1, shared_levels=2)] * (dtype is FLOAT64),
-            Tile(16, 8, 4, columns, depth, 2, held_levels=1, shared_levels=2),
+            large._replace(shared_levels=2, copiers=_COPIERS),
+            Tile(16, 8, 4, columns, depth, 3, held_levels=1, shared_levels=2),
             Tile(16, 8, 2, 4, depth, 3, held_levels=1),
         ]
         return [tile._replace(tensor_cores=True) for tile in tiles]
@@ -119,8 +151,8 @@ def _square_tiles(chains: Chains, hardware: Hardware) -> list[Tile]:
         32: (Tile(16, 8, 4, 4, depth, 3), Tile(16, 8, 2, 4, depth, 3)),
     }[sum_type(dtype).itemsize * len(dtype.parts)]
     if dtype.itemsize == sum_type(dtype).itemsize == 4:
-        if is_hopper and chains.is_along(chains.rows) and chains.is_along(chains.columns):
-            large = Tile(16, 16, 8, 8, 32, 3, held_levels=1)
+        if is_hopper:
+            large = Tile(16, 16, 8, 8, 32, 3, held_levels=1, copiers=_COPIERS)
         large = large._replace(transposes=True)
     return [large._replace(shared_levels=2), middling, Tile(8, 8, 4, 4, depth, 3)]
 
