@@ -20,6 +20,8 @@ def assert_compiles(launch, hardware):
     ("kind", "dtype", "m", "hardware"),
     [
         (programs.elimination, FLOAT64, 1 << 29, HOPPER),
+        (programs.elimination, COMPLEX128, 1000, HOPPER),
+        (programs.reflections, FLOAT64, 1000, HOPPER),
         (programs.square_roots, FLOAT64, 4, HOPPER),
         (programs.reflections, COMPLEX128, 1000, TURING),
     ],
@@ -30,6 +32,7 @@ def test_sweeps_compile(kind, dtype, m, hardware, nvrtc):
     assert_compiles(sweep(kind(dtype), forms, hardware), hardware)
 
 
-def test_substitution_compiles(nvrtc):
-    forms = [new_form("cuda:0", COMPLEX128, (3, 5, 5))] * 3
+@pytest.mark.parametrize("n", [5, 100])
+def test_substitution_compiles(n, nvrtc):
+    forms = [new_form("cuda:0", COMPLEX128, (3, n, n))] * 3
     assert_compiles(substitution(programs.substitution(COMPLEX128, True, False), forms), HOPPER)

@@ -93,6 +93,23 @@ def test_bits_depend_on_neither_the_batch_nor_the_layout_nor_the_device(name, n,
             assert get(got).tobytes() == truth[which].tobytes()
 
 
+@pytest.mark.parametrize("n", [5, 31])
+@pytest.mark.parametrize("name", ["solve", "cholesky", "qr"])
+def test_a_long_stack_of_small_matrices_is_the_same_on_each_device(name, n, device):
+    x, function = operand(name, (300, n, n), "float64"), CALLS[name]
+    assert_like_numpy(function, device, x, ulps=1e6)
+    for found, truth in zip(*(parts(function(a)) for a in (put(x, device), gm.asarray(x)))):
+        assert get(found).tobytes() == get(truth).tobytes()
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_later_calls_on_a_shape_give_the_same_bits_as_the_first(name, device):
+    x, function = operand(name, (2, 301, 301), "float64"), CALLS[name]
+    first, _, later = [parts(function(put(a, device))) for a in (x, x[::-1].copy(), x)]
+    for found, again, truth in zip(first, later, parts(function(gm.asarray(x)))):
+        assert get(found).tobytes() == get(again).tobytes() == get(truth).tobytes()
+
+
 @pytest.mark.parametrize("name", CALLS)
 def test_fusion_and_jit_give_the_same_bits(name, device):
     def work(a):
@@ -146,6 +163,32 @@ def test_of_equal_pivots_the_first_is_taken(device):
     a = noise((140, 140)) / 9
     a[[139, 67, 3, 35], 0] = 1, 1, -1, 1
     assert lu(put(a, device)).order[0] == 3
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize("shape", [(129, 32), (2, 1001, 19), (7000, 32)], ids=str)
+def test_a_tall_panel_with_equal_pivots_is_the_same_on_each_device(shape, dtype, device):
+    a = np.rint(noise(shape, dtype)).clip(-2, 2)
+    factors, _, order = found = [get(x) for x in lu(put(a, device))]
+    assert [x.tobytes() for x in found] == [get(x).tobytes() for x in lu(gm.asarray(a))]
+    product = (np.tril(factors, -1) + np.eye(*shape[-2:])) @ np.triu(factors[..., : shape[-1], :])
+    np.testing.assert_allclose(product, np.take_along_axis(a, order[..., None], -2), 0, 1e-12)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize("shape", [(129, 32), (2, 1001, 19), (130, 1), (7000, 32)], ids=str)
+def test_the_reflections_of_a_tall_panel_are_the_same_on_each_device(shape, dtype, device):
+    a = noise(shape, dtype)
+    assert_like_numpy(linalg.qr, device, a)
+    for found, expected in zip(*(linalg.qr(x, "raw") for x in (put(a, device), gm.asarray(a)))):
+        assert get(found).tobytes() == get(expected).tobytes()
+
+
+@pytest.mark.parametrize("n", [17, 64, 150])
+def test_a_right_hand_side_has_the_same_bits_among_few_as_among_many(n, device):
+    a, b = put(noise((n, n)), device), put(noise((n, 17_000)), device)
+    few, many = get(linalg.solve(a, b[:, :11])), get(linalg.solve(a, b))
+    assert few.tobytes() == many[:, :11].tobytes()
 
 
 @pytest.mark.parametrize(

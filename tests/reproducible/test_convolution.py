@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view as windows
 
 import gumathpy as gm
 from tests import floats
@@ -36,7 +37,7 @@ def test_each_kind_of_type_keeps_its_own(dtype, device):
 
 def test_an_infinity_reaches_only_the_results_that_it_is_part_of(device):
     for which, place in itertools.product(range(2), (0, 40, -1)):
-        operands = [abs(whole(n)) + 1 for n in (200, 100)]
+        operands = [abs(whole(n)) + 1 for n in (600, 100)]
         operands[which][place] = np.inf
         found = np.convolve(*(put(x, device) for x in operands))
         assert_equal(get(found), np.convolve(*operands))
@@ -46,6 +47,30 @@ def test_a_whole_window_has_the_bits_of_its_inner_product(device):
     a, v = normal(1000), normal(300)
     found = get(np.convolve(put(a, device), put(v, device)))
     floats.assert_same(found[299 + 77], inner(a[77:377], v[::-1]))
+
+
+@pytest.mark.parametrize(
+    "dtype", ["float32", "float64", "bfloat16", "complex64", "complex128", "int8", "bool"]
+)
+def test_many_windows_have_the_bits_of_the_same_rows_copied(dtype, device):
+    for n, taps in ((300, 2), (3001, 37), (2500, 128), (1500, 1101), (2_000_000, 771)):
+        a, v = normal(n, dtype=dtype), normal(taps, dtype=dtype)
+        found, step = get(np.convolve(put(a, device), put(v, device), "valid")), n // 3000 + 1
+        floats.assert_same(found[::step], gm.matmul(windows(a, taps)[::step].copy(), v[::-1]))
+
+
+def test_later_calls_on_a_shape_give_the_same_bits_as_the_first(device):
+    a, v = normal(2, 1000), put(normal(333), device)
+    first, _, later = [np.convolve(put(x, device), v) for x in (a[0], a[1], a[0])]
+    floats.assert_same(get(later), get(first))
+
+
+def test_a_stack_of_windows_times_a_few_vectors_on_either_side(device):
+    a, b = normal(3, 1300), normal(3, 300, 4)
+    expected = gm.matmul(windows(a, 300, 1).copy(), b)
+    x, y = windows(put(a, device), 300, 1), put(b, device)
+    floats.assert_same(get(x @ y), expected)
+    floats.assert_same(get(y.mT @ x.mT), expected.mT)
 
 
 def test_the_windows_are_not_copied():

@@ -21,13 +21,13 @@ from .walk import walk, walk_table
 
 def sweep(work: Sweep, forms: Sequence[Form]) -> Kernel:
     """See `Device.sweep`."""
-    stack, (m, n) = Stack.of(forms[:2]), forms[0].shape[-2:]
+    stack, (m, n) = Stack.of_sweep(forms), forms[0].shape[-2:]
     source = partial(sweep_source, work, host())
     count = math.prod(forms[0].shape[:-2])
     launch = launcher.bind(
         compiler.function(work, None, source),
         forms,
-        [m, n, stack.rows[0], stack.columns[0], *walk_table(stack.loops)],
+        [m, n, stack.rows[0], stack.columns[0], stack.rows[1], *walk_table(stack.loops)],
         units=count,
         nanoseconds=count * m * min(m, n) * (2 + n / 16),
     )
@@ -40,21 +40,21 @@ def sweep_source(work: Sweep, target: Target) -> str:
     operands, words, start, stop, _ = builder.arguments
     dtype = work.update.outputs[0]
     lanes = Lanes(builder, target, target.register_bytes // dtype.part.itemsize, in_order=False)
-    m, n, row_stride, column_stride = (words[i] for i in range(4))
+    m, n, row_stride, column_stride, result_stride = (words[i] for i in range(5))
     size, steps = builder.word(dtype.itemsize), m.at_most(n)
     pitch, number = (n + lanes.width) * size, Counter(builder, start)
     with (
         zeroed(builder, (m + 2) * pitch) as memory,
-        walk(builder, words + 32, [operands[0], operands[1]], start, stop) as (source, result),
+        walk(builder, words + 40, [operands[i] for i in range(3)], start, stop) as places,
     ):
-        notes, order = operands[2] + number.get() * steps * size, operands[3] + number.get() * m * 8
+        (source, result, notes), order = places, operands[3] + number.get() * m * 8
         own = memory, pitch, size
         copy_matrix(builder, dtype, (m, n), (source, row_stride, column_stride), own)
         with builder.counting(m) as i:
             (order + i * 8).store("i64", i)
         with builder.counting(steps) as j:
             _Step(work, lanes, memory, pitch, (m, n), j).emit(notes + j * size, order)
-        copy_matrix(builder, dtype, (m, n), own, (result, n * size, size))
+        copy_matrix(builder, dtype, (m, n), own, (result, result_stride, size))
         number.advance(1)
     return builder.finish()
 

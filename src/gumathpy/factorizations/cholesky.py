@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from ..array import Array
-from .panels import is_one_sweep, split, sweep
+from ..creation import empty, zeros
+from ..graph.schedules import scheduled
+from .panels import adjoint, is_one_sweep, split, sweep
 from .programs import square_roots
 
 
@@ -18,20 +18,25 @@ def cholesky(a: Array) -> tuple[Array, Any]:
     """
     if is_one_sweep(a):
         return sweep(square_roots, a)[:2]
-    factor, pivots = a.copy(), np.empty_like(a[..., 0])
-    _factor(factor, pivots)
+    return _by_halves(a)
+
+
+@scheduled
+def _by_halves(a: Array) -> tuple[Array, Any]:
+    factor = zeros(a.shape, a.dtype, device=a.device)
+    pivots = empty(a.shape[:-1], a.dtype, device=a.device)
+    _factor(a.copy(), factor, pivots)
     return factor, pivots
 
 
-def _factor(a: Array, pivots: Any) -> None:
-    """Factor `a`, which is square or tall, where it is. What is above the diagonal becomes 0."""
+def _factor(a: Array, factor: Array, pivots: Any) -> None:
+    """Fill the lower part of `factor` from `a`, which is square or tall, and is spoilt."""
     if is_one_sweep(a):
-        a[...], pivots[...], _ = sweep(square_roots, a)
+        sweep(square_roots, a, factor, pivots)
         return
     n = a.shape[-1]
     half = split(n)
-    _factor(a[..., :half], pivots[..., :half])
-    a[..., :half, half:] = 0
-    below, rest = a[..., half:, :half], a[..., half:, half:]
-    rest -= below @ below[..., : n - half, :].conj().mT
-    _factor(rest, pivots[..., half:])
+    _factor(a[..., :half], factor[..., :half], pivots[..., :half])
+    below, rest = factor[..., half:, :half], a[..., half:, half:]
+    rest -= below @ adjoint(below[..., : n - half, :])
+    _factor(rest, factor[..., half:, half:], pivots[..., half:])

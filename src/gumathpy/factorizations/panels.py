@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,6 @@ from ..interop.operands import new_form
 from ..plan.cache import plans, remember
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.operations import CallOut, Map
-from ..plan.shapes import Shape
 from ..plan.sweeps import LARGEST_TRIANGLE, Sweep
 from . import programs
 
@@ -37,55 +36,56 @@ def split(n: int) -> int:
     return -(-n // (2 * PANEL)) * PANEL
 
 
-def sweep(kind: Callable[[DType], Sweep], a: Array) -> tuple[Array, Array, Array]:
-    """The swept matrices, the notes, and the order of the rows."""
-    form = a._form
-    if (call := plans.get((kind, form))) is None:
-        work, (*stack, m, n) = kind(form.dtype), form.shape
-        outputs = (form.dtype, form.shape), (form.dtype, (*stack, min(m, n))), (INT64, (*stack, m))
-        op = CallOut(kind.__name__, lambda device, forms: device.sweep(work, forms))
-        call = remember((kind, form), _call(op, [form], *outputs))
-    return call.run(a)  # type: ignore[no-any-return]
+def adjoint(a: Any) -> Any:
+    """The conjugate transpose. Of a real matrix it is a view."""
+    return (a.conj() if a.dtype.kind == "c" else a).mT
 
 
-def substitute(t: Array, b: Array, *, upper: bool, unit: bool) -> Array:
+def sweep(kind: Callable[[DType], Sweep], a: Array, *into: Array) -> tuple[Array, Array, Array]:
+    """The swept matrices, the notes, and the order of the rows.
+
+    The first two may go `into` parts of arrays in C order.
+    """
+    forms = [x._form for x in into]
+    if (call := plans.get(key := (kind, a._form, *forms))) is None:
+        (*stack, m, n), dtype, work = a.shape, a._form.dtype, kind(a._form.dtype)
+        outputs = (dtype, a.shape), (dtype, (*stack, min(m, n))), (INT64, (*stack, m))
+        new = [new_form(a.device, *each).held_by(Array) for each in outputs[len(into) :]]
+        operation = CallOut if work.mirrored else _InPlace
+        op = operation(kind.__name__, lambda device, forms: device.sweep(work, forms))
+        call = remember(key, Call(op, get_device(a.device), [a._form], forms + new))
+    if not into:
+        return call.run(a)  # type: ignore[no-any-return]
+    return into[0], into[1], call.run_into((a,), (*into, None))[-1]
+
+
+class _InPlace(CallOut):
+    works_in_place = True
+
+
+def substitute(t: Array, b: Array, x: Array | None = None, *, upper: bool, unit: bool) -> Array:
     """The solution of t x = b, for one triangle of `t`. The stacks broadcast."""
-    if t.shape[-1] <= LARGEST_TRIANGLE:
-        return _substitute(t, b, upper, unit)
-    x = empty(_solution_shape(t, b), b.dtype, device=b.device)
-    _by_halves(t, b, x, upper, unit)
+    if x is None:
+        shape = np.broadcast_shapes(t.shape[:-2], b.shape[:-2]) + b.shape[-2:]
+        x = empty(shape, b.dtype, device=b.device)
+    if (n := t.shape[-1]) <= LARGEST_TRIANGLE:
+        _substitution(t._form, b._form, x._form, upper, unit).run_into((t, b), (x,))
+        return x
+    halves = slice(split(n)), slice(split(n), n)
+    first, second = halves[::-1] if upper else halves
+    solved = partial(substitute, upper=upper, unit=unit)
+    known = solved(t[..., first, first], b[..., first, :], x[..., first, :])
+    rest = b[..., second, :] - t[..., second, first] @ known
+    solved(t[..., second, second], rest, x[..., second, :])
     return x
 
 
-def _by_halves(t: Array, b: Array, x: Array, upper: bool, unit: bool) -> None:
-    if (n := t.shape[-1]) <= LARGEST_TRIANGLE:
-        x[...] = _substitute(t, b, upper, unit)
-        return
-    halves = slice(split(n)), slice(split(n), n)
-    first, second = halves[::-1] if upper else halves
-    _by_halves(t[..., first, first], b[..., first, :], known := x[..., first, :], upper, unit)
-    rest = b[..., second, :] - t[..., second, first] @ known
-    _by_halves(t[..., second, second], rest, x[..., second, :], upper, unit)
-
-
-def _solution_shape(t: Array, b: Array) -> Shape:
-    return np.broadcast_shapes(t.shape[:-2], b.shape[:-2]) + b.shape[-2:]
-
-
-def _substitute(t: Array, b: Array, upper: bool, unit: bool) -> Array:
-    key = substitute, t._form, b._form, upper, unit
-    if (call := plans.get(key)) is None:
-        dtype, shape = b._form.dtype, _solution_shape(t, b)
-        work = programs.substitution(dtype, upper, unit)
+def _substitution(t: Form, b: Form, x: Form, upper: bool, unit: bool) -> Call:
+    if (call := plans.get(key := (substitute, t, b, x, upper, unit))) is None:
+        work = programs.substitution(b.dtype, upper, unit)
         op = CallOut("substitution", lambda device, forms: device.substitution(work, forms))
-        call = remember(key, _call(op, [t._form, b._form], (dtype, shape)))
-    return call.run(t, b)  # type: ignore[no-any-return]
-
-
-def _call(op: CallOut, sources: list[Form], *outputs: tuple[DType, Shape]) -> Call:
-    place = sources[0].device
-    targets = [new_form(place, dtype, shape).held_by(Array) for dtype, shape in outputs]
-    return Call(op, get_device(place), sources, targets)
+        call = remember(key, Call(op, get_device(t.device), [t, b], [x]))
+    return call
 
 
 def in_order(x: Array, order: Array) -> Any:

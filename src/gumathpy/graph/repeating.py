@@ -29,14 +29,14 @@ _MOST_ELEMENTS = 1 << 14
 """In any call of several. Larger ones may fuse, or need their memory back sooner."""
 
 
-class _Unrepeatable(BaseException):
+class Unrepeatable(BaseException):
     """No routine catches it."""
 
 
 def warn(message: str, category: type[Warning], stacklevel: int) -> None:
     """`warnings.warn`, for a routine. A step would be silent, so the call gets none."""
     if isinstance(thread.tape, Trace):
-        raise _Unrepeatable
+        raise Unrepeatable
     warnings.warn(message, category, stacklevel=stacklevel + 1)
 
 
@@ -59,17 +59,17 @@ class Trace(Graph):
 
     def step_for(self, routine: Callable[[], Any], *, resized: bool) -> Step | None:
         """With `resized`, for all arguments of this structure, which the routine treats alike."""
-        with suppress(_Unrepeatable, Exception):
-            result = self._follow(routine)
+        with suppress(Unrepeatable, Exception):
+            result = self.follow(lambda: self._own(routine()))
             with recording_into(None):  # binding a kernel may compute a table
                 return self._resized(result) if resized else self._exact(result)
         return None
 
-    def _follow(self, routine: Callable[[], Any]) -> Wrapper:
+    def follow(self, routine: Callable[[], Any]) -> Any:
         outer, thread.tape = thread.tape, self
         try:
             with recording_into(self), np.errstate(all="raise"):  # as in `warn`
-                return self._own(routine())
+                return routine()
         finally:
             thread.tape = outer
 
@@ -105,19 +105,19 @@ class Trace(Graph):
     def _own(self, result: Any) -> Wrapper:
         """A result that the step can make anew each time."""
         if type(result) is not Wrapper._public or any(result is x for x in self._arguments):
-            raise _Unrepeatable
+            raise Unrepeatable
         if self._use(result).operand != NO_OPERAND:
             return result
         copy: Wrapper = mapping(copying(result._form.dtype), [result])
         if copy._form is not result._form or result._form is not result._buffer.form:
-            raise _Unrepeatable
+            raise Unrepeatable
         return copy._as_variable(not result._is_scalar)
 
     def _use(self, x: Any) -> Use:
         if type(x) in (bytes, int, np.ndarray):
             return Use(NO_OPERAND, constant=x)
         if not isinstance(x, Wrapper) or x._buffer.graph or x._buffer.shared:
-            raise _Unrepeatable
+            raise Unrepeatable
         if x._buffer in self._buffers:
             return Use(self._buffers.index(x._buffer), x._offset, x._form)
         form = x._form
@@ -125,18 +125,18 @@ class Trace(Graph):
 
     def empty(self, form: Form) -> Wrapper:
         if form.device != HOST.name or not form.size or not holds_ours(form):
-            raise _Unrepeatable
+            raise Unrepeatable
         if len(self._buffers) - len(self._arguments) == _MOST_CALLS:
-            raise _Unrepeatable
+            raise Unrepeatable
         self._buffers.append(buffer := Buffer(MISSING, form))
         return Wrapper._public._at(buffer, 0, form)
 
     def call(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
         forms = [*call.sources, *call.targets]
         if len(self._calls) == _MOST_CALLS or len(forms) > _MOST_CALLS:
-            raise _Unrepeatable
+            raise Unrepeatable
         if any(form.device not in (HOST.name, IMMEDIATE) or not form.size for form in forms):
-            raise _Unrepeatable
+            raise Unrepeatable
         made = [self.empty(form) if x is None else None for x, form in zip(outputs, call.targets)]
         reads = list(map(self._use, inputs))
         writes = [self._use(x if new is None else new) for x, new in zip(outputs, made)]
@@ -144,16 +144,16 @@ class Trace(Graph):
             overlapping = {use for use in reads if use.operand == out.operand != NO_OPERAND}
             overlapping -= {out} if call.op.works_in_place else set()
             if overlapping or out.operand < len(self._arguments):
-                raise _Unrepeatable
+                raise Unrepeatable
         self._calls.append((call, reads + writes))
         return made
 
     def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
         if writes or buffer.memory is MISSING or buffer.shared:
-            raise _Unrepeatable
+            raise Unrepeatable
 
     def step(self, key: Any, function: Any, arguments: Any, keywords: Any, *writes: Any) -> Any:
         """A routine that has a gradient rule of its own is followed like any other."""
         if isinstance(key, str) or key is function:  # work done at once, or a move to a device
-            raise _Unrepeatable
+            raise Unrepeatable
         return function(*arguments, **keywords)

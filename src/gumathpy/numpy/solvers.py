@@ -115,16 +115,18 @@ def qr(a: Any, mode: str = "reduced") -> Any:
     elif mode not in ("reduced", "complete", "r", "raw"):
         raise ValueError(f'qr: mode is "reduced", "complete", "r" or "raw"; got {mode!r}')
     (a,), dtype = _in_double("qr", a)
-    factors, tau = reflectors = factorizations.householder(_matrices("qr", a, square=False))
+    m, n = _matrices("qr", a, square=False).shape[-2:]
+    count = m if mode == "complete" else min(m, n)
+    has_q = mode not in ("raw", "e", "economic", "r")
+    factors, tau, q = factorizations.householder(a, count if has_q else None)
     if mode == "raw":
         return _rounded("qr", factors, dtype).mT, _rounded("qr", tau, dtype)
     if mode in ("e", "economic"):
         return _rounded("qr", factors, dtype)
-    count = a.shape[-2] if mode == "complete" else min(a.shape[-2:])
     r = _rounded("qr", np.triu(factors[..., :count, :]), dtype)
     if mode == "r":
         return r
-    return lapack.named_tuple(linalg.qr)(_rounded("qr", reflectors.q(count), dtype), r)
+    return lapack.named_tuple(linalg.qr)(_rounded("qr", q, dtype), r)
 
 
 @in_scope(linalg.cond)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..expr import Program
 from .form import Form
 from .layout import Axis, axes_of, merged
+from .shapes import Shape, Strides
 
 CHAINS = 32
 """A sum down a column is this many interleaved chains from +0, which are then added in order."""
@@ -28,8 +29,9 @@ class Sweep:
     6. a[j, c], `leads[c]` = `lead(a[j, c], totals[c], notes[j])`. If `mirrored`, it reads a[c, j].
     7. a[i, c] = `update(a[i, c], a[i, j], leads[c])`.
 
-    What has no program is 0. The operands are a stack of aligned matrices, and three dense arrays:
-    the results, the notes, and which row of the matrix each row of the result came from.
+    What has no program is 0. The operands are a stack of aligned matrices; the results and the
+    notes, whose last axes are contiguous; and a dense array of which row of the matrix each row of
+    the result came from. Unless it is `mirrored`, the results may overwrite the matrices.
     """
 
     size: Program | None
@@ -68,11 +70,19 @@ class Stack(NamedTuple):
     def of(cls, forms: Sequence[Form]) -> Stack:
         """They broadcast to the last one's stack."""
         shape = forms[-1].shape
-        strides = [form.strides_for(len(shape)) for form in forms]
+        return cls._of(shape, [form.strides_for(len(shape)) for form in forms])
+
+    @classmethod
+    def of_sweep(cls, forms: Sequence[Form]) -> Stack:
+        """The matrices, the results, and the notes as columns."""
+        a, results, notes, _ = forms
+        return cls._of(a.shape, [a.strides, results.strides, (*notes.strides, 0)])
+
+    @classmethod
+    def _of(cls, shape: Shape, strides: Sequence[Strides]) -> Stack:
         rows, columns = (tuple(each[axis] for each in strides) for axis in (-2, -1))
-        return cls(
-            (0,) * len(forms), rows, columns, merged(axes_of(shape[:-2], strides), len(forms))
-        )
+        loops = merged(axes_of(shape[:-2], strides), len(strides))
+        return cls((0,) * len(strides), rows, columns, loops)
 
     @classmethod
     def of_system(cls, work: Substitution, forms: Sequence[Form]) -> Stack:
