@@ -20,8 +20,9 @@ RADIX = ["count", "running sums", "radix sort"]
         ("add", "i8", (99,), 9999, ["add in blocks"]),
         ("add", "i4", (99_999,), 9999, ["add"]),
         ("maximum", "f2", (99,), 9999, ["compare and swap"]),
-        ("add", "f4", (99,), 9999, [*RADIX, "fold runs"]),
-        ("add", "c16", (99, 3), 9999, [*RADIX, "fold runs"]),
+        ("add", "f4", (99,), 8192, ["sort by counting", "fold runs"]),
+        ("add", "f4", (99,), 99_999, [*RADIX, "fold runs"]),
+        ("add", "c16", (99, 3), 99_999, [*RADIX, "fold runs"]),
     ],
 )
 def test_scatters(name, dtype, shape, picks, loops, nvrtc):

@@ -12,6 +12,7 @@ SIZES = [
     ((300,), 20_000),
     ((70_000,), 50_001),
     ((900_000,), 3000),
+    ((5000,), 8193),
     ((300, 3), 9000),
     ((40, 32), 3000),
     ((90_000, 4), 2000),
@@ -91,3 +92,34 @@ def test_a_long_stretch_among_short_ones_is_the_documented_tree(device):
     bounds = [*np.cumsum(np.arange(300)).tolist(), len(a)]
     expected = [trees.tree(np.add, a[i:j]) for i, j in zip(bounds, bounds[1:])]  # noqa: RUF007
     floats.assert_same(get(np.add.reduceat(put(a, device), bounds[:-1])), np.array(expected))
+
+
+@pytest.mark.parametrize("stray", [300, -301, 2**40])
+@pytest.mark.parametrize(
+    ("name", "dtype", "shape", "count"),
+    [
+        ("add", "int32", (300,), 20_001),
+        ("add", "int64", (300,), 20_001),
+        ("subtract", "uint64", (300, 3), 2100),
+        ("add", "float32", (300,), 3000),
+        ("maximum", "int32", (300,), 1),
+    ],
+    ids=str,
+)
+def test_a_stray_index_leaves_the_target_as_it_was(name, dtype, shape, count, stray, device):
+    rng = np.random.default_rng(0)
+    a, b = (samples.ordinary(rng, dtype, each) for each in (shape, (count, *shape[1:])))
+    indices = np.append(rng.integers(-300, 300, count - 1), stray)
+    x, picks = put(a, device), put(indices, device).copy()
+    for _ in range(2):
+        with pytest.raises(IndexError, match=f"index {stray} is out of bounds"):
+            getattr(np, name).at(x, picks, put(b, device))
+        floats.assert_same(get(x), a)
+
+
+def test_indices_that_a_scatter_overwrites_are_checked_again(device):
+    x = put(np.arange(5000), device).copy()
+    np.add.at(x, x, 1)
+    with pytest.raises(IndexError, match="index 5000"):
+        np.add.at(x, x, 1)
+    floats.assert_same(get(x), np.arange(1, 5001))

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from ..dtypes import INT64, UINT32, DType
-from ..expr import Element, Value, select, trace
+from ..dtypes import BOOL, INT64, UINT32, DType
+from ..expr import Element, Program, Value, select, trace
+from ..expr.effects import Failure, check
 from ..expr.reducer import identity
 from ..plan.form import ALIGNMENT, IMMEDIATE
 from ..plan.indexing import Duplicates, Scatter, ScatterLayout
 from ..plan.layout import Axis
 from .launch import THREADS, Code, Hardware, Launch
-from .launches import Launches, blocks_for, index_type
+from .launches import WARP, Launches, blocks_for, index_type
 from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .radix import Records, add_radix_sort
 
 _MOST_COMPARISONS = 1 << 18
 """With few picks, comparing each with every other costs less than more launches."""
+_MOST_COUNTED = 1 << 14
+"""Up to here, sorting picks by comparing every pair costs less than a radix sort's launches."""
 _SHARED_BYTES = 32 << 10
 _DIRECT_TABLE = 16
 """A table has an entry for every cell, unless there are this many to a pick."""
@@ -34,15 +37,19 @@ def add_scatter(launches: Launches, scatter: Scatter, hardware: Hardware) -> Non
     picks, cells = layout.pick_count, layout.cells.extent
     is_one_value = not any(axis.strides[1] for axis in layout.picks)
     is_aligned = loops.accesses(1)[2] != "unaligned"
-    if kind is Duplicates.NONE or picks == 1 or (kind is Duplicates.LAST_WINS and is_one_value):
-        loops.add_each("apart", vectors=True)
-    elif kind is Duplicates.ADD and is_aligned and size >= 4:
+    adds = kind is Duplicates.ADD and is_aligned and size >= 4
+    if loops.checks and not adds:
+        loops.add("check", blocks_for(picks, 8 * THREADS), unroll=8)
+        loops.checks = False
+    if adds:
         blocks = min(6 * hardware.multiprocessors, picks // (8 * cells))
         if layout.block_size == 1 and cells * size <= _SHARED_BYTES and blocks:
             blocks = min(blocks, blocks_for(picks, 8 * THREADS))
             loops.add("add_in_blocks", blocks, unroll=8, shared_memory=_SHARED_BYTES)
         else:
             loops.add_each("add")
+    elif kind is Duplicates.NONE or picks == 1 or (kind is Duplicates.LAST_WINS and is_one_value):
+        loops.add_each("apart", vectors=True)
     elif kind is Duplicates.IDEMPOTENT and is_aligned and 2 <= size <= 8:
         loops.add_each("compare_and_swap", unroll=1)
     elif picks * picks * layout.block_size <= _MOST_COMPARISONS:
@@ -81,11 +88,16 @@ def _in_order(launches: Launches, loops: _Loops) -> None:
     else:
         loops.carries_values = True
     loops.carried = inputs[1][1].dtype
-    cells = launches.constant(layout.cells.extent)
     loops.tables = [launches.dense(dtype, *shape) for dtype in (word, loops.carried)]
-    records = _records(index.dtype, loops.carried, word, (layout.cells.extent - 1).bit_length())
-    outputs = [(number, launches.forms[number]) for number in loops.tables]
-    add_radix_sort(launches, records, [*inputs, (cells, launches.forms[cells])], outputs, 0)
+    if layout.pick_count <= _MOST_COUNTED:
+        loops.add("sort_by_counting", blocks_for(layout.pick_count, WARP), unroll=8)
+    else:
+        bits = (layout.cells.extent - 1).bit_length()
+        cells = launches.constant(layout.cells.extent)
+        inputs.append((cells, launches.forms[cells]))
+        outputs = [(number, launches.forms[number]) for number in loops.tables]
+        records = _records(index.dtype, loops.carried, word, bits)
+        add_radix_sort(launches, records, inputs, outputs, 0)
     update = loops.scatter.update
     unroll = 8 if update.cost <= _CHEAP and not update.has_branches else 1
     loops.add("fold_runs", blocks_for(layout.pick_count * layout.block_size), unroll=unroll)
@@ -101,6 +113,12 @@ def _records(index: DType, carried: DType, word: DType, bits: int) -> Records:
     return Records(trace(make, types), identity((word,)), bits, identity((word, carried)))
 
 
+@cache
+def _checking(checks: bool) -> Program:
+    failure = Failure(IndexError, (), "")
+    return trace(lambda is_stray: [check(is_stray, failure) if checks else is_stray], [BOOL])
+
+
 class _Loops:
     """Adds launches of the methods in `scatter.cuh`."""
 
@@ -110,7 +128,7 @@ class _Loops:
         most = max(layout.pick_count * max(layout.block_size, 2), layout.cells.extent)
         self.long_offsets = needs_long_offsets(self._forms, most)
         self.tables: Sequence[int] = ()
-        self.table_size, self.hashed = 0, False
+        self.table_size, self.hashed, self.checks = 0, False, scatter.checks
         self.carried, self.carries_values = UINT32, False
 
     def accesses(self, lanes: int) -> list[str]:
@@ -151,15 +169,21 @@ class _Loops:
             Carried=stored_type(self.carried),
             Word=f"u{8 * min(forms[2].dtype.itemsize, 8)}",
             Update="::Update",
+            Check="::Check",
             Indices=operands_type(forms, accesses, [0]),
             Values=operands_type(forms, accesses, [1], [1]),
             Target=operands_type(forms, accesses, [2]),
         )
         words = [*inner.strides, *layout.cells.strides]
         words += [layout.cells.extent, layout.pick_count, self.table_size]
-        words += axes_words([Axis(layout.block_size // lanes, (0, 0, 0))])
-        words += [*axes_words(layout.picks), *axes_words(block)]
-        functions = (("Update", self.scatter.update),)
+        loops = axes_words([Axis(layout.block_size // lanes, (0, 0, 0))])
+        loops += [*axes_words(layout.picks), *axes_words(block)]
+        functions = ("Update", self.scatter.update), ("Check", _checking(self.checks))
         code = Code("scatter.cuh", functions, settings, "Scatter", f"call.{method}();")
-        launch = Launch(code, method.replace("_", " "), blocks, THREADS, words, shared_memory)
-        self._launches.launch(launch, [0, 1, 2, *self.tables])
+        launch, opposite = (
+            Launch(code, name, blocks, THREADS, [*words, sign, *loops], shared_memory)
+            for name, sign in ((method.replace("_", " "), 1), ("subtract", -1))
+        )
+        # An integer sum checks as it goes, which spares a pass, and is taken back if that fails.
+        undo = opposite if self.checks and method != "check" else None
+        self._launches.launch(launch, [0, 1, 2, *self.tables], undo)

@@ -130,9 +130,15 @@ def _by_radix(launches: Launches, sort: Sort, source: Operand, outputs: Sequence
 
 @lru_cache(maxsize=256)
 def _records(sort: Sort, position: DType) -> Records:
-    types = (*sort.key.inputs, *[position] * sort.positions)
+    """A record starts with its key, unless the elements are wanted. Passes over those alone are
+    all alike, so one kernel does for them."""
+    types, (word,) = (*sort.key.inputs, *[position] * sort.positions), sort.key.outputs
+    make, key = identity(types), sort.key
+    if not sort.values:
+        make = trace(lambda x, *number: [*sort.key.body(x), *number], types)
+        key = identity((word,))
 
-    def finish(value: Element, *number: Value) -> list[Element]:
-        return [*[value] * sort.values, *(each.to(INT64) for each in number)]
+    def finish(first: Element, *number: Value) -> list[Element]:
+        return [*[first] * sort.values, *(each.to(INT64) for each in number)]
 
-    return Records(identity(types), sort.key, sort.key.outputs[0].bits, trace(finish, types))
+    return Records(make, key, word.bits, trace(finish, make.outputs))

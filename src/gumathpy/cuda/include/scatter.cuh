@@ -1,6 +1,6 @@
 // The loops of a scatter; see `plan/indexing.py`. A pick is one element of the index array.
 
-#include "joining.cuh"
+#include "prefix.cuh"
 
 template <class K> struct Scatter {
     using Index = typename K::Index;
@@ -15,6 +15,7 @@ template <class K> struct Scatter {
     u64 cell_count;
     u64 pick_count;
     u64 table_size;
+    u64 sign;        // -1 takes a sum back
     Axis<3> within;  // the items of a cell: only its extent is used
     Axes<K::pick_rank, 3> picks;
     Axes<K::block_rank, 3> block;
@@ -32,6 +33,21 @@ template <class K> struct Scatter {
         typename K::Indices::Elements index;
         K::Indices::template load<1>(&index, slots, picks.locate(Where{}, pick), steps);
         return least(u64(get<0>(index)) + (get<0>(index) < 0 ? cell_count : 0), cell_count);
+    }
+
+    void report_if_stray(Index cell) const {
+        typename K::Check::In in;
+        typename K::Check::Out token;
+        get<0>(in) = cell == Index(cell_count);
+        K::Check::template apply<true>(in, token);
+    }
+
+    void check() const {
+        const Index first = Index(blockIdx.x) * (K::threads * K::unroll) + threadIdx.x;
+        Index most = 0;
+#pragma unroll
+        for (int u = 0; u < K::unroll; ++u) most = max(most, cell_of(least(first + u * K::threads, Index(pick_count) - 1)));
+        report_if_stray(most);
     }
 
     template <int N = 1> void load_values(In* in, const Where& where, Index pick) const {
@@ -76,6 +92,7 @@ template <class K> struct Scatter {
             if (item < items() && cells[u] < Index(cell_count)) {
                 act(in[u], in_block(item).moved(cells[u], cell_strides), cells[u], pick_of(item));
             }
+            report_if_stray(cells[u]);
         }
     }
 
@@ -85,7 +102,7 @@ template <class K> struct Scatter {
     }
 
     void add() const {
-        for_each(blockIdx.x, [&](auto& in, const Where& at, Index, Index) { atomicAdd(word_at(at), updated(in[0], 0)); });
+        for_each(blockIdx.x, [&](auto& in, const Where& at, Index, Index) { atomicAdd(word_at(at), updated(in[0], 0) * Word(sign)); });
     }
 
     // There are few cells, so each block keeps sums of its own. Shared memory adds 32 bits at a time.
@@ -105,7 +122,7 @@ template <class K> struct Scatter {
         __syncthreads();
         for (u32 cell = threadIdx.x; cell < cell_count; cell += K::threads) {
             const u64 sum = sums[cell] | (parts == 2 ? u64(sums[cell_count + cell]) << 32 : 0);
-            if (sum) atomicAdd(word_at(Where{}.moved(cell, cell_strides)), Word(sum));
+            if (sum) atomicAdd(word_at(Where{}.moved(cell, cell_strides)), Word(sum * sign));
         }
     }
 
@@ -179,6 +196,41 @@ template <class K> struct Scatter {
         for (int u = 0; u < K::unroll; ++u) {
             if (holders[u]) update_alone(in[u], Where{}.moved(first + u * K::threads, cell_strides));
         }
+    }
+
+    // A stable sort of a few thousand picks in one launch: each counts those that go before it.
+    // A block takes 32 of them, one to a lane, and its warps share out the others.
+    void sort_by_counting() const {
+        using Signed = typename K::Offset;
+        constexpr int share = warp_size * K::unroll;
+        __shared__ Vector<Signed, share> others[K::threads / warp_size];
+        __shared__ u32 places[warp_size];
+        const Index first = blockIdx.x * warp_size, own = least(first + lane_number(), Index(pick_count) - 1);
+        const Signed cell = cell_of(own);
+        const u32 equals = __match_any_sync(whole_warp, cell);
+        if (threadIdx.x < warp_size) places[threadIdx.x] = __popc(equals & lanes_before());
+        __syncthreads();
+        auto& seen = others[threadIdx.x / warp_size].lanes;
+        u32 before = 0;
+        for (Index start = threadIdx.x / warp_size * share; start < pick_count; start += K::threads * K::unroll) {
+#pragma unroll
+            for (int u = 0; u < K::unroll; ++u) {
+                const Index pick = start + u * warp_size + lane_number();
+                const Signed other = cell_of(least(pick, Index(pick_count) - 1));
+                seen[u * warp_size + lane_number()] = pick < pick_count ? other - (pick < first) : cell_count;
+            }
+            __syncwarp();
+#pragma unroll 32
+            for (const Signed other : seen) before += Index(other - cell) >> (8 * sizeof cell - 1);
+            __syncwarp();
+        }
+        atomicAdd(places + lane_number(), before);
+        __syncthreads();
+        if (first + threadIdx.x != own || threadIdx.x >= warp_size) return;
+        table<Index>(0)[places[threadIdx.x]] = cell;
+        auto& carried = table<typename K::Carried>(1)[places[threadIdx.x]];
+        if constexpr (In in; K::carries_values) load_values(&in, Where{}, own), memcpy(&carried, &get<1>(in), sizeof carried);
+        else carried = own;
     }
 
     // The picks have been sorted by cell: the tables hold their cells, and their values or numbers.

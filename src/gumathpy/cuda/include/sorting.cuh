@@ -79,25 +79,22 @@ template <class K> struct Sorting {
         return tile[word * (tile_size + K::threads) + first + (first >> held_bits) + step + (step >> held_bits)];
     }
 
-    template <int From, int To> static void exchange(Entry (&entries)[held]) {
-        if constexpr (From != To) {
-            // A thread writes where it last read, so only the reads have to wait.
+    // A thread writes where it last read, so only the reads have to wait.
+    template <int Low> static void write(const Entry (&entries)[held]) {
 #pragma unroll
-            for (int i = 0; i < held * words; ++i) shared_word<From>(i / held, i % held) = entries[i % held].words[i / held];
-            if (From <= 5 && To <= 5) __syncwarp();
-            else __syncthreads();
+        for (int i = 0; i < held * words; ++i) shared_word<Low>(i / held, i % held) = entries[i % held].words[i / held];
+    }
+
+    template <int Low> static void read(Entry (&entries)[held], bool from_other_warps) {
+        if (from_other_warps) __syncthreads();
+        else __syncwarp();
 #pragma unroll
-            for (int i = 0; i < held * words; ++i) entries[i % held].words[i / held] = shared_word<To>(i / held, i % held);
-        }
+        for (int i = 0; i < held * words; ++i) entries[i % held].words[i / held] = shared_word<Low>(i / held, i % held);
     }
 
     static constexpr int top = K::tile_bits - held_bits;
-    static constexpr int low_for(int bit) { return bit / held_bits * held_bits < top ? bit / held_bits * held_bits : top; }
 
-    // The stages from `Bit` down, which merge each bitonic run of 2**(Bit + 1) entries.
-    template <int Bit, int From> static void merge(Entry (&entries)[held]) {
-        constexpr int low = low_for(Bit), distance = 1 << (Bit - low);
-        exchange<From, low>(entries);
+    static void stage(Entry (&entries)[held], int distance) {
 #pragma unroll
         for (int r = 0; r < held; ++r) {
             if (r & distance) continue;
@@ -109,20 +106,37 @@ template <class K> struct Sorting {
                 entries[r | distance].words[w] = swaps ? a.words[w] : b.words[w];
             }
         }
-        if constexpr (Bit > 0) merge<Bit - 1, low>(entries);
+    }
+
+    // Of the stages that merge each bitonic run of 2**level entries, those for the bits from `First`.
+    template <int First> static void merge_from(Entry (&entries)[held], int level) {
+        if constexpr (First < K::bits) {
+            constexpr int low = First < top ? First : top;
+            if (First && level <= First) return;
+            if (level > held_bits) {
+                if (!First) write<0>(entries);
+                merge_from<First + held_bits>(entries, level);
+                read<low>(entries, First && level > 2 * held_bits);
+            }
+#pragma unroll
+            for (int bit = First + held_bits - 1; bit >= First; --bit) {
+                if (bit < K::bits && bit < level) stage(entries, 1 << (bit - low));
+            }
+            if (First) write<low>(entries);
+        }
     }
 
     // Every other run must descend. Its entries are complemented, so that all stages ascend.
-    template <int Level> static void sort_from(Entry (&entries)[held]) {
-        constexpr u32 was = Level > 1 ? 1 << (Level - 1) : 0, is = Level < K::bits ? 1 << Level : 0;
+    static void merge(Entry (&entries)[held], int level) {
+        const u32 was = level > 1 ? 1 << (level - 1) : 0, is = level < K::bits ? 1 << level : 0;
 #pragma unroll
         for (int r = 0; r < held; ++r) {
-            const u32 own = threadIdx.x << held_bits | r, mask = bool(own & was) != bool(own & is) ? ~0u : 0;
+            const u32 own = threadIdx.x << held_bits | (level > held_bits ? 0 : r);
+            const u32 mask = bool(own & was) != bool(own & is) ? ~0u : 0;
 #pragma unroll
             for (u32& word : entries[r].words) word ^= mask;
         }
-        merge<Level - 1, 0>(entries);
-        if constexpr (Level < K::bits) sort_from<Level + 1>(entries);
+        merge_from<0>(entries, level);
     }
 
     void sort() const {
@@ -135,9 +149,15 @@ template <class K> struct Sorting {
             entries[r] = load(line_start(first_line + (K::bits < K::tile_bits ? own >> K::bits : 0)), 0, own & last);
         }
         // Where the tile is one line, any entry may start anywhere.
-        if constexpr (K::bits < K::tile_bits) exchange<top, 0>(entries);
-        sort_from<1>(entries);
-        exchange<0, top>(entries);
+        if constexpr (K::bits < K::tile_bits) write<top>(entries), read<0>(entries, true);
+#pragma unroll
+        for (int level = 1; level <= held_bits; ++level) {
+            if (level <= K::bits) merge(entries, level);
+        }
+        // Unrolling wider entries gains 5%, and takes four times as long to compile.
+#pragma unroll(words == 1 ? K::tile_bits : 1)
+        for (int level = held_bits + 1; level <= K::bits; ++level) merge(entries, level);
+        write<0>(entries), read<top>(entries, true);
 #pragma unroll
         for (int r = 0; r < held; ++r) {
             const u32 own = number<top>(r);
