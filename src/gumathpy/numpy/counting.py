@@ -34,7 +34,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
         raise ValueError(f"bincount takes vectors of one length; got shapes {shapes}")
     if weights is None and (small := few.own(bins)) is not None:
         return few.adopted(np.bincount(small, None, minlength), bins._form, INT64)
-    needed = greatest(bins._form, wraps=False)(bins) + 1 if bins.size else 0
+    needed = greatest(bins, bins._form) + 1 if bins.size else 0
     if minlength < 0 or needed > type_of(bins).max + 1:
         raise ValueError("bincount: neither the values nor minlength may be negative")
     not_replayable("the length of np.bincount's result depends on values")

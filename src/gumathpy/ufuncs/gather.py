@@ -74,7 +74,7 @@ def _repeater(source: Form, call: Call, selection: Selection) -> Callable[[Wrapp
                 result = checking.run(array, indices, *words)
                 within(indices, length)
                 return result
-        check_bounds(indices, form, length, 0)  # this names the index
+        check_bounds((indices, form, length, 0))  # this names the index
         return call.run(array, indices, *words)
 
     return again

@@ -45,9 +45,9 @@ class Selection:
 
     def check(self, operands: Sequence[Any], *, is_gather: bool = False) -> None:
         """An index out of range is an `IndexError`."""
-        for x, (form, length, _, axis) in zip(operands, self.indices):
-            if axis is not None:
-                check_bounds(x, form, length, axis, is_gather)
+        each = zip(operands, self.indices)
+        listed = [(x, form, n, axis) for x, (form, n, _, axis) in each if axis is not None]
+        check_bounds(*listed, is_gather=is_gather)
 
 
 class _Mask(NamedTuple):
