@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,51 +15,29 @@ from ..creation import linspace
 from ..dtypes import BFLOAT16, BOOL, FLOAT32, FLOAT64, UINT8, DType, as_dtype
 from ..expr import Complex, greater_of, lesser_of
 from ..expr.reducer import Reducer, State
-from ..forks import cached_property
-from ..fused import ufunc
-from ..ufuncs.axiswise import Work, run
+from ..ufuncs.axiswise import Work, repeat_key, repeated, run
+from .even_bins import EvenBins
 from .integers import difference
-from .operands import as_type, inexact, mapped, require, type_of
+from .operands import as_type, inexact, require, type_of
+
+Use = Literal["histogram", "edges", "axis"]
+"""On an axis of `histogramdd`, the values' type has no say in that of the edges."""
 
 
-@dataclass
-class Bins:
-    given: Any
-    """The edges, on any device."""
-    place: str
-    even: tuple[Any, ...] = ()
-    """The operands of `_place_among_even`, if it serves."""
-
-    @cached_property
-    def edges(self) -> Any:
-        """Even bins need them last, so their upload does not hold up the counting."""
-        return asarray(self.given, device=self.place)
+class Bins(NamedTuple):
+    edges: Any
+    places: Any = None
+    """What `place_of` gives, if that is known."""
 
     def place_of(self, x: Any) -> Any:
         """For each value: 0 below the edges, then the bins from 1, then one more for the rest."""
-        if self.even:
-            return _place_among_even(x, *self.even)
+        if self.places is not None:
+            return self.places
         return self.edges.searchsorted(x, "right") - (x == self.edges[-1])
 
 
-@ufunc
-def _place_among_even(x: Any, start: Any, step: Any, first: Any, last: Any, count: Any) -> Any:
-    """A quotient is at most one bin out. The edges beside it, worked out again, settle it."""
-
-    def edge(i: Any) -> Any:
-        return (i * step + start).astype(first.dtype)
-
-    x = x.astype(first.dtype)
-    guess = np.clip(np.floor((x.astype(step.dtype) - start) / step), 0, count - 1)
-    i = guess - (x < edge(guess)) + ((x >= edge(guess + 1)) & (guess < count - 1))
-    return np.where(x < first, 0, np.where(x <= last, i + 1, count + 1)).astype("int32")
-
-
-def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool = True) -> Bins:
-    """The bins that NumPy's `bins=` and `range=` ask for, for the vector `x`.
-
-    With `in_own_type`, limits that are Python numbers give edges of the type of `x`.
-    """
+def bins_for(x: Array, bins: Any, limits: Any, place: str, use: Use) -> Bins:
+    """The bins that NumPy's `bins=` and `range=` ask for, for the vector `x`."""
     if not isinstance(bins, str) and np.ndim(bins):
         edges = asarray(bins, device=place)
         if edges.ndim != 1:
@@ -68,7 +45,7 @@ def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool 
         require(
             ~(edges[:-1] > edges[1:]), ValueError, "histogram: bins must increase monotonically"
         )
-        return Bins(edges, place)
+        return Bins(edges)
     if type_of(x).kind == "c":
         raise TypeError(f"histogram takes real numbers; got {x.dtype}")
     x = as_type(x, {BOOL: UINT8, BFLOAT16: FLOAT32}.get(type_of(x), type_of(x)))
@@ -78,15 +55,14 @@ def bins_for(x: Array, bins: Any, limits: Any, place: str, *, in_own_type: bool 
         count = _estimated_count(inside, bins, low, high)
     elif (count := operator.index(bins)) < 1:
         raise ValueError(f"histogram: the number of bins must be positive; got {count}")
-    dtype = np.result_type(low, high, x.dtype) if in_own_type else np.result_type(low, high)
-    return _even(low, high, count, inexact(as_dtype(dtype)).numpy, place)
+    return _even(x, low, high, count, place, use)
 
 
 def _limits(x: Array, given: Any) -> tuple[Any, Any]:
     """The outer edges, as Python's or NumPy's scalars."""
     if given is None:
         given = _extremes(x) if x.size else (0, 1)
-    low, high = mapped(lambda y: y.to_numpy()[()] if isinstance(y, Array) else y, tuple(given))
+    low, high = (y.to_numpy()[()] if isinstance(y, Array) else y for y in given)
     if low > high or not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError(f"histogram: the range [{low}, {high}] is not finite and increasing")
     return (low - 0.5, high + 0.5) if low == high else (low, high)
@@ -96,7 +72,9 @@ def _extremes(x: Array) -> tuple[Any, Any]:
     """Those of floats take one pass and one wait, as the two parts of a complex number."""
     if (dtype := type_of(x)) not in (FLOAT32, FLOAT64):
         return x.min(), x.max()
-    both = run(Work("histogram", _both_extremes(dtype), (0,)), [(x, x._form)]).to_numpy()[()]
+    if (both := repeated(key := repeat_key(_extremes, x, None, False), x)) is None:
+        both = run(Work("histogram", _both_extremes(dtype), (0,)), [(x, x._form)], key=key)
+    both = both.to_numpy()[()]
     return both.real, both.imag
 
 
@@ -108,19 +86,21 @@ def _both_extremes(dtype: DType) -> Reducer:
     return Reducer.of([dtype], lambda x: (x, x), join, lambda both: [Complex(*both)], merge=join)
 
 
-def _even(low: Any, high: Any, count: int, dtype: np.dtype[Any], place: str) -> Bins:
+def _even(x: Array, low: Any, high: Any, count: int, place: str, use: Use) -> Bins:
+    own = [x.dtype] * (use != "axis")
+    dtype = inexact(as_dtype(np.result_type(low, high, *own)))
+    if even := EvenBins.between(low, high, count, dtype):
+        places = None if use == "edges" else even.place_of(x)  # first, to keep a GPU busy
+        return Bins(even.edges(place), places)
     scalar = np.result_type(low, high, 1.0).type
     with np.errstate(all="ignore"):
-        edges, step = np.linspace(scalar(low), scalar(high), count + 1, retstep=True, dtype=dtype)
+        ends = scalar(low), scalar(high)
+        edges, step = np.linspace(*ends, count + 1, retstep=True, dtype=dtype.numpy)
     if not np.isfinite(step):  # the range is wider than the type
         edges = linspace(low, high, count + 1, dtype=dtype, device="cpu").to_numpy()
     if not (edges[:-1] < edges[1:]).all():
         raise ValueError(f"histogram: {dtype} has no {count} bins from {low} to {high}")
-    coarsest = max(np.finfo(dtype), np.finfo(scalar), key=lambda info: info.eps)
-    error = float(coarsest.eps) * max(abs(float(low)), abs(float(high)), float(coarsest.tiny))
-    is_even = 16 * error < float(step) < math.inf and count < 2**30
-    even = (scalar(low), step, edges[0], edges[-1], scalar(count)) if is_even else ()
-    return Bins(edges, place, even)
+    return Bins(asarray(edges, device=place))
 
 
 def _estimated_count(x: Any, rule: str, low: Any, high: Any) -> int:

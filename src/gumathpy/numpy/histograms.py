@@ -11,7 +11,7 @@ from ..array import Array, asarray
 from ..array.registry import implements
 from ..dtypes import FLOAT64, INT64, common_type
 from ..graph.ranges import within
-from .bins import Bins, bins_for
+from .bins import Bins, Use, bins_for
 from .counting import binned_counts, binned_sums
 from .integers import difference
 from .operands import as_type, place_of, type_of
@@ -26,7 +26,7 @@ def _weights(weights: Any, shape: tuple[int, ...]) -> Array | None:
 
 
 def _counts(columns: list[Any], bins: list[Bins], weights: Array | None, density: Any) -> Any:
-    if len(columns) == 1 and weights is None and not bins[0].even:
+    if len(columns) == 1 and weights is None and bins[0].places is None:
         # A sort is quicker than a search for each value.
         ordered: Any = np.sort(columns[0])
         edges = bins[0].edges
@@ -45,7 +45,7 @@ def _counts(columns: list[Any], bins: list[Bins], weights: Array | None, density
 def _binned(
     columns: list[Array], bins: list[Bins], weights: Array | None, *, keeps_integers: bool
 ) -> Any:
-    shape = [len(own.given) + 1 for own in bins]
+    shape = [len(own.edges) + 1 for own in bins]
     flat = bins[0].place_of(columns[0])
     for x, own, extent in zip(columns[1:], bins[1:], shape[1:]):
         flat = as_type(flat, INT64) * extent + own.place_of(x)
@@ -56,19 +56,19 @@ def _binned(
         dtype = type_of(weights)
         dtype = dtype if keeps_integers and dtype.is_integer else common_type(dtype, FLOAT64)
         counts = binned_sums(flat, weights, math.prod(shape), dtype)
-    return counts.reshape(shape)[(slice(1, -1),) * len(shape)]
+    return counts[1:-1] if len(shape) == 1 else counts.reshape(shape)[(slice(1, -1),) * len(shape)]
 
 
-def _bins(a: Array, bins: Any, limits: Any, weights: Any) -> Bins:
+def _bins(a: Array, bins: Any, limits: Any, weights: Any, use: Use) -> Bins:
     if isinstance(bins, str) and weights is not None:
         raise TypeError(f"histogram: bins={bins!r} cannot estimate from weighted data")
-    return bins_for(a, bins, limits, place_of("histogram", a, bins, weights))
+    return bins_for(a, bins, limits, place_of("histogram", a, bins, weights), use)
 
 
 @implements(np.histogram_bin_edges)
 def bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
     a = asarray(a)
-    return _bins(a.ravel(), bins, range, _weights(weights, a.shape)).edges
+    return _bins(a.ravel(), bins, range, _weights(weights, a.shape), "edges").edges
 
 
 @implements(np.histogram)
@@ -77,7 +77,7 @@ def histogram(
 ) -> Any:
     a = asarray(a)
     weights, a = _weights(weights, a.shape), a.ravel()
-    found = _bins(a, bins, range, weights)
+    found = _bins(a, bins, range, weights, "histogram")
     counts = _counts([a], [found], weights, density)
     return counts if density or weights is None else as_type(counts, type_of(weights)), found.edges
 
@@ -93,7 +93,7 @@ def histogramdd(
     ranges = [None] * len(columns) if range is None else range
     if not len(bins) == len(ranges) == len(columns):
         raise ValueError(f"histogramdd: bins and range must have {len(columns)} entries")
-    found = [bins_for(*each, place, in_own_type=False) for each in zip(columns, bins, ranges)]
+    found = [bins_for(*each, place, "axis") for each in zip(columns, bins, ranges)]
     counts = _counts(columns, found, _weights(weights, columns[0].shape), density)
     return counts.astype(FLOAT64), [own.edges for own in found]
 
