@@ -15,11 +15,16 @@ from ..array.conversion import check_cast
 from ..array.literals import from_numbers, holds_arrays, types_in
 from ..array.registry import implements
 from ..array.views import restrided
+from ..backends import get_device
 from ..creation import arange
 from ..dtypes import Casting, DType, common_type, requested_dtype
+from ..graph.call import Call
+from ..graph.scopes import graphs
 from ..interop.operands import new_form
 from ..plan.buffers import Buffer
+from ..plan.cache import plans, remember
 from ..plan.form import Form
+from ..plan.operations import copying
 from ..plan.shapes import memory_order
 from ..ufuncs import few
 from .handover import (
@@ -32,6 +37,9 @@ from .handover import (
 from .operands import along, as_indices, deliver, together
 from .padding import checked_widths, computed_pad, computes
 from .shifting import COPYING_MODES, copied_pad, repeated
+
+_LEAST_TOGETHER, _MOST_TOGETHER = 1 << 20, 4
+"""Elements, which repay a plan for their shape; and parts."""
 
 route(moving, np.resize, np.diagflat)
 
@@ -74,9 +82,25 @@ def concatenate(
     common = None if wanted is None else requested_dtype(wanted)
     form, places = _joining(forms, int(axis), common, casting)
     joined = Array._empty(form)
-    for part, (offset, place) in zip(parts, places):
-        Array._at(joined._buffer, offset, place)[...] = part
+    views = [Array._at(joined._buffer, offset, place) for offset, place in places]
+    if form.size >= _LEAST_TOGETHER and not graphs and (call := _copying_together(forms, views)):
+        call.run_now(parts, views)
+    else:
+        for view, part in zip(views, parts):
+            view[...] = part
     return joined if out is None else deliver("concatenate", joined, out)
+
+
+def _copying_together(forms: tuple[Form, ...], views: Sequence[Array]) -> Call | None:
+    """One GPU kernel for a few parts of one shape, which may share the result's lines of memory."""
+    targets = tuple([view._form for view in views])
+    call: Call | None = plans.get(key := (concatenate, forms, targets))
+    if call:
+        return call
+    kinds, device = {(x.dtype, x.shape) for x in forms + targets}, get_device(forms[0].device)
+    if len(kinds) > 1 or not 1 < len(forms) <= _MOST_TOGETHER or not device.coalesces:
+        return None
+    return remember(key, Call(copying(forms[0].dtype, len(forms)), device, forms, targets))
 
 
 def _few_vectors(parts: Sequence[Array]) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -15,6 +15,8 @@ from ..array.conversion import assign
 from ..array.registry import implements
 from ..array.views import indexed
 from ..creation import empty
+from ..plan.buffers import Buffer
+from ..plan.form import Form
 from .making import empty_like
 from .operands import setting
 
@@ -45,14 +47,22 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Any:
             raise ValueError("roll: shift and axis must be scalars or 1-D sequences")
         for step, number in np.broadcast(shifts, axes):
             totals[number] += int(step)
-    moves: list[tuple[Any, Any]] = [((), ())]
-    for step, extent in zip(totals, a.shape):
+    for to, place, start, part in _moves(result._form, a._form, *totals):
+        assign(Array._at(result._buffer, to, place), Array._at(a._buffer, a._offset + start, part))
+    return result
+
+
+@lru_cache(maxsize=256)
+def _moves(target: Form, source: Form, *shifts: int) -> list[tuple[int, Form, int, Form]]:
+    """For each block of a roll, its offset and form in the target, and then in the source."""
+    keys: list[tuple[Any, Any]] = [((), ())]
+    for step, extent in zip(shifts, source.shape):
         k = step % (extent or 1)
         sides = [(slice(k, None), slice(-k or None)), (slice(k), slice(-k, None))][: 1 + bool(k)]
-        moves = [((*to, new), (*source, old)) for to, source in moves for new, old in sides]
-    for to, source in moves:
-        assign(indexed(result, to), indexed(a, source))
-    return result
+        keys = [((*to, new), (*start, old)) for to, start in keys for new, old in sides]
+    after, before = (Array._at(Buffer(None, form), 0, form) for form in (target, source))
+    views = [(indexed(after, to), indexed(before, start)) for to, start in keys]
+    return [(new._offset, new._form, old._offset, old._form) for new, old in views]
 
 
 def _centred(sign: int, x: Any, axes: Any = None) -> Any:

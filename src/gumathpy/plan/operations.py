@@ -70,9 +70,9 @@ def map_kernel(
 
 
 @lru_cache(maxsize=64)
-def copying(dtype: DType) -> Map:
-    """The map that gives its input, bit for bit."""
-    return Map("copy", lambda x: [x], (dtype,), (dtype,))
+def copying(dtype: DType, count: int = 1) -> Map:
+    """The map that gives its inputs, bit for bit."""
+    return Map("copy", lambda *x: x, (dtype,) * count, (dtype,) * count)
 
 
 @dataclass(frozen=True, eq=False)
