@@ -79,6 +79,16 @@ def standardized(x: Any) -> Any:
     return centred / np.sqrt((centred * centred).mean(-1, keepdims=True))
 
 
+@gm.jit
+def shares(x: Any) -> Any:
+    return x.cumsum(1) / x.sum(1, keepdims=True)
+
+
+@gm.jit
+def distances(x: Any) -> Any:
+    return abs(x[:, None] - x[1:]).sum(-1)
+
+
 @gm.gufunc("(n)->(n)")
 def smoothed(x: Any) -> Any:
     out = x * 2
@@ -136,9 +146,13 @@ PARTS: dict[str, list[Case]] = {
     },
     "clusters": [
         *cases("f4 f2", [(3, 32_768), (2, 50_257), (2, 131_071)], gm.softmax),
-        *cases("f4", [(3, 50_257)], standardized),
+        *cases("f4", [(3, 301), (3, 50_257)], standardized),
+        *cases("f4", [(3, 301)], shares),
     ],
     "stencils": [*cases("f4", [(515, 517), (512, 1024)], stencil, periodic_stencil)],
+    "pairs": [*cases("f4", [(367, 37), (371, 3)], distances)],
+    "convolutions": [*cases("f4", [(3001,)], lambda x: np.convolve(x, x[:300]))],
+    "panels": [*cases("f8", [(1001, 19)], lambda x: np.linalg.qr(x, "r"))],
     "others": [
         *cases("f4", [(2**19 + 3,)], lambda x: np.stack([x, x[::-1]], 1)),
         *cases("f2", [(2**22 + 3,)], np.sin),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from ..dtypes import INT64, UINT32, UINT64, DType
 from ..plan.device import Device, Kernel
@@ -40,24 +39,8 @@ class Launches(Pipeline):
         self.forms.append(Form(IMMEDIATE, INT64, (), ()))
         return len(self.forms) - 1
 
-    def launch(self, launch: Launch, numbers: Sequence[int], undo: Launch | None = None) -> None:
-        """`undo` runs if `launch` reports an index out of range."""
-
-        def bound(forms: Sequence[Form]) -> Kernel:
-            kernel = self._bind(launch, forms)
-            if undo is None:
-                return kernel
-
-            def run(*operands: Any) -> None:
-                try:
-                    kernel.launch(*operands)
-                except IndexError:
-                    self._bind(undo, forms).launch(*operands)
-                    raise
-
-            return kernel._replace(launch=run)
-
-        self.add(bound, numbers)
+    def launch(self, launch: Launch, numbers: Sequence[int]) -> None:
+        self.add(lambda forms: self._bind(launch, forms), numbers)
 
 
 def index_type(long_offsets: bool) -> DType:

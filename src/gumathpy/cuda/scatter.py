@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from ..dtypes import BOOL, INT64, UINT32, DType
-from ..expr import Element, Program, Value, select, trace
-from ..expr.effects import Failure, check
+from ..dtypes import INT64, UINT32, DType
+from ..expr import Element, Value, select, trace
 from ..expr.reducer import identity
 from ..plan.form import ALIGNMENT, IMMEDIATE
 from ..plan.indexing import Duplicates, Scatter, ScatterLayout
@@ -37,19 +36,15 @@ def add_scatter(launches: Launches, scatter: Scatter, hardware: Hardware) -> Non
     picks, cells = layout.pick_count, layout.cells.extent
     is_one_value = not any(axis.strides[1] for axis in layout.picks)
     is_aligned = loops.accesses(1)[2] != "unaligned"
-    adds = kind is Duplicates.ADD and is_aligned and size >= 4
-    if loops.checks and not adds:
-        loops.add("check", blocks_for(picks, 8 * THREADS), unroll=8)
-        loops.checks = False
-    if adds:
+    if kind is Duplicates.NONE or picks == 1 or (kind is Duplicates.LAST_WINS and is_one_value):
+        loops.add_each("apart", vectors=True)
+    elif kind is Duplicates.ADD and is_aligned and size >= 4:
         blocks = min(6 * hardware.multiprocessors, picks // (8 * cells))
         if layout.block_size == 1 and cells * size <= _SHARED_BYTES and blocks:
             blocks = min(blocks, blocks_for(picks, 8 * THREADS))
             loops.add("add_in_blocks", blocks, unroll=8, shared_memory=_SHARED_BYTES)
         else:
             loops.add_each("add")
-    elif kind is Duplicates.NONE or picks == 1 or (kind is Duplicates.LAST_WINS and is_one_value):
-        loops.add_each("apart", vectors=True)
     elif kind is Duplicates.IDEMPOTENT and is_aligned and 2 <= size <= 8:
         loops.add_each("compare_and_swap", unroll=1)
     elif picks * picks * layout.block_size <= _MOST_COMPARISONS:
@@ -113,12 +108,6 @@ def _records(index: DType, carried: DType, word: DType, bits: int) -> Records:
     return Records(trace(make, types), identity((word,)), bits, identity((word, carried)))
 
 
-@cache
-def _checking(checks: bool) -> Program:
-    failure = Failure(IndexError, (), "")
-    return trace(lambda is_stray: [check(is_stray, failure) if checks else is_stray], [BOOL])
-
-
 class _Loops:
     """Adds launches of the methods in `scatter.cuh`."""
 
@@ -128,7 +117,7 @@ class _Loops:
         most = max(layout.pick_count * max(layout.block_size, 2), layout.cells.extent)
         self.long_offsets = needs_long_offsets(self._forms, most)
         self.tables: Sequence[int] = ()
-        self.table_size, self.hashed, self.checks = 0, False, scatter.checks
+        self.table_size, self.hashed = 0, False
         self.carried, self.carries_values = UINT32, False
 
     def accesses(self, lanes: int) -> list[str]:
@@ -169,21 +158,15 @@ class _Loops:
             Carried=stored_type(self.carried),
             Word=f"u{8 * min(forms[2].dtype.itemsize, 8)}",
             Update="::Update",
-            Check="::Check",
             Indices=operands_type(forms, accesses, [0]),
             Values=operands_type(forms, accesses, [1], [1]),
             Target=operands_type(forms, accesses, [2]),
         )
         words = [*inner.strides, *layout.cells.strides]
         words += [layout.cells.extent, layout.pick_count, self.table_size]
-        loops = axes_words([Axis(layout.block_size // lanes, (0, 0, 0))])
-        loops += [*axes_words(layout.picks), *axes_words(block)]
-        functions = ("Update", self.scatter.update), ("Check", _checking(self.checks))
+        words += axes_words([Axis(layout.block_size // lanes, (0, 0, 0))])
+        words += [*axes_words(layout.picks), *axes_words(block)]
+        functions = (("Update", self.scatter.update),)
         code = Code("scatter.cuh", functions, settings, "Scatter", f"call.{method}();")
-        launch, opposite = (
-            Launch(code, name, blocks, THREADS, [*words, sign, *loops], shared_memory)
-            for name, sign in ((method.replace("_", " "), 1), ("subtract", -1))
-        )
-        # An integer sum checks as it goes, which spares a pass, and is taken back if that fails.
-        undo = opposite if self.checks and method != "check" else None
-        self._launches.launch(launch, [0, 1, 2, *self.tables], undo)
+        launch = Launch(code, method.replace("_", " "), blocks, THREADS, words, shared_memory)
+        self._launches.launch(launch, [0, 1, 2, *self.tables])

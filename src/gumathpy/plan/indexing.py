@@ -49,9 +49,6 @@ class Scatter(NamedTuple):
     duplicates: Duplicates
     origin: Any = None
     """The function and the row of an `at`, for transformations of the graph."""
-    checks: bool = False
-    """Whether an index out of range is an `IndexError` instead, which leaves the target as it was.
-    This is not asked of a device that `indexes_itself`."""
 
 
 class ScatterLayout(NamedTuple):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +11,6 @@ from ..backends import device_for
 from ..dtypes import BOOL, INT64, DType
 from ..expr import Element, Value, cast, select, trace
 from ..graph.call import Call
-from ..graph.ranges import is_within, within
-from ..graph.scopes import graphs
 from ..interop.operands import Wrapper, as_operand, new_form
 from ..plan.cache import plans, remember
 from ..plan.form import Form, shared_form
@@ -119,35 +116,18 @@ def _planned(
     )
     scatter = scatter._replace(duplicates=Duplicates.NONE) if selection.is_distinct else scatter
     call = Call(_scattering(name, scatter), device, [index, source], [view])
-    checking = None
-    if not (numbering or device.indexes_itself or indices[0].axis is None):
-        checked = _scattering(name, scatter._replace(checks=True))
-        checking = Call(checked, device, call.sources, call.targets)
 
     def run(target: Any, operands: Any, values: Any) -> None:
+        selection.check(operands)
+        if numbering:
+            operands = [numbering.run(word(-lowest // unit), *with_axes(selection, operands, unit))]
         if isinstance(target, Wrapper):
             target = target._at(target._buffer, target._offset + origin, view)
         else:
             target = device.view(target, view.dtype, view.shape, view.strides, origin)
-        if checking and not graphs and _is_unchecked(picks := operands[0], target, cells):
-            with suppress(IndexError):
-                checking.run_into((picks, values), (target,))
-                within(picks, cells)
-                return
-        selection.check(operands)  # this names the index
-        if numbering:
-            operands = [numbering.run(word(-lowest // unit), *with_axes(selection, operands, unit))]
         call.run_into((operands[0], values), (target,))
 
     return run
-
-
-def _is_unchecked(picks: Any, target: Any, cells: int) -> bool:
-    """Whether `picks` is an `Array` of unknown range, beside `target` and no view of it."""
-    if not (isinstance(picks, Wrapper) and isinstance(target, Wrapper)):
-        return False
-    is_beside = picks._form.device == target._form.device and picks._buffer is not target._buffer
-    return is_beside and not is_within(picks, cells)
 
 
 @lru_cache(maxsize=1024)

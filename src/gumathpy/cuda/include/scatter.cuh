@@ -15,7 +15,6 @@ template <class K> struct Scatter {
     u64 cell_count;
     u64 pick_count;
     u64 table_size;
-    u64 sign;        // -1 takes a sum back
     Axis<3> within;  // the items of a cell: only its extent is used
     Axes<K::pick_rank, 3> picks;
     Axes<K::block_rank, 3> block;
@@ -33,21 +32,6 @@ template <class K> struct Scatter {
         typename K::Indices::Elements index;
         K::Indices::template load<1>(&index, slots, picks.locate(Where{}, pick), steps);
         return least(u64(get<0>(index)) + (get<0>(index) < 0 ? cell_count : 0), cell_count);
-    }
-
-    void report_if_stray(Index cell) const {
-        typename K::Check::In in;
-        typename K::Check::Out token;
-        get<0>(in) = cell == Index(cell_count);
-        K::Check::template apply<true>(in, token);
-    }
-
-    void check() const {
-        const Index first = Index(blockIdx.x) * (K::threads * K::unroll) + threadIdx.x;
-        Index most = 0;
-#pragma unroll
-        for (int u = 0; u < K::unroll; ++u) most = max(most, cell_of(least(first + u * K::threads, Index(pick_count) - 1)));
-        report_if_stray(most);
     }
 
     template <int N = 1> void load_values(In* in, const Where& where, Index pick) const {
@@ -92,7 +76,6 @@ template <class K> struct Scatter {
             if (item < items() && cells[u] < Index(cell_count)) {
                 act(in[u], in_block(item).moved(cells[u], cell_strides), cells[u], pick_of(item));
             }
-            report_if_stray(cells[u]);
         }
     }
 
@@ -102,7 +85,7 @@ template <class K> struct Scatter {
     }
 
     void add() const {
-        for_each(blockIdx.x, [&](auto& in, const Where& at, Index, Index) { atomicAdd(word_at(at), updated(in[0], 0) * Word(sign)); });
+        for_each(blockIdx.x, [&](auto& in, const Where& at, Index, Index) { atomicAdd(word_at(at), updated(in[0], 0)); });
     }
 
     // There are few cells, so each block keeps sums of its own. Shared memory adds 32 bits at a time.
@@ -122,7 +105,7 @@ template <class K> struct Scatter {
         __syncthreads();
         for (u32 cell = threadIdx.x; cell < cell_count; cell += K::threads) {
             const u64 sum = sums[cell] | (parts == 2 ? u64(sums[cell_count + cell]) << 32 : 0);
-            if (sum) atomicAdd(word_at(Where{}.moved(cell, cell_strides)), Word(sum * sign));
+            if (sum) atomicAdd(word_at(Where{}.moved(cell, cell_strides)), Word(sum));
         }
     }
 
