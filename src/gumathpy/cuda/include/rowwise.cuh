@@ -323,7 +323,10 @@ template <class K> struct Rowwise {
             prefetch(typename K::AllStages{}, task + Index(ahead));
         }
         if constexpr (K::cluster > 1) {
-            if (threadIdx.x < K::stages) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier(threadIdx.x)) : "memory");
+#pragma unroll
+            for (int stage = 0; stage < K::stages; ++stage) {
+                if (threadIdx.x == 0) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier(stage)) : "memory");
+            }
             asm volatile("fence.mbarrier_init.release.cluster;\n barrier.cluster.arrive.relaxed;" ::: "memory");
         }
         run_from<field_count<typename K::ScalarInputs::Elements>>(typename K::AllStages{}, Held<Tuple<>>{}, items);
