@@ -5,8 +5,10 @@ import pytest
 
 import gumathpy as gm
 from bench.programs import classic
+from gumathpy.cpu import pool
 from tests import floats
 from tests.devices import get, put
+from tests.memory import peak_bytes
 
 
 def manhattan(a, b):
@@ -83,3 +85,14 @@ def test_a_broadcast_array_is_reduced_as_its_copy_is(dtype, device):
     for reduce in (np.sum, np.argmax, np.cumsum):
         floats.assert_same(get(reduce(x, 1)), get(reduce(x.copy(), 1)))
     floats.assert_same(get(x.sum(0)), get(x.copy().sum(0)))
+
+
+def test_strided_sliding_windows_are_not_copied_for_a_bank_of_filters(monkeypatch):
+    monkeypatch.setattr(pool, "LEAST_BYTES", 1 << 60)  # which would hide a temporary
+
+    @gm.jit
+    def filtered(x, filters):
+        return (np.lib.stride_tricks.sliding_window_view(x[:, 0], 500)[:, None] * filters).sum(-1)
+
+    x, filters = (put(np.ones(shape), "cpu") for shape in ((4000, 2), (16, 500)))
+    assert peak_bytes(lambda: filtered(x, filters)) < 2 * filtered(x, filters).nbytes

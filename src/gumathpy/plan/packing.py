@@ -43,7 +43,8 @@ def _scattered(forms: Sequence[Form], inner: int) -> list[int]:
         i
         for i, form in enumerate(forms)
         if abs(form.strides[inner]) > form.dtype.itemsize and not form.counts
-        if form.size >= LEAST_READS * math.prod(_own_shape(form))
+        if form.size >= LEAST_READS * (count := math.prod(_own_shape(form)))
+        if count * form.itemsize <= form.span[1] - form.span[0]  # sliding windows would grow
     ]
     return [i for i in found if _own_shape(forms[i]) == _own_shape(forms[found[0]])]
 
