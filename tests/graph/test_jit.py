@@ -294,3 +294,10 @@ def test_a_recording_made_outside_reproducible_is_not_replayed_inside():
 def test_numpys_generator_is_not_frozen_when_numpy_is_an_argument(device):
     noisy, x = gm.jit(lambda xp, x: x + xp.random.rand()), gm.zeros(3, device=device)
     assert len({float(noisy(np, x)[0]) for _ in range(3)}) == 3
+
+
+@pytest.mark.parametrize("base", [int, float])
+def test_a_number_of_a_users_class_is_not_taken_for_another(base):
+    number, x = type("Number", (base,), {}), gm.asarray(np.ones(1))
+    scaled = gm.jit(lambda x, factor: x * float(factor))
+    assert [scaled(x, number(n)).item() for n in (3, 4, 5)] == [3, 4, 5]

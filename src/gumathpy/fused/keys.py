@@ -272,7 +272,8 @@ def is_users(module: str) -> bool:
 def _is_plain(kind: type) -> bool:
     """Whether all of an object's state is in its attributes."""
     bases = (base for base in kind.__mro__ if not is_users(base.__module__))
-    return all(base.__basicsize__ <= 2 * object.__basicsize__ for base in bases)
+    is_small = all(base.__basicsize__ <= 2 * object.__basicsize__ for base in bases)
+    return is_small and not issubclass(kind, int | float)
 
 
 @lru_cache(maxsize=1024)
