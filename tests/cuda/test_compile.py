@@ -16,7 +16,7 @@ from gumathpy.maths import reducers, statistics
 from gumathpy.plan import passes
 from gumathpy.plan.device import Kernel
 from gumathpy.plan.form import IMMEDIATE, Form
-from gumathpy.plan.layout import elementwise_layout
+from gumathpy.plan.layout import Axis, Layout, elementwise_layout
 from gumathpy.plan.reduction import Pieces, reduction_layout
 from gumathpy.plan.shapes import dense_strides
 from gumathpy.typetable import TABLE
@@ -185,6 +185,19 @@ def test_shifted_views_of_one_array_take_patches_and_compile(architecture, nvrtc
     launch = elementwise(program, forms, layout, HOPPER)
     assert launch.description.startswith("a patch")
     assert_compiles(launch, architecture)
+
+
+def test_a_patch_takes_long_offsets_if_only_its_shifts_pass_32_bits():
+    shape, pitch = (31, 1 << 24), 4 << 24
+    forms, program = [form("float32", shape)] * 4, trace(lambda a, b, c: [a + b + c], [FLOAT32] * 3)
+    layout = Layout(
+        (Axis(31, (pitch,) * 4), Axis(1 << 24, (4,) * 4)),
+        (0,) * 4,
+        ((0, 0), (0, pitch), (0, 2 * pitch), (1, 0)),
+    )
+    launch = elementwise(program, forms, layout, HOPPER)
+    assert launch.description.startswith("a patch")
+    assert "using Offset = i64;" in launch.code.source()
 
 
 @pytest.mark.parametrize(

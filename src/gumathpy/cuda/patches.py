@@ -83,8 +83,12 @@ def patches(program: Program, forms: Sequence[Form], layout: Layout) -> Launch |
         axes.append(Axis(-(-extent // size), tuple(size * stride for stride in strides)))
     origins = (*layout.offsets, 0, 0)
     others = [i for i in inputs if i not in stencil]
+    reaches = (  # from an anchor, whose offsets its shifts share
+        forms[i].span[1] - forms[i].span[0] + abs(shift.down * down.strides[i])
+        for i, shift in stencil.items()
+    )
     settings = Settings.of(
-        long_offsets=needs_long_offsets(forms, layout.size),
+        long_offsets=needs_long_offsets(forms, max(layout.size, *reaches)),
         count=len(forms),
         rank=len(axes),
         rows=ROWS,
