@@ -28,10 +28,10 @@ LINES = [
     ("f4", (1,), 0),
     ("f8", (700,), 0),
     ("f4", (700, 3), 1),
-    ("f4", (27, 300), 0),
-    ("f2", (3, 100, 2), 2),
-    ("i1", (20, 13, 21), 1),
-    ("?", (300, 6), 1),
+    ("f4", (27, 7000), 0),
+    ("f2", (3, 200, 2), 2),
+    ("i1", (20, 13, 171), 1),
+    ("?", (1600, 6), 1),
     ("f4", (5, 4096), 1),
     ("f4", (3, 8000), 1),
     ("f4", (70_001,), 0),
@@ -139,6 +139,14 @@ def test_the_network_sorts_lines_of_zeros_and_ones(length):
 
 @pytest.mark.parametrize("axis", [0, 1])
 def test_the_median_of_many_short_lines(axis, device):
-    x = np.random.default_rng(0).random((600, 9)).swapaxes(1, axis)[::-1, ::-1]
+    x = np.random.default_rng(0).random((2400, 9)).swapaxes(1, axis)[::-1, ::-1]
     x[3, 4] = np.nan
     floats.assert_same(get(np.median(put(x, device), axis)), np.median(x, axis))
+
+
+@pytest.mark.parametrize(("lines", "networks_made"), [(300, 0), (3000, 1)])
+def test_a_network_is_compiled_only_for_enough_lines(lines, networks_made, monkeypatch):
+    made, by_network = [], networks.by_network
+    monkeypatch.setattr(networks, "by_network", lambda *x: made.append(x) or by_network(*x))
+    np.sort(put(np.ones((lines, 11), "i2"), "cpu"))
+    assert len(made) == networks_made

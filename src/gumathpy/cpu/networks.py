@@ -13,6 +13,7 @@ from ..plan.form import Form
 from ..plan.layout import elementwise_layout
 
 LONGEST, LEAST_LINES = 27, 256
+"""Elements in a line; and lines for each of them, as a long network takes a second to compile."""
 
 
 def by_network(

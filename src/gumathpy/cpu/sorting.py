@@ -36,7 +36,8 @@ def sort(device: Device, work: Sort, forms: Sequence[Form]) -> Kernel:
     """See `Indexer.sort`."""
     source, *targets = (work.lines(form) for form in forms)
     length = source.shape[-1]
-    if work.inverse and 1 < length <= min(networks.LONGEST, source.size // networks.LEAST_LINES):
+    are_many = source.size >= networks.LEAST_LINES * length**2
+    if work.inverse and 1 < length <= networks.LONGEST and are_many:
         launch = networks.by_network(device, work.key, work.inverse, source, *targets)
         return Kernel(launch, "sorting network", lambda: "")
     make = _by_keys if work.inverse else _by_positions
