@@ -5,6 +5,13 @@
 
 inline u32 shared_address(const void* x) { return u32(__cvta_generic_to_shared(x)); }
 
+// The same place in the shared memory of another block of the cluster.
+inline u32 in_block(u32 block, const void* x) {
+    u32 address;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(address) : "r"(shared_address(x)), "r"(block));
+    return address;
+}
+
 struct Barrier {
     u64 state;
 
@@ -19,11 +26,10 @@ struct Barrier {
     }
 
     // Write to `place` in another block of the cluster, and count the bytes at that block's barrier.
-    void send(u32 block, void* place, u64 word) {
-        asm volatile(
-            "{ .reg .u32 to, at; mapa.shared::cluster.u32 to, %0, %2; mapa.shared::cluster.u32 at, %1, %2;"
-            "  st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [to], %3, [at]; }"
-            ::"r"(shared_address(place)), "r"(shared_address(this)), "r"(block), "l"(word) : "memory");
+    template <class Word> void send(u32 block, void* place, Word word) {
+        const u32 to = in_block(block, place), at = in_block(block, this);
+        if constexpr (sizeof word == 8) asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b64 [%0], %1, [%2];" ::"r"(to), "l"(word), "r"(at) : "memory");
+        else asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(to), "r"(word), "r"(at) : "memory");
     }
 
     // For the end of a phase whose number has this parity. At the start, phase -1 has ended.

@@ -147,9 +147,9 @@ template <class K> struct Rowwise {
     void fetch_for(Stages<>, const Item&) const {}
 
     // In a cluster, each stage has a barrier that counts the bytes of the totals as they arrive.
-    static u32 barrier(int number) {
-        __shared__ u64 barriers[K::stages];
-        return __cvta_generic_to_shared(barriers + number);
+    static Barrier& barrier(int number) {
+        __shared__ Barrier barriers[K::stages];
+        return barriers[number];
     }
 
     // The `total` that lane `Owner` has in each warp of the row. `Number` tells the stages apart.
@@ -162,22 +162,16 @@ template <class K> struct Rowwise {
         } else {
             // No block may write to another's shared memory before that one is ready.
             if constexpr (Number == K::stages - 1) asm volatile("barrier.cluster.wait;" ::: "memory");
-            const u32 arrivals = barrier(Number);
-            if (threadIdx.x == 0) asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(arrivals), "n"(int(sizeof totals)) : "memory");
+            Barrier& arrivals = barrier(Number);
+            if (threadIdx.x == 0) arrivals.arrive_expecting(sizeof totals);
             const Padded own{state_of_lane(total, Owner)};
-            u32 words[sizeof own / 4], place, theirs;
+            u32 words[sizeof own / 4];
             memcpy(words, &own, sizeof own);
             if (lane() < K::cluster) {
-                asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(place) : "r"(u32(__cvta_generic_to_shared(totals + warp()))), "r"(lane()));
-                asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(theirs) : "r"(arrivals), "r"(lane()));
 #pragma unroll
-                for (int i = 0; i < sizeof own / 4; ++i) {
-                    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];" ::"r"(place + 4 * i), "r"(words[i]), "r"(theirs) : "memory");
-                }
+                for (int i = 0; i < sizeof own / 4; ++i) arrivals.send(lane(), reinterpret_cast<u32*>(totals + warp()) + i, words[i]);
             }
-            for (u32 done = 0; !done;) {
-                asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(arrivals) : "memory");
-            }
+            arrivals.wait(0);
             __syncwarp();
         }
         return totals + (K::cluster > 1 ? 0 : threadIdx.x / warp_size - warp());
@@ -325,7 +319,7 @@ template <class K> struct Rowwise {
         if constexpr (K::cluster > 1) {
 #pragma unroll
             for (int stage = 0; stage < K::stages; ++stage) {
-                if (threadIdx.x == 0) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier(stage)) : "memory");
+                if (threadIdx.x == 0) barrier(stage).start(1);
             }
             asm volatile("fence.mbarrier_init.release.cluster;\n barrier.cluster.arrive.relaxed;" ::: "memory");
         }

@@ -3,13 +3,14 @@
 // The team reads and writes global memory in aligned chunks of 16 bytes, side by side, wherever its
 // elements start. Registers then shift the bytes into place.
 
+#include "barriers.cuh"
 #include "joining.cuh"
 
 struct alignas(16) Chunk { u32 words[4]; };
 
 // Start to copy a chunk. To bypass the first cache costs 10% on rows that are not aligned.
 inline void start_copy(Chunk* to, const char* from) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(to))), "l"(from) : "memory");
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from) : "memory");
 }
 
 inline void finish_copies() {
