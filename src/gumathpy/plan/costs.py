@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .affine import Use
@@ -52,6 +52,8 @@ _LOAD = 2
 _MOST_LEAVES = 12
 _CHEAP, _SHORT_GRAPH = 64, 512
 _EXPANSION = 8
+_COMPLEX_CODE = 8
+"""The rare branches of complex arithmetic are so many times as long as its usual path."""
 _MOST_TIMES = 16
 _NEVER_STORED = 32 << 20
 """Bytes of a broadcast temporary that is computed again, whatever that costs."""
@@ -179,7 +181,7 @@ class Costs:
         if isinstance(op, Reduce):
             repeats &= len(shape) - 1 not in op.axes
             work, fan = work * leaf_count(node), fan * leaf_count(node)
-            if not (unrolls := _is_worth_unrolling(node, [count for _, count, _ in leaves], fan)):
+            if not (unrolls := _is_worth_unrolling(node, leaves, work, fan)):
                 row = tuple(shape[axis] for axis in sorted(op.axes) if shape[axis] > 1)
         if len(leaves) > _MOST_LEAVES:
             leaves = frozenset(sorted(leaves, key=lambda leaf: -leaf[1])[:_MOST_LEAVES])
@@ -209,12 +211,19 @@ class Costs:
         return f"it would be computed {times:.3g} times" if again > stored else ""
 
 
-def _is_worth_unrolling(node: Node, read: Sequence[int], fan: int) -> bool:
+def may_unroll(node: Node, work: int) -> bool:
+    """Whether a reduction that takes `work` would be short enough to compile, written out."""
+    code = work * (_COMPLEX_CODE if node[2].dtype.kind == "c" else 1)
+    return leaf_count(node) <= MOST_UNROLLED and code <= LONGEST_KERNEL
+
+
+def _is_worth_unrolling(node: Node, leaves: Iterable[Sequence[int]], work: int, fan: int) -> bool:
     """Very few leaves are; or few that read each element often, and add few operands."""
+    read = [count for _, count, _ in leaves]
     operands = sum(count // node[2].size or min(count, fan) for count in read)
     rereads = 0 < _EXPANSION * max(read, default=0) < node[2].size * leaf_count(node)
-    most = MOST_UNROLLED if rereads and operands < MOST_OPERANDS else SHORT_AXIS
-    return leaf_count(node) <= most
+    pays = rereads and operands < MOST_OPERANDS and may_unroll(node, work)
+    return leaf_count(node) <= SHORT_AXIS or pays
 
 
 def _distinct(view: Form) -> int:

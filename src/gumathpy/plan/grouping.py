@@ -127,10 +127,10 @@ class Grouping:
 
     def _unrolls(self, number: int, wanted: Sequence[tuple[Group, Use]]) -> bool:
         """Whether a node is a reduction that is better written out than looped over."""
-        node = self._nodes[number]
-        if not isinstance(node[0], Reduce) or costs.leaf_count(node) > costs.MOST_UNROLLED:
-            return False
-        return self._costs.estimates[number].unrolls or any(
+        node, known = self._nodes[number], self._costs.estimates[number]
+        if known.unrolls or not isinstance(node[0], Reduce):
+            return known.unrolls
+        return costs.may_unroll(node, known.work) and any(
             use.box or group.is_piecewise or any(loop in group.row for loop, _ in use.strides)
             for group, use in wanted
         )
