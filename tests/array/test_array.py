@@ -183,3 +183,9 @@ def test_text_is_numpys_with_the_dtype_and_device(device):
     assert repr(put(np.arange(3), device)) == f"Array([0, 1, 2], dtype=int64, device={device!r})"
     long = np.arange(6000.0).reshape(2, 100, 30)
     assert str(put(long, device)) == str(long)
+
+
+def test_the_host_does_not_walk_through_an_array_to_find_that_a_reshape_must_copy(device):
+    repeated = np.broadcast_to(gm.ones(2, device=device), (2**50, 2))
+    with pytest.raises(ValueError, match="copy"):
+        repeated.reshape(-1, copy=False)

@@ -177,7 +177,8 @@ class Array(
         if order == "C" and not copy and (view := _reshaped(self, shape)) is not None:
             return view
         order = self._index_order(order)
-        result = phantom(self._form).reshape(*shape, order=order).shape
+        repeated = self._form.laid_out(self.shape, (0,) * self.ndim)  # which NumPy need not copy
+        result = phantom(repeated).reshape(*shape, order=order).shape
         if not copy:
             try:
                 return viewed(self, lambda x: x.reshape(result, order=order, copy=False))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 TINY, MANY = 8, 1024
 """Our kernels take a stack of so many matrices, of at most this extent, in less time than BLAS."""
 THIN = 1 << 18
-"""And on a GPU, so many elements times one such matrix: they would fill few of a tile's lanes."""
+"""And on a GPU, so many elements times one such matrix, if that has at most 16 elements."""
 MOST_ELEMENTS = 2**31 - 1
 """BLAS counts rows, columns, leading dimensions and batches in 32 bits."""
 
@@ -70,7 +70,8 @@ def blas_for(device: Device, dtype: DType, a: Form, b: Form, *, reproducible: bo
     in_reach = all(0 < extent <= MOST_ELEMENTS for extent in extents)
     are_tiny = max(extents) <= TINY and max(math.prod(x.shape[:-2]) for x in (a, b)) >= MANY
     small, large = sorted((a, b), key=lambda x: x.size)
-    is_thin = device.coalesces and max(small.shape[-2:]) <= TINY and large.size >= THIN
+    is_small = max(small.shape[-2:]) <= TINY and math.prod(small.shape[-2:]) <= 2 * TINY
+    is_thin = device.coalesces and is_small and large.size >= THIN
     is_ours = reproducible or ((are_tiny or is_thin) and dtype.kind == "f")
     return library if dtype in library.types and in_reach and not is_ours else device.ordered_blas()
 
