@@ -189,6 +189,14 @@ def test_a_stencil_with_many_borders_is_stored_before_it_is_reduced(axis, device
     assert first.launches > 1
 
 
+def test_a_roll_that_is_used_many_times_is_still_fused_into_a_reduction(device):
+    def energy(x):
+        gap = np.roll(x, 1) - x
+        return (gap * gap * gap * gap + gap).sum()
+
+    assert len(explained(energy, put(np.linspace(0, 1, 100_000), device)).kernels) == 1
+
+
 def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once(device):
     def forces(x, mass):
         inverse = ((x[:, None] - x) ** 2 + 1) ** -1.5

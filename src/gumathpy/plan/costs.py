@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from .affine import Use
@@ -74,8 +75,8 @@ class Estimate(NamedTuple):
     """The leaves of its reductions, and of theirs, that one element takes."""
     unrolls: bool = False
     """Whether it is a reduction that is better written out, wherever it is used."""
-    pieces: int = 0
-    """The assignments among which its elements choose."""
+    pieces: frozenset[int] = frozenset()
+    """The assignments among which its elements choose; or enough of them."""
 
 
 def instructions(node: Node) -> int:
@@ -155,7 +156,7 @@ class Costs:
         work, repeats = op.program.work if isinstance(op, Map) else instructions(node), False
         leaves: frozenset[tuple[int, int, int]] = frozenset()
         row: tuple[int, ...] = ()
-        fan, unrolls, pieces = 1, False, int(op is UPDATE)
+        fan, unrolls, pieces = 1, False, frozenset([number] * (op is UPDATE))
         for value, _, view in dict.fromkeys(reads):
             if value == NOWHERE:
                 leaves |= {(value, _distinct(view), 0)}
@@ -166,18 +167,14 @@ class Costs:
             if is_stored or (known.work and not known.leaves):
                 own = Estimate(leaves=frozenset([(value, _distinct(view), view.dtype.itemsize)]))
             work = max(work, own.work) if op is UPDATE else work + own.work
-            leaves, fan, pieces = leaves | own.leaves, max(fan, own.fan), pieces + own.pieces
+            leaves, fan = leaves | own.leaves, max(fan, own.fan)
+            pieces = frozenset(islice(pieces | own.pieces, _MOST_LEAVES))
             row = row or (known.row if layout.size == form.size else ())
             if is_short and op is not UPDATE:
                 still = not view.strides_for(len(shape))[-1] and layout.size > 1
                 repeats |= known.repeats or (still and bool(self._nodes[value][1]))
         if op is UPDATE and is_short:
-            column = reads[-1][2]
-            repeats = form.strides[-1] not in column.strides_for(len(column.shape))
-            repeats &= SHORT_AXIS * 2 * column.size > form.size
-            repeats |= self.estimates.get(reads[0][0], Estimate()).repeats and is_large(
-                self._nodes, number
-            )
+            repeats = self._goes_by_columns(number)
         if isinstance(op, Reduce):
             repeats &= len(shape) - 1 not in op.axes
             work, fan = work * leaf_count(node), fan * leaf_count(node)
@@ -185,9 +182,15 @@ class Costs:
                 row = tuple(shape[axis] for axis in sorted(op.axes) if shape[axis] > 1)
         if len(leaves) > _MOST_LEAVES:
             leaves = frozenset(sorted(leaves, key=lambda leaf: -leaf[1])[:_MOST_LEAVES])
-        return Estimate(
-            min(work, 1 << 20), leaves, row, repeats, fan, unrolls, min(pieces, 1 << 10)
-        )
+        return Estimate(min(work, 1 << 20), leaves, row, repeats, fan, unrolls, pieces)
+
+    def _goes_by_columns(self, number: int) -> bool:
+        """Whether an assignment is to a column of a short last axis, or of rows that have such."""
+        _, ((new, _, _), (_, _, view)), layout, _ = self._nodes[number]
+        if is_large(self._nodes, number) and self.estimates.get(new, Estimate()).repeats:
+            return True
+        is_column = layout.strides[-1] not in view.strides_for(len(view.shape))
+        return is_column and 2 * SHORT_AXIS * view.size > layout.size
 
     def expands(self, number: int) -> bool:
         """Whether a node is far larger than what it is computed from, as an outer product is."""
@@ -197,7 +200,7 @@ class Costs:
     def has_many_borders(self, number: int, balance: Balance) -> bool:
         """Whether to store the leaves of a reduction: its kernel has no interior without tests."""
         is_large = self._nodes[number][2].size >= LEAST_PEELED and not self.expands(number)
-        return is_large and self.estimates[number].pieces > balance.most_pieces
+        return is_large and len(self.estimates[number].pieces) > balance.most_pieces
 
     def why_store(self, number: int, trips: Sequence[float], kernels: int, balance: Balance) -> str:
         """Why not to compute a node at each place that uses it, so many `trips` each; or ""."""
