@@ -1,5 +1,7 @@
 """A call on a new small shape borrows another's kernel, and gives what a planned one does."""
 
+import operator
+
 import numpy as np
 import pytest
 
@@ -98,3 +100,13 @@ def test_an_unaligned_scalar_beside_each_length(device):
     scalar[...] = 2
     for n in (3, 4, 5):
         assert (gm.ones(n, "float32", device=device) + scalar).tolist() == [3] * n
+
+
+@pytest.mark.parametrize("call", [operator.add, operator.iadd, lambda x, y: x.sum()])
+def test_a_shape_that_keeps_coming_gets_a_call_of_its_own(call, device, monkeypatch):
+    x, y = (gm.ones(977, device=device) for _ in range(2))
+    for length in (976, *[977] * 100):
+        call(x[:length], y[:length])
+    monkeypatch.setattr(Resized, "_prepared", lambda *_: pytest.fail("it is still resized"))
+    expected = call(x.to_numpy().copy(), y.to_numpy())
+    assert call(x, y).tolist() == expected.tolist()

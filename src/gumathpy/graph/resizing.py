@@ -135,7 +135,8 @@ class Resized:
         entry = self._shapes.get(extents) or self._new_shape(extents, geometry)
         entry[1] += entry[2]
         if entry[0] is None or entry[1] >= _OFTEN:
-            entry[1] = 0
+            if entry[1] >= _OFTEN + entry[2]:  # a short way has asked, and now the way behind it
+                entry[1] = 0
             return None
         if packers := self._example.packers:
             operands = list(operands)
