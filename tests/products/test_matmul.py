@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from tests import floats
+from tests import floats, samples
 from tests.devices import get, put
 from tests.products.operands import LAYOUTS, assert_equal, laid_out, product, whole
 
@@ -205,3 +205,19 @@ def test_many_points_times_one_small_matrix(dtype, device):
     x, m = (rng.integers(-9, 9, shape).astype(dtype) for shape in ((90_001, 3), (3, 3)))
     for f in (np.matmul, lambda x, m: m @ x.T, lambda x, m: x @ m[0]):
         np.testing.assert_array_equal(get(f(put(x, device), put(m, device))), f(x, m))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex128"])
+def test_each_new_shape_gives_the_bits_of_a_planned_product(dtype, device):
+    host = samples.ordinary(np.random.default_rng(0), dtype, (40, 50), 1, 2)
+    x, planned = put(host, device), gm.jit(lambda a, b: a @ b)
+    for k in range(1, 40, 3):
+        for views in (
+            lambda x, k: (x[k:, :k], x[:k, 3]),
+            lambda x, k: (x[1, 1 : k + 1], x[k:, :k].T),
+            lambda x, k: (x[:k, 2:9].T, x[:k, k:]),
+            lambda x, k: (x[:k, 0], x[:k, k:]),
+        ):
+            found = get(np.matmul(*views(x, k)))
+            floats.assert_same(found, get(planned(*views(x, k))))
+            np.testing.assert_allclose(found, np.matmul(*views(host, k)), 4e-3, 0.1)

@@ -6,13 +6,14 @@ import importlib
 import itertools
 from collections.abc import Callable
 from ctypes import addressof, c_double, c_float
+from functools import lru_cache
 from typing import Any
 
-from ..dtypes import BFLOAT16, COMPLEX64, COMPLEX128, FLOAT16, FLOAT32, FLOAT64
+from ..dtypes import BFLOAT16, COMPLEX64, COMPLEX128, FLOAT16, FLOAT32, FLOAT64, as_dtype
 from ..errors import DeviceError
 from ..plan.device import Kernel, Memory
 from ..plan.layout import Axis
-from ..plan.products import MOST_ELEMENTS, Product
+from ..plan.products import MOST_ELEMENTS, Matrix, Product, as_matrix
 from . import driver
 from .runner import address
 
@@ -42,13 +43,26 @@ def current_handle() -> int:
 
 class Cublas:
     scales = True
-    multiply_any = None
     overlaps = False
 
     def __init__(self, architecture: int, here: Callable[[Any], Any]) -> None:
         """`here` makes a function run with the GPU as the current one."""
         self.types = frozenset(t for t in _DATA_TYPES if t is not BFLOAT16 or architecture >= 80)
         self._here = here
+        self._launch_for = lru_cache(maxsize=256)(self._launch_for)  # type: ignore[method-assign]
+
+    def multiply_any(self, a: Any, b: Any, c: Memory) -> None:
+        self._launch_for(c.dtype, a.shape, a.strides, b.shape, b.strides)(a, b, c)
+
+    def _launch_for(self, kind: Any, *geometry: tuple[int, ...]) -> Callable[..., object]:
+        """From each factor's shape and strides. The first vector is a row, the second a column."""
+        dtype, (a, a_steps, b, b_steps) = as_dtype(kind), geometry
+        first = as_matrix(dtype, (1, *a)[-2:], (0, *a_steps)[-2:])
+        second = as_matrix(dtype, (*b, 1)[:2], (*b_steps, 0)[:2])
+        assert first
+        assert second
+        result = Matrix(dtype, (first.shape[0], second.shape[1]), True, second.shape[1])
+        return self.multiply(Product(first, second, result, ())).launch
 
     def multiply(self, product: Product) -> Kernel:
         cublas = library()

@@ -63,16 +63,21 @@ def suits_blas(form: Form, *, overlaps: bool = False) -> bool:
     return whole_steps and bool(as_matrix(form.dtype, form.shape, form.strides, overlaps=overlaps))
 
 
+def is_thin(device: Device, a: Form, b: Form) -> bool:
+    """See `THIN`."""
+    if not device.coalesces or max(a.size, b.size) < THIN:
+        return False
+    extents = (a if a.size <= b.size else b).shape[-2:]
+    return max(extents) <= TINY and math.prod(extents) <= 2 * TINY
+
+
 def blas_for(device: Device, dtype: DType, a: Form, b: Form, *, reproducible: bool) -> Blas:
     """What multiplies two stacks in `dtype`: the vendor's library where it may and can, and is not
     many times slower."""
     library, extents = device.blas(), (*a.shape[-2:], *b.shape[-2:])
     in_reach = all(0 < extent <= MOST_ELEMENTS for extent in extents)
     are_tiny = max(extents) <= TINY and max(math.prod(x.shape[:-2]) for x in (a, b)) >= MANY
-    small, large = sorted((a, b), key=lambda x: x.size)
-    is_small = max(small.shape[-2:]) <= TINY and math.prod(small.shape[-2:]) <= 2 * TINY
-    is_thin = device.coalesces and is_small and large.size >= THIN
-    is_ours = reproducible or ((are_tiny or is_thin) and dtype.kind == "f")
+    is_ours = reproducible or ((are_tiny or is_thin(device, a, b)) and dtype.kind == "f")
     return library if dtype in library.types and in_reach and not is_ours else device.ordered_blas()
 
 

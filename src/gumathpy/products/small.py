@@ -15,7 +15,7 @@ from ..graph.scopes import graphs, skips
 from ..graph.wrapper import Wrapper, new_form
 from ..plan.buffers import Buffer
 from ..plan.form import Form
-from ..plan.products import MOST_ELEMENTS, suits_blas
+from ..plan.products import MOST_ELEMENTS, is_thin, suits_blas
 from ..plan.shapes import Shape
 from ..plan.steps import Launch, Resizing, Step, Use
 from ..reproducibility import is_reproducible
@@ -85,6 +85,8 @@ class ResizedProduct:
 
     def _result(self, a: Form, b: Form) -> Form | None:
         if a.shape[-1] != b.shape[0] or a.size + b.size > MOST_ELEMENTS:
+            return None
+        if is_thin(self._device, a, b) or max(a.strides + b.strides) > MOST_ELEMENTS:
             return None
         if (form := self._forms.get(shape := a.shape[:-1] + b.shape[1:])) is None:
             if len(self._forms) >= 4096:
