@@ -39,7 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs=2, type=Path, metavar="FILE.json")
     runs = [json.loads(path.read_text()) for path in parser.parse_args().runs]
-    figure = Figure(figsize=(9, 6), layout="constrained")
+    figure = Figure(figsize=(9, 7), layout="constrained")
     labels = "GPU: times as fast as CuPy", "one CPU thread: times as fast as NumPy"
     for axes, run, label in zip(figure.subplots(1, 2, sharey=True), runs, labels):
         draw(axes, run, list(runs[0]), label)
