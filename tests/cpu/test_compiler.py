@@ -74,9 +74,13 @@ def test_ctrl_c_ends_the_wait_for_a_compile(ending, tmp_path):
 @needs_linux
 @pytest.mark.parametrize("spare", [2 << 20, 100 << 20])
 def test_no_memory_for_a_compile_is_a_memory_error(spare, tmp_path):
+    # Under the lock, a compile starts no thread. The stack of one that has ended may be unmapped
+    # at any later time, which would add 64 MiB to what is spare.
     code = f"""
         import mmap, resource, numpy as np, gumathpy as gm
-        x = gm.negative(np.zeros(1))
+        from gumathpy.forks import fork_lock
+        with fork_lock:
+            x = gm.negative(np.zeros(1))
         used = int(open("/proc/self/statm").read().split()[0]) * mmap.PAGESIZE
         resource.setrlimit(resource.RLIMIT_AS, (used + {spare}, -1))
         try:
