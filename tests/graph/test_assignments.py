@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from gumathpy.plan import cache, costs
+from gumathpy.backends import get_device
+from gumathpy.plan import cache
 from gumathpy.plan.form import Form
 from gumathpy.plan.overlap import overlaps
 from tests import floats
@@ -66,11 +67,24 @@ def sweep(seed, *arrays):
     return np.concatenate([kept, arrays[2][1]])
 
 
-@pytest.mark.parametrize("program", [program, sweep])
+def by_turns(seed, *arrays):
+    """Arrays that are updated from each other, and now and then from themselves."""
+    rng, arrays, kept = np.random.default_rng(seed), [*arrays, arrays[0] - 1], []
+    for turn in range(7):
+        x, y = arrays[turn % 2], arrays[rng.integers(3) if rng.random() < 0.2 else 1 - turn % 2]
+        a, b, c = views(rng, 3)
+        kept += [x[b] + y[c]] * (rng.random() < 0.2)
+        x[a] = y[b] - y[c] + (x[a] if rng.random() < 0.3 else 1)
+    return np.concatenate([x.ravel() for x in (*kept, arrays[2])])
+
+
+@pytest.mark.parametrize("program", [program, sweep, by_turns])
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
 def test_assignments_to_overlapping_views_give_numpys_values(seed, program, device, monkeypatch):
     if seed % 4 < 3:  # plan them as large ones
-        monkeypatch.setattr(costs, "LEAST_PEELED", 1)
+        place = get_device(device)
+        balance = place.balance._replace(least_peeled=1, border=place.balance.border * (seed % 2))
+        monkeypatch.setattr(place, "balance", balance)
         monkeypatch.setattr(cache, "plans", {})
     hosts = list(np.random.default_rng(seed).integers(-9, 9, (2, *SHAPE)))
     arrays = [put(x.copy(), device) for x in hosts]
@@ -140,6 +154,6 @@ def test_these_take_one_pass(function, device):
 
 
 def test_each_row_of_a_stack_gets_a_kernel_with_no_tests(device):
-    x = put(np.random.default_rng(0).random(costs.LEAST_PEELED), device)
+    x = put(np.random.default_rng(0).random(1 << 15), device)
     (kernel,) = explained(lambda x: np.stack([x, x + 1, x * x, -x, x / 2]) * 3, x).kernels
     assert kernel.launches == 5

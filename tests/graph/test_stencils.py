@@ -110,3 +110,36 @@ def test_views_are_shifts_of_the_first_that_is_near():
 def test_a_patch_takes_its_own_elements_and_their_halo():
     cross = [Shift(0, *at) for at in ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0))]
     assert covered(cross, 4, 2) == 4 * 2 + 2 * (4 + 2)
+
+
+def cpu_launches(function, *shapes):
+    """Of each kernel, once the result has been checked."""
+    hosts, fused = classic.operands("float64", shapes), gm.jit(function)
+    arrays = [put(x.copy(), "cpu") for x in hosts]
+    launches = [kernel.launches for kernel in fused.explain(*arrays).kernels]
+    floats.assert_same(get(fused(*arrays)), function(*hosts))
+    return launches
+
+
+def test_a_cpu_updates_two_grids_by_turns_in_place():
+    def relax(a, b):
+        for _ in range(3):
+            b[1:-1, 1:-1] = five_points(a)
+            a[1:-1, 1:-1] = five_points(b)
+        return a
+
+    assert cpu_launches(relax, (40, 50), (40, 50)) == [1] * 6
+
+
+def test_a_cpu_takes_several_steps_in_one_pass_only_where_borders_are_few():
+    def smooth(a):
+        for _ in range(4):
+            a[1:-1] = 0.5 * (a[:-2] + a[2:])
+        return a
+
+    def jacobi(a):
+        return classic.jacobi(np, a)
+
+    assert cpu_launches(smooth, (4000,)) == [3, 1]  # the second copies the result back
+    assert cpu_launches(jacobi, (40, 50)) == [5] * 10
+    assert len(cpu_launches(jacobi, (1500, 1500))) < 10

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from .affine import Region
 from .nodes import EMPTY, UPDATE, Node
@@ -49,8 +49,9 @@ def passing(nodes: Sequence[Node], needed: Sequence[bool]) -> set[int]:
     return {value for value, seen in views.items() if len(seen) == 1 and is_large(nodes, value)}
 
 
-def reads_ahead(nodes: Sequence[Node], number: int) -> bool:
-    """Whether an assignment's new elements come from other elements that it replaces."""
+def reads_ahead(nodes: Sequence[Node], number: int, stored: Container[int] = ()) -> bool:
+    """Whether an assignment's new elements come from other elements that it replaces, and not by
+    way of another assignment that is `stored`."""
     new, (old, offset, view) = nodes[number][1]
     pending, seen = [new[0]], {new[0]}
     while pending and len(seen) < _MOST_SEARCHED:
@@ -62,5 +63,5 @@ def reads_ahead(nodes: Sequence[Node], number: int) -> bool:
                     return True
             elif value > old and value not in seen:
                 seen.add(value)
-                pending.append(value)
+                pending += [] if value in stored and nodes[value][0] is UPDATE else [value]
     return False

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from .affine import Use
 from .assignments import is_large, is_worth_splitting
+from .bodies import interior
 from .device import Balance
 from .form import ALIGNMENT, Form
 from .groups import Group
@@ -37,8 +38,6 @@ MOST_UNROLLED = 32
 """The leaves of a reduction that is written out."""
 SHORT_AXIS = 4
 """A loop this short costs more than its copies."""
-LEAST_PEELED = 1 << 15
-"""From this many elements, the borders of a stencil are worth launches of their own."""
 MOST_PARTS = 10
 """A border that is this share of all the elements, such as a row of a stack, is peeled in turn."""
 MOST_UNMASKED = 200
@@ -56,6 +55,7 @@ _EXPANSION = 8
 _COMPLEX_CODE = 8
 """The rare branches of complex arithmetic are so many times as long as its usual path."""
 _MOST_TIMES = 16
+_THIN = 32
 _NEVER_STORED = 32 << 20
 """Bytes of a broadcast temporary that is computed again, whatever that costs."""
 
@@ -126,6 +126,15 @@ def unshared(group: Group, uses: Sequence[Use], balance: Balance) -> float:
         return 1
     rows, columns = balance.patch_rows, math.gcd(ALIGNMENT, pitch) // use.dtype.itemsize or 1
     return covered(shifts(views), rows, columns) / (len(uses) * rows * columns)
+
+
+def border_cost(group: Group, uses: Sequence[Use], balance: Balance) -> float:
+    """What a stencil's thin borders add to each instruction of a node that it reads at shifts."""
+    if not (balance.border and group.is_piecewise and len(uses) > 1):
+        return 0
+    cuts = [(group.loops[loop], stop - start) for loop, start, stop in interior(group, ())]
+    thin = [(n - inside) / n for n, inside in cuts if n - inside < min(inside, _THIN)]
+    return balance.border * sum(thin)
 
 
 class Costs:
@@ -199,18 +208,24 @@ class Costs:
 
     def has_many_borders(self, number: int, balance: Balance) -> bool:
         """Whether to store the leaves of a reduction: its kernel has no interior without tests."""
-        is_large = self._nodes[number][2].size >= LEAST_PEELED and not self.expands(number)
-        return is_large and len(self.estimates[number].pieces) > balance.most_pieces
+        is_peeled = self._nodes[number][2].size >= balance.least_peeled and not self.expands(number)
+        return is_peeled and len(self.estimates[number].pieces) > balance.most_pieces
 
-    def why_store(self, number: int, trips: Sequence[float], kernels: int, balance: Balance) -> str:
-        """Why not to compute a node at each place that uses it, so many `trips` each; or ""."""
+    def why_store(
+        self, number: int, trips: Sequence[float], kernels: int, borders: float, balance: Balance
+    ) -> str:
+        """Why not to compute a node at each place that uses it, so many `trips` each; or "".
+
+        `borders` is the most `border_cost` of those kernels.
+        """
         form, known = self._nodes[number][2], self.estimates[number]
         size, times = form.size * form.dtype.itemsize, sum(trips) / form.size
         if times <= 1 or (self.expands(number) and size > _NEVER_STORED and times <= _MOST_TIMES):
             return ""
         read = sum(count * itemsize for _, count, itemsize in known.leaves) * (kernels - 1)
-        again = (times - 1) * form.size * (known.work - _LOAD) + balance.byte * read
-        stored = balance.byte * size * max(kernels, 2) + balance.launch * (len(trips) == 1)
+        again = (times - 1) * form.size * (known.work - _LOAD) * (1 + borders) + balance.byte * read
+        launch = balance.launch if len(trips) == 1 or borders else 0
+        stored = balance.byte * size * max(kernels, 2) + launch
         return f"it would be computed {times:.3g} times" if again > stored else ""
 
 

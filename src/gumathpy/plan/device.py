@@ -39,6 +39,10 @@ class Balance(NamedTuple):
     launch: float
     most_pieces: int
     """Assignments whose borders a reduction tests at each leaf, sooner than store the leaves."""
+    least_peeled: int = 1 << 15
+    """From this many elements, the borders of a stencil are worth launches of their own."""
+    border: float = 0
+    """What an instruction costs besides, at an element of a thin border, where it is tested."""
     patch_rows: int = 1
     """Above 1, a stencil's elements are computed in patches of so many rows of one vector."""
 

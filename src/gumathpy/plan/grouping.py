@@ -94,6 +94,7 @@ class Grouping:
             raise Refusal("it is assigned to in place")
         trips: list[float] = []
         stencils: list[Group] = []
+        borders = 0.0
         balance = self._device_of(node[2].device).balance
         wanted = [(group, use) for group, uses in users.items() for use in uses]
         is_joined = isinstance(node[0], Reduce | Scan) and not self._unrolls(number, wanted)
@@ -101,12 +102,13 @@ class Grouping:
             distinct = list({use[1:3]: use for use in uses if use.hole is None}.values())
             share = 1 if is_joined else costs.unshared(group, distinct, balance)
             stencils += [group] * (share < 1)
+            borders = max(borders, costs.border_cost(group, distinct, balance))
             trips += [share * self._evaluations(group, use) for use in distinct]
         if is_joined:
             if len(users) > 1 or sum(trips) > node[2].size:
                 raise Refusal("it is used in several places")
         elif not self._frugal and (
-            why := self._costs.why_store(number, trips, len(users), balance)
+            why := self._costs.why_store(number, trips, len(users), borders, balance)
         ):
             raise Refusal(why)
         elif any(group.row for group in users) and self._costs.has_many_borders(number, balance):
@@ -209,7 +211,7 @@ class Grouping:
                 self._want(group, element, 0)
             self.overwritten[old] = Overwrite(group, number, places)
             self._stored.setdefault(old, "a part of it is assigned to")
-            if reads_ahead(self._nodes, number):
+            if self._reads_ahead(number):
                 self._store_before(group, new[0], "it overlaps the elements that it replaces")
             return
 
@@ -310,6 +312,12 @@ class Grouping:
     def _works_in_place(self, number: int) -> bool:
         """If not, an assignment is a new array: one pass, where in place it would take two."""
         old = self._nodes[number][1][1][0]
-        is_new = isinstance(self._nodes[old][0], Map) or reads_ahead(self._nodes, number)
+        is_new = isinstance(self._nodes[old][0], Map) or self._reads_ahead(number)
         is_new = is_new or (old in self._passing and old not in self._stored)
         return not (is_new and is_large(self._nodes, number))
+
+    def _reads_ahead(self, number: int) -> bool:
+        """Two arrays that are updated from each other by turns are both updated in place, except
+        where patches may take several of those steps in one pass."""
+        has_patches = self._device_of(self._nodes[number][2].device).balance.patch_rows > 1
+        return reads_ahead(self._nodes, number, () if has_patches else self._stored)

@@ -88,7 +88,7 @@ def _parts(device: Device, group: Group, nodes: Sequence[Node]) -> Iterator[tupl
     for part in parts:
         inside = interior(group, part)
         inside = _aligned(group, inside) if device.coalesces else inside
-        least = max(costs.LEAST_PEELED, group.trips() // costs.MOST_PARTS if part else 0)
+        least = max(device.balance.least_peeled, group.trips() // costs.MOST_PARTS if part else 0)
         if inside and group.trips(inside) >= least:
             yield Writer(group, nodes, inside), inside
             parts += _borders(inside, part, group.loops)
