@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cache, partial
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..dtypes import BOOL, INT64
-from ..expr.reducer import Reducer
-from ..plan import passes
-from ..plan.device import Device, Memory
+from ..plan.device import Memory
 from ..plan.form import Form
 from ..plan.layout import axes_of, merged
-from ..plan.reduction import reduction_layout
+from ..plan.shapes import Strides
 from . import access, compiler, launcher
 from .ir import Builder, Counter, Word
 from .walk import walk, walk_table
@@ -23,27 +21,22 @@ from .walk import walk, walk_table
 _FLAGS = 64
 _DENSE = 24
 """With more true flags, copying every element takes less time than finding those."""
+_FLAGS_PER_NANOSECOND = 8
 
 
-def compress(device: Device, forms: Sequence[Form]) -> Callable[..., list[Memory]]:
+class _Chunk(NamedTuple):
+    bits: Word
+    length: Word
+    sources: list[Word]
+    steps: list[Word]
+
+
+def compress(forms: Sequence[Form]) -> Callable[..., list[Memory]]:
     """See `Indexer.compress`."""
     mask, ndim = forms[0], len(forms[0].shape)
-    strides, total_form = [form.strides_for(ndim) for form in forms], Form("cpu", INT64, (), ())
-    layout = reduction_layout(mask.shape, [strides[0], (0,) * ndim], mask.axis_order)
-    count = passes.reduction(device, _counter(), [mask, total_form], layout).as_kernel().launch
-
-    *outer, inner = merged(axes_of(mask.shape, strides), len(forms))
-    sizes = tuple(0 if form.counts else form.dtype.itemsize for form in forms[1:])
-    variant, rows = (sizes, inner.strides[0] == 1), math.prod(axis.extent for axis in outer)
-    copy = launcher.bind(
-        compiler.function(_counter(), ("compress", variant), partial(_source, *variant)),
-        forms,
-        [rows, inner.extent, *inner.strides, *walk_table(merged(outer, len(forms)))],
-        units=1,
-        nanoseconds=mask.size,
-        tables=len(forms),
-        in_order=True,
-    )
+    strides = [form.strides_for(ndim) for form in forms]
+    count = _bound(_counting_source, [mask], strides[:1], mask.axis_order)
+    copy = _bound(_copying_source, forms, strides, range(ndim))
     types, empty = [form.dtype.numpy for form in forms[1:]], np.empty
 
     def run(*operands: Any) -> list[Memory]:
@@ -56,32 +49,65 @@ def compress(device: Device, forms: Sequence[Form]) -> Callable[..., list[Memory
     return run
 
 
-@cache
-def _counter() -> Reducer:
-    def join(a: Any, b: Any) -> Any:
-        return (a[0] + b[0],)
+def _bound(
+    source: Callable[..., str],
+    forms: Sequence[Form],
+    strides: Sequence[Strides],
+    order: Sequence[int],
+) -> Callable[..., object]:
+    """A kernel that takes the axes in `order`, and as many more operands as there are `forms`."""
+    mask, axes = forms[0], axes_of(forms[0].shape, strides)
+    *outer, inner = merged([axes[i] for i in order], len(forms))
+    sizes = tuple(0 if form.counts else form.dtype.itemsize for form in forms[1:])
+    variant, rows = (sizes, inner.strides[0] == 1), math.prod(axis.extent for axis in outer)
+    return launcher.bind(
+        compiler.function(source, variant, partial(source, *variant)),
+        forms,
+        [rows, inner.extent, *inner.strides, *walk_table(merged(outer, len(forms)))],
+        units=1,
+        nanoseconds=mask.size * len(forms) / _FLAGS_PER_NANOSECOND,
+        tables=len(forms),
+        in_order=True,
+    )
 
-    return Reducer.of([BOOL], lambda x: (x.to(INT64),), join, list, merge=join)
 
-
-def _source(sizes: Sequence[int], is_contiguous: bool) -> str:
-    """The operands are the mask, the arrays, the results and their length. An array whose size is
-    0 counts."""
-    builder = Builder(*launcher.PARAMETERS)
-    operands, words, count = *builder.arguments[:2], 1 + len(sizes)
+@contextmanager
+def _chunks(builder: Builder, count: int, is_contiguous: bool) -> Iterator[_Chunk]:
+    """Repeat the block for each stretch of the mask and the other arrays, `count` in all."""
+    operands, words = builder.arguments[:2]
     extent, steps = words[1], [words[2 + i] for i in range(count)]
-    results, length = [operands[count + i] for i in range(len(sizes))], operands[2 * count - 1]
-    origins, kept = [operands[i] for i in range(count)], Counter(builder, 0)
+    origins = [operands[i] for i in range(count)]
     with (
         walk(builder, words + 8 * (2 + count), origins, builder.word(0), words[0]) as row,
         builder.counting((extent + (_FLAGS - 1)) // _FLAGS) as chunk,
     ):
         mask, *sources = (at + chunk * _FLAGS * step for at, step in zip(row, steps))
         left = (extent - chunk * _FLAGS).at_most(_FLAGS)
-        bits = Counter(builder, _flags(builder, mask, steps[0], left, is_contiguous))
+        bits = _flags(builder, mask, steps[0], left, is_contiguous)
+        yield _Chunk(bits, left, sources, steps[1:])
+
+
+def _counting_source(sizes: Sequence[int], is_contiguous: bool) -> str:
+    """The operands are the mask and the place for its total."""
+    builder = Builder(*launcher.PARAMETERS)
+    total = Counter(builder, 0)
+    with _chunks(builder, 1 + len(sizes), is_contiguous) as chunk:
+        total.advance(chunk.bits.count_ones())
+    builder.arguments[0][1][0] = total.get()
+    return builder.finish()
+
+
+def _copying_source(sizes: Sequence[int], is_contiguous: bool) -> str:
+    """The operands are the mask, the arrays, the results and their length. An array whose size is
+    0 counts."""
+    builder = Builder(*launcher.PARAMETERS)
+    operands, count, kept = builder.arguments[0], 1 + len(sizes), Counter(builder, 0)
+    results, length = [operands[count + i] for i in range(len(sizes))], operands[2 * count - 1]
+    with _chunks(builder, count, is_contiguous) as chunk, builder.when(chunk.bits.differs(0)):
+        bits = Counter(builder, chunk.bits)
 
         def copy(number: Word) -> None:
-            for size, source, step, result in zip(sizes, sources, steps[1:], results):
+            for size, source, step, result in zip(sizes, chunk.sources, chunk.steps, results):
                 if size:
                     access.copy_bytes(size, source + step * number, result + kept.get() * size)
                 else:
@@ -89,7 +115,7 @@ def _source(sizes: Sequence[int], is_contiguous: bool) -> str:
 
         # Another thread may have changed the mask since it was counted.
         ones, room = bits.get().count_ones(), length - kept.get()
-        is_dense = builder.choose(left.equals(_FLAGS), ones, 0) > _DENSE
+        is_dense = builder.choose(chunk.length.equals(_FLAGS), ones, 0) > _DENSE
         with builder.when(is_dense), builder.when(ones < room), builder.counting(8) as byte:
             for i in range(8):  # the next overwrites one that is not kept
                 copy(byte * 8 + i)

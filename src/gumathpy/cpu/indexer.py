@@ -28,4 +28,4 @@ class CpuIndexer:
         return segments.segments(reducer, forms, layout, pieces)
 
     def compress(self, forms: Sequence[Form]) -> Callable[..., list[Memory]]:
-        return compress.compress(self._device, forms)
+        return compress.compress(forms)
