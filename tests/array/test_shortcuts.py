@@ -9,6 +9,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy.array.shortcuts import install
+from gumathpy.array.views import indexed
 from gumathpy.cpu.methods.keys import OFTEN
 
 
@@ -34,7 +35,7 @@ def test_random_keys_get_and_set_as_in_numpy(device):
     rng, host = random.Random(0), np.arange(120.0).reshape(4, 5, 6)
     array = gm.asarray(host.copy(), device=device)
     for turn in range(1500):
-        outer = rng.choice([..., 1, (1, 2), (slice(None, None, -1), 3)])
+        outer = rng.choice([..., 1, (1, 2), (slice(None, None, -1), 3), (1, slice(2, 2))])
         ours, theirs, key = array[outer], host[outer], random_key(rng)
         try:
             expected = theirs[key]
@@ -43,6 +44,9 @@ def test_random_keys_get_and_set_as_in_numpy(device):
                 ours[key]
             continue
         result = ours[key]
+        if result.ndim:
+            assert result.strides == indexed(ours, key).strides, key
+            assert result._offset == indexed(ours, key)._offset, key
         ours[key] = theirs[key] = turn  # a view changes with it, and an element does not
         np.testing.assert_array_equal(result.to_numpy(), expected, strict=True, err_msg=str(key))
     np.testing.assert_array_equal(array.to_numpy(), host)

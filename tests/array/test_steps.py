@@ -103,6 +103,11 @@ def added(x, y):
     return x
 
 
+def masked(x, y):
+    x[y > 2] = -7
+    return x
+
+
 ON_ANY_SHAPE = {
     "map": lambda x, y: x * y - 2,
     "where": lambda x, y: np.where(x > 0, y, 0.5),
@@ -117,6 +122,7 @@ ON_ANY_SHAPE = {
     "product": lambda x, y: x @ y[(0,) * (y.ndim - 1)],
     "assigned": assigned,
     "added": added,
+    "masked": masked,
 }
 
 
@@ -194,6 +200,7 @@ COMPILED = [
     *("float(s)", "bool(s)", "a.T", "x.reshape(5, 10)", "np.stack([x, y])", "np.outer(x, y)"),
     *("a.max(1)", "np.mean(a, axis=1, keepdims=True)", "x.var()", "np.zeros_like(x)", "x @ y"),
     *("x + h", "h * x", "np.float64(2) * x", "np.add(h, x, out=h)"),
+    *("z[x > y] = 0", "a[a < 0.5] = 0.25", "x[3:3]", "a[1, :0]"),
 ]
 NEW_SHAPES = ["p[:k] * p[1 : k + 1]", "p[:k] @ p[:k]", "p[k:].sum()", "q[:k] += p[:k]"]
 NEW_SHAPES += ["b[: k % 20 + 2, : k // 20 + 2].sum(0)", "p[:k].cumsum()", "p[:k].copy()"]
@@ -253,6 +260,31 @@ def test_jit_still_records_calls_that_have_steps():
     replayed = gm.jit(function)
     assert replayed(x, i).tolist() == [4] * 3
     assert replayed(x + 1, i + 1).tolist() == [10] * 3
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "float16", "bfloat16", "complex64"])
+@pytest.mark.parametrize("value", [0, -1, 300, 2**70, 2.5, -np.nan, 1e300])
+def test_a_number_goes_through_a_mask_as_it_first_did(dtype, value):
+    def outcome(key):
+        x = gm.arange(6).astype(dtype)
+        try:
+            x[key] = value
+        except (IndexError, OverflowError, ValueError) as error:
+            return x.tobytes(), repr(error)
+        return x.tobytes()
+
+    keys = [gm.asarray(key) for key in ([True, False] * 3, [True], [[True] * 6], [1, 0] * 3)]
+    first = list(map(outcome, keys))
+    for _ in range(ENOUGH):
+        assert list(map(outcome, keys)) == first
+
+
+def test_a_mask_may_overlap_what_it_assigns_to():
+    for _ in range(ENOUGH):
+        flags, others = gm.ones(5, "bool"), gm.ones(5, "bool")
+        flags[1:][flags[:-1]] = 0
+        others[others] = 0
+        assert (flags.tolist(), others.tolist()) == ([True] + [False] * 4, [False] * 5)
 
 
 def test_arguments_that_python_calls_equal_have_steps_of_their_own():

@@ -18,6 +18,7 @@ import numpy as np
 from ..backends import get_device
 from ..cpu.methods import Context, Style, compiled
 from ..cpu.objects import as_method
+from ..dtypes import BOOL
 from ..graph.pending import MISSING
 from ..graph.repeating import Trace
 from ..graph.scopes import graphs
@@ -144,14 +145,19 @@ def _in_place(ufunc: Ufunc, resized: bool, count: int, *operands: Any) -> Any:
     return _step(ufunc, resized, operands, (0, 1), 0 if operands[0].shape else None)
 
 
-def _assignment(resized: bool, count: int, target: Form, value: Any) -> Any:
+def _assignment(resized: bool, count: int, target: Form, *rest: Any) -> Any:
     """Not of one float to integers, which may be a NaN that NumPy refuses."""
+    *masks, value = rest
     is_array, dtype = type(value) is Form, target.dtype
     is_float = not value.shape and value.dtype.kind == "f" if is_array else value is float
     if (is_float and dtype.kind not in "fc") or not (is_array or value in (int, float)):
         return None
-    keywords = {"signature": None if is_array else (dtype, dtype), "casting": "unsafe"}
-    return _step(_COPY, resized, (target, value), (1,), 0, **keywords)
+    step = partial(_step, resized=resized, operands=(target, *rest), out=0, casting="unsafe")
+    if not masks:
+        return step(_COPY, places=(1,), signature=None if is_array else (dtype, dtype))
+    if is_array or (masks[0].dtype, masks[0].shape) != (BOOL, target.shape):
+        return None
+    return step(built_in["where"], places=(1, 2, 0), signature=(BOOL, dtype, dtype, dtype))
 
 
 def _where(resized: bool, count: int, function: Any, *operands: Any) -> Any:

@@ -79,7 +79,7 @@ class _Source:
         with builder.block() as gathered_if:
             with builder.when((style | 1).equals(Style.GET_ITEM.value)):  # or `SET_ITEM`
                 frame.miss_if(count.differs(builder.choose(is_assignment, 3, 2)))
-                self._index(given, count)
+                self._index(given, count, gathered_if)
                 gathered_if("true")
             frame.miss_if(self._operands.most.get() < 0)
             with builder.when(style.equals(Style.IN_PLACE.value)):
@@ -138,6 +138,7 @@ class _Source:
         """Call the method again, on a copy of its last argument, which overlaps the first."""
         frame, python = self._frame, self._frame.python
         frame.miss_if(style > Style.SET_ITEM.value)
+        frame.miss_if(self._operands.count.get() > 2)
         frame.miss_if(frame.number(of_form(self._operands[1].form, "size")) > _MOST_COPIED)
         last = given + (count - 1) * 8
         copy = frame.own(python("PyObject_VectorcallMethod", frame.the("copy"), last, 1, 0))
@@ -146,14 +147,20 @@ class _Source:
         result = python("PyObject_VectorcallMethod", frame.the("name"), again, count, 0)
         frame.give_if("true", frame.own(result))
 
-    def _index(self, given: Word, count: Word) -> None:
-        """Give a view, or what an index array picks; or else make the view the first operand."""
+    def _index(self, given: Word, count: Word, gathered_if: Callable[[str], None]) -> None:
+        """Give a view, or what an index array picks; or else make the view the first operand.
+
+        If a number is assigned by an array, all three are operands.
+        """
         frame, builder, operands = self._frame, self._builder, self._operands
         array = arrays.place_of(frame, given[0])
         with builder.when(frame.is_the(type_of(given[1]), "array")), builder.block() as is_0d_if:
             key = arrays.place_of(frame, given[1])
             is_0d_if(length_of(of_form(key.form, "shape")) < 1)
             with builder.when(count > 2):
+                with builder.when(frame.is_not_the(type_of(given[2]), "array")):
+                    self._extend(given, count)
+                    gathered_if("true")
                 picking.assign(frame, operands, array, key, arrays.place_of(frame, given[2]))
             picking.take(frame, operands, array, key)
         view, ndim = basic_view(frame, array, given[1], operands.check)

@@ -26,6 +26,7 @@ def basic_view(
     whole, bounds = axes_of(frame, array.form), builder.buffer(24)
     shape, strides = (builder.buffer(8 * _MOST_AXES) for _ in range(2))
     axis, offset, ndim, ellipses = (Counter(builder, 0) for _ in range(4))
+    least = Counter(builder, 1)  # of the view's extents
 
     def next_axis() -> tuple[Word, Word]:
         miss_if((number := axis.get()).equals(whole.ndim))
@@ -33,7 +34,7 @@ def basic_view(
         return whole.shape[number], whole.strides[number]
 
     def add_axis(extent: Word, stride: Word | int) -> None:
-        miss_if(extent < 1)
+        least.set(least.get().at_most(extent))
         shape[ndim.get()], strides[ndim.get()] = extent, stride
         ndim.advance(1)
 
@@ -45,7 +46,7 @@ def basic_view(
             step = bounds[2]
             miss_if((step + _LONGEST_STEP) // (2 * _LONGEST_STEP) > 0)
             length = python("PySlice_AdjustIndices", extent, bounds, bounds + 8, step)
-            add_axis(length, stride * step)
+            add_axis(length, stride * builder.choose(length > 0, step, 1))
             offset.advance(bounds[0] * stride)
             continue_if("true")
         with builder.when(frame.is_the(item, "none")):
@@ -79,5 +80,6 @@ def basic_view(
     with builder.when(ndim.get().equals(0)):
         miss_if(ellipses.get() > 0)
     view, readonly = Axes(ndim.get(), shape, strides), of_form(array.form, "readonly")
-    form = form_like(frame, array.form, view, offset.get(), readonly)
-    return Place(array.buffer, array.offset + offset.get(), form), view.ndim
+    start = builder.choose(least.get() > 0, offset.get(), 0)
+    form = form_like(frame, array.form, view, start, readonly)
+    return Place(array.buffer, array.offset + start, form), view.ndim
