@@ -153,6 +153,10 @@ BY_LAYOUT = {
     "if needed": lambda x: x.astype(x.dtype, "C", copy=False),
     "one column": lambda x: x[:, :1].copy("F"),
     "kept axis": lambda x: x.T.sum(1, keepdims=True),
+    "one run": lambda x: x[1:] * x[:-1] + 2,
+    "one run by columns": lambda x: -x.T,
+    "in both orders": lambda x: x.T + x.T.copy(),
+    "a row": lambda x: x - x[0],
 }
 
 

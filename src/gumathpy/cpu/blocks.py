@@ -11,6 +11,8 @@ from . import threads
 
 _BLOCK_BYTES = 384 << 10
 """Within a core's second-level cache."""
+_MOST_WHOLE = 4 * _BLOCK_BYTES
+"""So few blocks take longer to launch than they save."""
 LONGEST_ROW = 1 << 17
 """Elements. A longer row leaves that cache before its next pass."""
 _LEAST_RUN = 1024
@@ -24,7 +26,7 @@ def in_blocks(
     """See `Device.in_blocks`."""
     nearest = max(map(abs, loop.strides)) or _LEAST_RUN
     trips = max(_BLOCK_BYTES // max(trip_bytes, 1), _LEAST_RUN // nearest, 1)
-    if trips >= loop.extent:
+    if trips >= loop.extent or loop.extent * trip_bytes <= _MOST_WHOLE:
         return for_trips(loop.extent)
     blocks = -(-loop.extent // trips)
     whole, last = for_trips(trips), for_trips(loop.extent - (blocks - 1) * trips)

@@ -41,6 +41,8 @@ def resizable(
     words: list[int | Taken]
     if isinstance(op, Map):
         code, time = elementwise_code(op.program, accesses), launcher.element_time(op.program)
+        if _are_one_run(forms):
+            extent, outer = _trips([*outer, inner]), ()
         words = [extent, _ONE_SEGMENT, *zeros, *strides, *_table(outer, len(forms), 1)]
     else:
         loop = Loop(False, accesses, len(reduced) == 1, False, False)
@@ -51,6 +53,13 @@ def resizable(
     most = _MOST_ACROSS if outer and reduced else SPAN
     most = min(int(threads.WORTH_SHARING_NANOSECONDS / time), most)
     return launcher.bind_resizable(code, forms, words, _trips(outer), most)
+
+
+def _are_one_run(forms: Sequence[Form]) -> bool:
+    """Whether a map's loops merge into one. If so they do for all forms of these structures."""
+    arrays = [form for form in forms if form.shape]
+    is_dense = any(all(form.is_contiguous(order) for form in arrays) for order in "CF")
+    return is_dense and len({form.shape for form in arrays}) == 1
 
 
 def _taken(loop: Axis) -> Axis:
