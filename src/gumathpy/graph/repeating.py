@@ -25,7 +25,7 @@ from .scopes import recording_into, thread
 from .wrapper import Wrapper
 
 _MOST_CALLS = 16
-_MOST_ELEMENTS = 1 << 14
+_MOST_ELEMENTS = 1 << 16
 """In any call of several. Larger ones may fuse, or need their memory back sooner."""
 
 
