@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from gumathpy.backends import get_device
-from gumathpy.plan import cache
 from gumathpy.plan.form import Form
 from gumathpy.plan.overlap import overlaps
 from tests import floats
-from tests.devices import get, put
+from tests.devices import get, peel_borders, put
 from tests.graph.test_planning import explained
 
 FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,12").split(","))
@@ -81,11 +79,8 @@ def by_turns(seed, *arrays):
 @pytest.mark.parametrize("program", [program, sweep, by_turns])
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
 def test_assignments_to_overlapping_views_give_numpys_values(seed, program, device, monkeypatch):
-    if seed % 4 < 3:  # plan them as large ones
-        place = get_device(device)
-        balance = place.balance._replace(least_peeled=1, border=place.balance.border * (seed % 2))
-        monkeypatch.setattr(place, "balance", balance)
-        monkeypatch.setattr(cache, "plans", {})
+    if seed % 4 < 3:
+        peel_borders(monkeypatch, device)
     hosts = list(np.random.default_rng(seed).integers(-9, 9, (2, *SHAPE)))
     arrays = [put(x.copy(), device) for x in hosts]
     result, expected = gm.jit(program)(seed, *arrays), program(seed, *hosts)

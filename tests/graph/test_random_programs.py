@@ -9,7 +9,8 @@ import pytest
 import gumathpy as gm
 from gumathpy.cuda import pairs, patches
 from gumathpy.graph import small
-from gumathpy.plan import cache, costs, packing
+from gumathpy.plan import packing
+from tests.devices import peel_borders
 from tests.graph import programs
 
 FIRST, COUNT = map(int, os.environ.get("GUMATHPY_TEST_PROGRAMS", "0,60").split(","))
@@ -34,13 +35,13 @@ def outcome(function, seed, device):
 
 
 @pytest.fixture
-def peeled(request, monkeypatch):
+def peeled(request, device, monkeypatch):
     """Plans small arrays as it would large ones, for odd seeds."""
     if request.getfixturevalue("seed") % 2:
-        for module in (costs, packing, pairs, patches):
+        for module in (packing, pairs, patches):
             for name in (name for name in vars(module) if name.startswith("LEAST_")):
                 monkeypatch.setattr(module, name, 2 if module is packing else 1)
-        monkeypatch.setattr(cache, "plans", {})
+        peel_borders(monkeypatch, "cpu", device)
 
 
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
