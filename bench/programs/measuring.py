@@ -32,11 +32,12 @@ _OURS = "jit", "fusion", "plain"
 _BATCH_SECONDS, _MOST_SECONDS, _REPEATS = 0.01, 0.25, 7
 
 
-def _cases(device: str) -> dict[str, Any]:
-    named = {}
-    for case in (*classic.cases(*_SIZES[device]), *applied.cases(*_SIZES[device])):
-        name = case[0].__name__
-        named[f"{name}_{case[1]}" if name in named else name] = case
+def _cases(options: Any) -> dict[str, Any]:
+    named, (n, side) = {}, _SIZES[options.device]
+    sizes = n // options.shrink**2, side // options.shrink
+    for program, dtype, shapes in (*classic.cases(*sizes), *applied.cases(*sizes)):
+        name = f"{program.__name__}_{dtype}" if program.__name__ in named else program.__name__
+        named[name] = program, dtype, [tuple(extent or 1 for extent in x) for x in shapes]
     return named
 
 
@@ -74,7 +75,7 @@ def _measure(name: str, seat: int, options: Any, ready: Any, turn: Any, rows: An
             cores = sorted(os.sched_getaffinity(0)) * options.jobs
             os.sched_setaffinity(0, cores[seat * options.threads :][: options.threads])
             gm.set_num_threads(options.threads)
-        program, dtype, shapes = _cases(options.device)[name]
+        program, dtype, shapes = _cases(options)[name]
         hosts = classic.operands(dtype, shapes)
         for library in options.only.split(","):
             try:
@@ -122,10 +123,11 @@ def main() -> None:
     parser.add_argument("--only", default=",".join(CONTENDERS))
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--shrink", type=int, default=1, help="divide each grid's side by this")
     parser.add_argument("--json", type=Path)
     parser.add_argument("names", nargs="*")
     options = parser.parse_args()
-    names, libraries = options.names or list(_cases(options.device)), options.only.split(",")
+    names, libraries = options.names or list(_cases(options)), options.only.split(",")
     columns = [*libraries, f"first {libraries[0]}"]
     print("| program |", " | ".join(columns), "|\n|-" + "|-" * len(columns) + "|")
     context = multiprocessing.get_context("spawn")

@@ -40,7 +40,7 @@ class Cpu:
 
     name = "cpu"
     alignment = 1
-    balance = Balance(byte=5, launch=50_000, most_pieces=5, least_peeled=256, border=500)
+    balance = Balance(byte=5, launch=50_000, most_pieces=5, least_peeled=256, border=250)
     coalesces = False
     works_in_blocks = True
     resizes_all = True

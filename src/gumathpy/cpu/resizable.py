@@ -41,9 +41,8 @@ def resizable(
     words: list[int | Taken]
     if isinstance(op, Map):
         code, time = elementwise_code(op.program, accesses), launcher.element_time(op.program)
-        if _are_one_run(forms):
-            extent, outer = _trips([*outer, inner]), ()
-        words = [extent, _ONE_SEGMENT, *zeros, *strides, *_table(outer, len(forms), 1)]
+        outer, run = ((), [*outer, inner]) if _are_one_run(forms) else (outer, [inner])
+        words = [_trips(run), _ONE_SEGMENT, *zeros, *strides, *_table(outer, len(forms), 1)]
     else:
         loop = Loop(False, accesses, len(reduced) == 1, False, False)
         code = (scan_code if isinstance(op, Scan) else reduction_code)(op.worker, loop)
