@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..dtypes import BOOL, FLOAT32, FLOAT64, UINT8, UINT16, DType
+from ..dtypes import BOOL, FLOAT32, FLOAT64, INT32, UINT8, UINT16, UINT32, DType
 from ..expr.graph import Op
 from ..expr.software import quotient_by_multiplier, software_signed_quotient
 from .ir import Builder, Word
@@ -55,6 +55,8 @@ def _multiplier(builder: Builder, divisor: Word, dtype: DType) -> list[Word]:
 
 
 def _lane_by_lane(lanes: Lanes, a: str, b: str, dtype: DType) -> str:
+    if dtype is UINT32:
+        return _of_uint32(lanes, a, b)
     one, zero = lanes.constant(1, dtype), lanes.constant(0, dtype)
     by_zero = lanes.plain(Op.EQUAL, dtype, b, zero)
     b = lanes.select(by_zero, dtype, one, b)
@@ -70,3 +72,13 @@ def _lane_by_lane(lanes: Lanes, a: str, b: str, dtype: DType) -> str:
         ratio = lanes.plain(Op.DIVIDE, real, *(lanes.convert(x, dtype, real) for x in (a, b)))
         result = lanes.cast("fptosi" if dtype.kind == "i" else "fptoui", ratio, real, dtype)
     return lanes.select(by_zero, dtype, zero, result)
+
+
+def _of_uint32(lanes: Lanes, a: str, b: str) -> str:
+    """From a divisor of 2 the quotient fits in int32, to which AVX2 converts in one instruction."""
+    two = lanes.constant(2, UINT32)
+    is_small = lanes.plain(Op.LESS, UINT32, b, two)
+    reals = (lanes.convert(x, UINT32, FLOAT64) for x in (a, lanes.select(is_small, UINT32, two, b)))
+    result = lanes.cast("fptosi", lanes.plain(Op.DIVIDE, FLOAT64, *reals), FLOAT64, INT32)
+    all_if_one = lanes.plain(Op.SUBTRACT, UINT32, lanes.constant(0, UINT32), b)
+    return lanes.select(is_small, UINT32, lanes.plain(Op.AND, UINT32, a, all_if_one), result)
