@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from tests import processes
 
@@ -31,3 +32,14 @@ def test_importing_leaves_the_planner_and_the_recorder_for_later():
         print(gm.jit(lambda x: x + 1)(gm.ones(1)).item(), callable(gm.register))
     """
     assert processes.run(code).split() == ["0", "True", "2.0", "True"]
+
+
+@pytest.mark.parametrize("call", ["np.asarray([0], like=x)", "np.zeros(1, dtype=int, like=x)"])
+def test_like_decides_the_device_in_the_call_that_loads_the_routines(call, device):
+    code = f"""
+        import numpy as np, gumathpy as gm
+        x = gm.asarray([1], device={device!r})
+        print((y := {call}).device, y.tolist())
+    """
+    other = "cuda" if device == "cpu" else "cpu"
+    assert processes.run(code, GUMATHPY_DEVICE=other).split() == [device, "[0]"]

@@ -387,8 +387,8 @@ def spin(x):
 
 for size in (1, 100_000):
     spin(np.zeros(size))
-    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
     try:
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
         spin(np.ones(size))
     except KeyboardInterrupt:
         print("stopped")

@@ -17,7 +17,7 @@ from ..ufuncs.methods import ABSENT, INPUT_NAMES
 from ..ufuncs.registry import twin_of, twins
 from . import warming
 from .conversion import wrapped
-from .registry import TAKES_LIKE, routine_for, run_routine
+from .registry import routine_for, run_routine, takes_like
 
 
 class NumPyProtocols(Wrapper):
@@ -57,7 +57,7 @@ class NumPyProtocols(Wrapper):
         arguments: tuple[Any, ...],
         keywords: dict[str, Any],
     ) -> Any:
-        if len(types) == 1 and not keywords and function not in TAKES_LIKE:
+        if len(types) == 1 and not keywords and not takes_like(function):
             return run_routine(function, *arguments)
         if not all(map(_is_known, types)):
             return NotImplemented
@@ -66,7 +66,7 @@ class NumPyProtocols(Wrapper):
         if len(types) > 1:
             check_unmasked(function.__name__, (self, *arguments, *keywords.values()))
         ours = routine_for(function)
-        if function in TAKES_LIKE and keywords.get("device") is None:
+        if takes_like(function) and keywords.get("device") is None:
             keywords["device"] = self._form.device
         return ours(*arguments, **keywords)
 

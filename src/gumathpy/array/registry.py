@@ -25,11 +25,17 @@ def implements(*theirs: Function, like: bool = False) -> Callable[[Function], Fu
     """
 
     def register(ours: Function) -> Function:
+        TAKES_LIKE.update(theirs if like else ())  # first, as another thread may be looking
         ROUTINES.update(dict.fromkeys(theirs, ours))
-        TAKES_LIKE.update(theirs if like else ())
         return ours
 
     return register
+
+
+def takes_like(function: Function) -> bool:
+    if function not in ROUTINES:
+        load_routines()
+    return function in TAKES_LIKE
 
 
 def routine_for(function: Function) -> Function:
