@@ -1,12 +1,16 @@
 """Runs code in a new interpreter."""
 
 import os
+import signal
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+
+# A shell's background job ignores SIGINT, and so would its children, which some tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def python(*arguments, status=0, **environment):
