@@ -1,4 +1,4 @@
-"""Start-up, memory and scaling: figures of gumathpy alone."""
+"""Start-up, memory, temporaries and scaling."""
 
 from __future__ import annotations
 
@@ -52,8 +52,16 @@ def overheads(ours: Library) -> Iterator[tuple[str, float]]:
     if ours.device == "cpu":
         threads = gm.get_num_threads()
         speed = _ratio(ours, partial(on_threads, 1), partial(on_threads, 2))
+        gm.set_num_threads(1)
+        large = np.random.default_rng(0).random(9_000_000)
+        time = _ratio(ours, *(partial(_expression, y) for y in (gm.asarray(large), large)))
         gm.set_num_threads(threads)
         yield "speed of exp on two threads", speed
+        yield "time of a large plain expression, over NumPy's", time
+
+
+def _expression(x: Any) -> Any:
+    return (x * 2 + x * 3 + 1) / (x - 7)
 
 
 def _ratio(ours: Library, first: Callable[[], Any], second: Callable[[], Any]) -> float:

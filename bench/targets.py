@@ -138,6 +138,7 @@ CEILINGS = {
     "extra memory, elementwise or fused (%)": 0,
     "extra memory, reductions (%)": 2,
     "time for ten times the elements": 11,
+    "time of a large plain expression, over NumPy's": 1,
 }
 FLOORS = {"speed of exp on two threads": 1.6}
 

@@ -87,7 +87,13 @@ def load_runs(lanes: Lanes, dtype: DType, address: Word, stride: Word) -> list[s
 
 
 def store(
-    lanes: Lanes, dtype: DType, parts: Sequence[str], address: Word, stride: Word | None = None
+    lanes: Lanes,
+    dtype: DType,
+    parts: Sequence[str],
+    address: Word,
+    stride: Word | None = None,
+    *,
+    nontemporal: bool = False,
 ) -> None:
     """The reverse of `load`."""
     scalar, width = stored_type(dtype), lanes.width
@@ -98,12 +104,12 @@ def store(
             for part, offset in zip(parts, _part_offsets(dtype)):
                 (element + offset).store(scalar, lanes.lane(scalar, part, lane))
     elif len(parts) == 1:
-        address.store(lanes.vector(scalar), parts[0])
+        address.store(lanes.vector(scalar), parts[0], nontemporal=nontemporal)
     else:
         order = _complex_order(lanes, dtype)
         picks = [order.index(element) + half for element in range(width) for half in (0, width)]
         woven = lanes.shuffle(lanes.vector(scalar), parts[0], parts[1], picks)
-        address.store(f"<{2 * width} x {scalar}>", woven)
+        address.store(f"<{2 * width} x {scalar}>", woven, nontemporal=nontemporal)
 
 
 def pad(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 from ..expr import Program
@@ -11,7 +11,7 @@ from ..plan.device import Kernel
 from ..plan.form import Form
 from ..plan.layout import Axis, Layout, merged
 from . import compiler, launcher
-from .ir import Builder, Counter
+from .ir import LINE, Builder, Counter
 from .lower import Lanes
 from .rows import SHORT, as_rows, rows_source
 from .streams import Access, reading, run_streams, writing
@@ -28,9 +28,12 @@ _LONG_WORK = 1024
 _STRIDED_WIDTH = 16
 _TRIVIAL = 4
 """Programs of this cost, such as casts and comparisons, have registers to spare."""
-_LINE = 64
 _WORTH_ALIGNING = 16384
 """Bytes of an inner loop. Below this, two partial vectors cost more than split stores."""
+_LEAST_UNCACHED = 32 << 20
+"""Bytes of an output that will have left the last cache before it is read."""
+_MEMORY_BOUND = 16
+"""A program of more work gains nothing by faster stores."""
 
 
 def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kernel:
@@ -39,20 +42,24 @@ def elementwise(program: Program, forms: Sequence[Form], layout: Layout) -> Kern
     accesses = Access.along(inner, forms, len(program.outputs))
     if rows := as_rows(program, accesses, layout, _width(program, accesses, host())):
         source = partial(rows_source, program, accesses, rows, host())
+        variant: Hashable = accesses, rows
+        how = "whole rows; "
     else:
         inner, segment, outer = _segments(layout, _SEGMENT if program.work < _LONG_WORK else _TILE)
         accesses = Access.along(inner, forms, len(program.outputs))
-        source = partial(elementwise_source, program, accesses, host())
+        nontemporal = _is_nontemporal(program, layout, min(inner.extent, segment))
+        source = partial(elementwise_source, program, accesses, host(), nontemporal=nontemporal)
+        variant = (accesses, "nontemporal") if nontemporal else accesses
+        how = "non-temporal stores; " * nontemporal
     words = [inner.extent, segment, *layout.offsets, *inner.strides, *walk_table(outer)]
     launch = launcher.bind(
-        compiler.function(program, (accesses, rows) if rows else accesses, source),
+        compiler.function(program, variant, source),
         forms,
         words,
         units=math.prod(axis.extent for axis in outer),
         nanoseconds=layout.size * launcher.element_time(program),
     )
-    kinds = ", ".join(kind.value for kind in accesses)
-    return Kernel(launch, f"whole rows; {kinds}" if rows else kinds, source)
+    return Kernel(launch, how + ", ".join(kind.value for kind in accesses), source)
 
 
 def elementwise_code(program: Program, accesses: tuple[Access, ...]) -> compiler.Code:
@@ -86,6 +93,15 @@ def _segments(layout: Layout, longest: int) -> tuple[Axis, int, tuple[Axis, ...]
     return inner, segment, merged([*before, blocks, *after], len(blocks.strides))
 
 
+def _is_nontemporal(program: Program, layout: Layout, segment: int) -> bool:
+    """Not for several outputs, which take up to seven times as long if an input lies a little
+    behind them, modulo 4 KiB."""
+    size, *others = (dtype.itemsize for dtype in program.outputs)
+    is_large = layout.size * size >= _LEAST_UNCACHED and segment * size >= _WORTH_ALIGNING
+    waits_for_memory = is_large and program.work <= _MEMORY_BOUND
+    return waits_for_memory and not others and host().gains_by_nontemporal_stores
+
+
 def _width(program: Program, accesses: Sequence[Access], target: Target) -> int:
     """Two registers to a value, so that two chains of arithmetic are in flight."""
     width = 2 * target.register_bytes // program.widest
@@ -96,7 +112,9 @@ def _width(program: Program, accesses: Sequence[Access], target: Target) -> int:
     return width
 
 
-def elementwise_source(program: Program, accesses: Sequence[Access], target: Target) -> str:
+def elementwise_source(
+    program: Program, accesses: Sequence[Access], target: Target, *, nontemporal: bool = False
+) -> str:
     """The kernel's LLVM IR."""
     builder = Builder(*launcher.PARAMETERS)
     operands, words, start, stop, _ = builder.arguments
@@ -116,7 +134,7 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
         sizes = [dtype.itemsize for dtype in program.outputs]
         size, widest = max(sizes), len(program.inputs) + sizes.index(max(sizes))
         if accesses[widest] is Access.CONTIGUOUS:
-            to_line = (builder.word(0) - addresses[widest]) & (_LINE - 1)
+            to_line = (builder.word(0) - addresses[widest]) & (LINE - 1)
             shift = builder.choose(
                 extent.at_most(segment) > _WORTH_ALIGNING // size - 1, to_line // size, 0
             )
@@ -125,8 +143,10 @@ def elementwise_source(program: Program, accesses: Sequence[Access], target: Tar
         with builder.as_long_as(lambda: begin.get() < end):
             first = begin.get()
             begin.set(builder.choose(first < shift, shift, end))
-            rows = accesses, [a + first * step for a, step in zip(addresses, strides)], strides
-            inputs = reading(lanes, program.inputs, *rows)
-            outputs = writing(lanes, program.outputs, *rows)
+            at = [address + first * step for address, step in zip(addresses, strides)]
+            inputs = reading(lanes, program.inputs, accesses, at, strides)
+            outputs = writing(lanes, program.outputs, accesses, at, strides, nontemporal)
             run_streams(lanes, partial(lanes.run, program), inputs, outputs, begin.get() - first)
+    if nontemporal:
+        builder.call("llvm.x86.sse.sfence", "void")
     return builder.finish()

@@ -13,6 +13,8 @@ PYTHON_PREFIX = "gumathpy_"
 """Before the name of a function of Python's C API."""
 NO_MEMORY, RAISED = 1, 2
 """What a kernel gives in place of 0, the second with a Python exception set."""
+LINE = 64
+"""The bytes of a cache line."""
 _MOST_FRAME_BUFFER = 8192
 """Longer buffers come from the heap, as a thread's stack may be small."""
 
@@ -275,8 +277,10 @@ class Word:
         """The value at this address, which need not be aligned."""
         return self._builder.let(f"load {kind}, ptr {self.pointer()}, align 1")
 
-    def store(self, kind: str, value: object) -> None:
-        self._builder.do(f"store {kind} {value}, ptr {self.pointer()}, align 1")
+    def store(self, kind: str, value: object, *, nontemporal: bool = False) -> None:
+        """A `nontemporal` store passes the cache by, and must start on a cache line."""
+        how = f"align {LINE}, !nontemporal !{{i32 1}}" if nontemporal else "align 1"
+        self._builder.do(f"store {kind} {value}, ptr {self.pointer()}, {how}")
 
     def prefetch(self) -> None:
         """Start to bring this address, which need not be valid, into the cache."""

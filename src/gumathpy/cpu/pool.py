@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from ..dtypes import DType
 from ..plan.shapes import Shape, Strides
 from ..plan.views import address
+from .ir import LINE
 
 LEAST_BYTES = 1 << 18
 """The C library keeps smaller blocks itself."""
 MOST_BYTES = 512 << 20
 _MOST_BLOCKS = 32
-_LINE = 64
 
 Block = tuple[NDArray[np.uint8], int]
 """With the offset of its first whole cache line."""
@@ -47,7 +47,7 @@ def allocator(dtype: DType, shape: Shape, strides: Strides) -> Callable[[], NDAr
     size, element = math.prod(shape) * dtype.itemsize, dtype.numpy
     # Eight sizes to an octave, so that an array wastes an eighth at most.
     step = 1 << (size.bit_length() - 4)
-    wanted = -(-size // step) * step + _LINE
+    wanted = -(-size // step) * step + LINE
 
     def allocate() -> NDArray[Any]:
         memory, start = _idle(_blocks, wanted, _UNUSED) or _new_block(wanted)
@@ -63,7 +63,7 @@ def _new_block(size: int) -> Block:
     except MemoryError:
         _blocks.clear()
         memory = np.empty(size, np.uint8)
-    block = memory, -address(memory) % _LINE
+    block = memory, -address(memory) % LINE
     _blocks[:0] = [block] * (size <= MOST_BYTES)
     return block
 

@@ -11,7 +11,7 @@ from ..dtypes import DType
 from ..plan.form import Form
 from ..plan.layout import Axis
 from . import access
-from .ir import Counter, Variable, Word
+from .ir import LINE, Counter, Variable, Word
 from .lower import Lanes
 
 Parts = list[str]
@@ -152,6 +152,31 @@ class Operand(Padded):
         return address, stride
 
 
+class Nontemporal(Operand):
+    """A contiguous output whose vectors are whole cache lines. They are written to memory without
+    being read from it first, unless they start elsewhere or one of the `inputs` has just read them.
+    """
+
+    def __init__(self, lanes: Lanes, dtype: DType, address: Word, inputs: Sequence[Word]) -> None:
+        builder = lanes.builder
+        super().__init__(lanes, dtype, Access.CONTIGUOUS, address, builder.word(dtype.itemsize))
+        self._is_cached = Counter(builder, address & (LINE - 1))
+        for other in inputs:
+            self._is_cached.set(builder.choose(other.equals(address), 1, self._is_cached.get()))
+
+    def divert(self, count: Word, *, read: bool) -> None:
+        super().divert(count, read=read)
+        self._is_cached.set(1)
+
+    def write(self, parts: Sequence[str]) -> None:
+        store = partial(access.store, self._lanes, self.dtype, parts, *self._advance())
+        with self._lanes.builder.block() as done_if:
+            with self._lanes.builder.when(self._is_cached.get() > 0):
+                store()
+                done_if("true")
+            store(nontemporal=True)
+
+
 class Spaced(Stream):
     """An input of items of `size` bytes, `stride` apart, that `load` reads a vector at a time.
 
@@ -228,10 +253,18 @@ def writing(
     accesses: Sequence[Access],
     addresses: Sequence[Word],
     strides: Sequence[Word],
+    nontemporal: bool = False,
 ) -> list[Padded]:
     """A stream for each of `types`, to the last operands."""
+    first = len(accesses) - len(types)
+
+    def stream(dtype: DType, kind: Access, address: Word, stride: Word) -> Padded:
+        if nontemporal and kind is Access.CONTIGUOUS and lanes.width * dtype.itemsize % LINE == 0:
+            return Nontemporal(lanes, dtype, address, addresses[:first])
+        return Operand(lanes, dtype, kind, address, stride)
+
     last = (row[len(row) - len(types) :] for row in (accesses, addresses, strides))
-    return [Operand(lanes, *operand) for operand in zip(types, *last)]
+    return list(map(stream, types, *last))
 
 
 def read_all(streams: Sequence[Stream]) -> Parts:

@@ -46,6 +46,11 @@ class Target:
         return self.has("avx512bw") or (self.has("avx2") and size >= 4)
 
     @property
+    def gains_by_nontemporal_stores(self) -> bool:
+        """One core of AMD's does. One of Intel's may write more slowly with them."""
+        return self.name.startswith("znver")
+
+    @property
     def lacks_wide_conversion(self) -> bool:
         """Whether no instruction converts a vector of 64-bit integers to floats."""
         return self.is_x86 and not self.has("avx512dq")
