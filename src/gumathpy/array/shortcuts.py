@@ -34,7 +34,7 @@ from ..ufuncs.registry import built_in, twins
 from ..ufuncs.ufunc import Ufunc
 from . import warming
 from .array import Array
-from .registry import TAKES_LIKE, run_routine
+from .registry import run_routine, takes_like
 
 _UNARY = {"neg": "negative", "abs": "absolute", "invert": "invert"}
 _COMPARISONS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
@@ -220,7 +220,7 @@ def _function(resized: bool, count: int, function: Callable[..., Any], *parts: A
 
 
 def _numpys_function(resized: bool, count: int, theirs: Any, *parts: Any) -> Any:
-    if theirs in TAKES_LIKE:
+    if takes_like(theirs):
         return None
     return _traced(partial(run_routine, theirs), theirs.__name__, resized, count - 1, parts)
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..dtypes import DType
 from ..plan.chains import CHAIN
 from .chains import Chain, Vectors, carries
-from .ir import NO_MEMORY, Builder, Counter, Variable, Word
+from .ir import LINE, NO_MEMORY, Builder, Counter, Variable, Word
 from .launcher import PARAMETERS
-from .product_tiles import LINE, Tile, full_width, line_offsets, strip_bytes
+from .product_tiles import Tile, full_width, line_offsets, strip_bytes
 from .target import Target
 from .walk import walk
 

@@ -12,11 +12,9 @@ from typing import NamedTuple
 from ..dtypes import DType
 from ..plan.chains import CHAIN, sum_type
 from .chains import Chain, Vectors
-from .ir import Builder, Counter, Variable, Word
+from .ir import LINE, Builder, Counter, Variable, Word
 from .target import Target
 
-LINE = 64
-"""The bytes of a cache line."""
 WIDE_BYTES = 8192
 """The chains of a tile that is too wide for the registers."""
 _TILE_PARAMETERS = (
