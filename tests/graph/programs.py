@@ -65,6 +65,7 @@ def _line(rng, names):
         *(f"{a}.real", f"{a}.imag", f"{a}.view('int32')", f"{a}.astype('{dtype}')"),
         *(f"np.sqrt(abs({a}))", f"divmod({a}, 3)[1]", f"{a}.copy()", f"np.zeros_like({a})"),
         *(f"{a}.cumsum({axis})", f"np.subtract.reduce({a}, {axis})", f"{a}[{last}i[0] % 3]"),
+        *[f"{a}[{last}(abs({b}).reshape(-1)[:6] > 2) + i[0] // 2]"] * 2,
         f"np.roll({a}, {rng.integers(-2, 3)}, {axis})",
         f"np.concatenate([{a}, {b}], {axis})",
         f"np.pad({a}, 1, '{rng.choice(['constant', 'edge', 'reflect'])}')",

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..graph.recording import Recorder
+from ..graph.replays import Planned
 from ..locations import Location
 from ..plan.affine import Use
 from ..plan.groups import Group
@@ -46,15 +47,14 @@ class Explanation(str):
     def of(cls, name: str, recorder: Recorder) -> Explanation:
         kernels: list[Kernel] = []
         lines: list[str] = []
-        for step, where in recorder.log:
-            if isinstance(step, Plan):
-                assert isinstance(where, list)
-                for kernel in _kernels(step, where):
+        for step in recorder.log:
+            if isinstance(step, Planned):
+                for kernel in _kernels(step.plan, step.lines):
                     kernels.append(kernel)
                     lines += _described(len(kernels), kernel)
             else:
-                assert isinstance(where, Location)
-                lines += [f"{step} runs at once, after what it needs", f"    {_line(where)}"]
+                lines.append(f"{step.name} runs at once, after what it needs")
+                lines.append(f"    {_line(step.location)}")
         moved, count = sum(kernel.read + kernel.written for kernel in kernels), len(kernels)
         heading = f"{name}: {count} kernel{'s' * (count != 1)}, {_size(moved)} moved"
         fate = (

@@ -14,8 +14,9 @@ import numpy as np
 
 from ..backends import default_device_name
 from ..graph.deferring import has_alias
+from ..graph.playback import Recording
 from ..graph.recording import Recorder
-from ..graph.replays import Frame, Place, Recording
+from ..graph.replays import Frame, Place
 from ..graph.scopes import graphs, recording_into, settle, thread
 from ..graph.wrapper import Wrapper, arrays_among
 from ..interop import autograd
@@ -167,7 +168,8 @@ class Jit:
             entry = _Entry(recorder.refusal)
             if not recorder.refusal:
                 places = [recorder.place(x) for x in arrays_among(leaves(result))]
-                entry = _Entry("", Recording(recorder, places), results, hosts, written)
+                recording = Recording(recorder, places)
+                entry, recorder.log = _Entry("", recording, results, hosts, written), recording.log
             if len(self._entries) >= MOST_RECORDINGS:
                 self._entries.pop(next(iter(self._entries), None), None)
             self._entries[(*key.parts, layout)] = entry

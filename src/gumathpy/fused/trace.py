@@ -11,6 +11,7 @@ from ..dtypes import BOOL, INT64, DType
 from ..expr.effects import Failure, check
 from ..graph.deferring import Repeat, raise_unless
 from ..graph.pending import Graph
+from ..graph.ranges import CHECK
 from ..graph.wrapper import Wrapper, new_form
 from ..locations import Location, caller
 from ..plan.buffers import Buffer
@@ -221,7 +222,7 @@ class Trace(Graph):
             )
             raise untraceable(*ADVICE.get(purpose, conversion))
 
-    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
+    def before(self, repeat: Repeat, arrays: Sequence[Wrapper]) -> bool:
         """Checks are left to the kernel."""
         if not any(x._buffer.graph is self for x in arrays):
             return False
@@ -229,7 +230,7 @@ class Trace(Graph):
             holds, error, message = repeat.arguments
             self.fail(error(message), ~holds)
             return True
-        if repeat.name != "the check of an index":
+        if repeat.name != CHECK:
             raise untraceable(repeat.name, OUTSIDE)
         indices, *_, size, axis = repeat.arguments
         self.in_range(indices, size, axis)

@@ -15,10 +15,10 @@ from ..expr import Element, Value, cast_real, constant, fma, load, rare, select
 from ..expr.effects import enabled, repeat
 from ..expr.graph import Trips
 from ..graph.call import mapping
+from ..graph.ranges import WORD, word
 from ..graph.scopes import as_step
 from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.operations import Map
-from ..ufuncs.gather import WORD, word
 from .tape import Pairs, rule_for
 
 

@@ -162,6 +162,8 @@ class Repeat(NamedTuple):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     writes: Sequence[Any]
+    checks: bool
+    lengths: Sequence[int]
 
 
 def at_once(
@@ -170,12 +172,14 @@ def at_once(
     *arguments: Any,
     writes: Sequence[Any] = (),
     checks: bool = False,
+    lengths: Sequence[int] = (),
 ) -> Any:
     """Call `function` now, as a step that `jit` can repeat.
 
     It may do anything with the `Array`s nested in its arguments, but change only those in `writes`.
     It gives new `Array`s, in any nest, whose forms depend on no values. If it only `checks` its
-    arguments, and may raise, pending work that it does not need goes on waiting.
+    arguments, and may raise, pending work that it does not need goes on waiting. With `lengths`,
+    each array is a reduction of indices, and it checks only that those suit an axis of that length.
     """
     if not graphs:
         return _written(function, arguments, writes)
@@ -183,8 +187,10 @@ def at_once(
         again = partial(at_once, name, function, writes=writes, checks=checks)
         return tape.step(name, again, arguments, {}, writes)
     graph, arrays = thread.graph, arrays_among(leaves(arguments))
-    repeat = Repeat(name, function, arguments, writes) if arrays or writes else None
-    if graph and repeat and graph.before(repeat, arrays, checks):
+    repeat = (
+        Repeat(name, function, arguments, writes, checks, lengths) if arrays or writes else None
+    )
+    if graph and repeat and graph.before(repeat, arrays):
         return None
     for x in arrays:
         settle(x._buffer, writes=any(x is out for out in writes))

@@ -102,7 +102,7 @@ class Graph:
     def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
         """Told when something outside the graph is about to use a buffer's values."""
 
-    def before(self, repeat: Any, arrays: Sequence[Wrapper], checks: bool) -> bool:
+    def before(self, repeat: Any, arrays: Sequence[Wrapper]) -> bool:
         """Told before `at_once` calls a function on `arrays`. True if it sees to that itself."""
         for x in arrays:
             if self.conflicts(x._buffer, any(x is out for out in repeat.writes)):

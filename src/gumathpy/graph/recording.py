@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
-from ..backends import HOST, get_device
+from ..backends import HOST
 from ..locations import Location, caller
 from ..nests import leaves, mapped
 from ..plan.buffers import Buffer
@@ -20,19 +20,12 @@ from ..plan.operations import CallOut, Operation
 from ..plan.planner import Plan
 from .deferring import Repeat
 from .pending import ELSEWHERE, Graph, Input
-from .replays import Frame, Place, Step
+from .replays import Called, Frame, Late, Place, Planned, Slot, Step
 from .scopes import graphs, thread
 from .transfers import cloned, moving, restore
 from .wrapper import Wrapper, arrays_among
 
 _MOST_STEPS = 20_000
-
-
-class Late:
-    """A scalar operand that each replay computes afresh, such as a generator's position."""
-
-    def __init__(self, value: bytes, number: int) -> None:
-        self.value, self.number = value, number
 
 
 def late(compute: Callable[[], bytes], undo: Callable[[], object] | None = None) -> Any:
@@ -91,11 +84,10 @@ class Recorder(Graph):
         """The constants that wrap host memory, and have changed."""
         self._fixed: set[int] = set()
         """The slots whose present values follow from constants alone, as they will in a replay."""
-        self.steps: list[tuple[Step, list[int]]] = []
-        """Each with the slots that it touches."""
+        self.steps: list[Step] = []
         self.lates: list[Callable[[], bytes]] = []
-        self.log: list[tuple[Plan, list[Location]] | tuple[str, Location]] = []
-        """Each plan with its nodes' lines, and each other step with its own."""
+        self.log: list[Step] = []
+        """The same, even if they cannot be replayed."""
         self.refusal = ""
         """Why the steps cannot be replayed."""
         self.restorable: dict[Buffer, Buffer | None] = {}
@@ -186,7 +178,7 @@ class Recorder(Graph):
     def slot(self, buffer: Buffer) -> int:
         """A buffer that is new here was made from host data, or else is captured."""
         if (number := self._slots.get(buffer)) is None:
-            number = self._new_slot(buffer)
+            number = self.new_slot(buffer)
             self._check_unshared(buffer)
             if buffer in self._adopted and not self.refusal:
                 self.constants[number], buffer = buffer, cloned(buffer)
@@ -197,10 +189,16 @@ class Recorder(Graph):
     def place(self, x: Wrapper) -> Place:
         return Place(self.slot(x._buffer), x._offset, x._form, getattr(x, "_is_variable", False))
 
-    def _new_slot(self, buffer: Buffer) -> int:
-        number = self._slots[buffer] = len(self.initial)
+    def new_slot(self, buffer: Buffer | None = None) -> int:
+        if buffer is not None:
+            self._slots[buffer] = len(self.initial)
         self.initial.append(None)
-        return number
+        return len(self.initial) - 1
+
+    def aliased(self) -> set[int]:
+        """The slots that share memory with another."""
+        shared = [buffer for buffer in self._slots if buffer.shared]
+        return {self._slots[buffer] for buffer in shared if any(map(buffer.is_alias, shared))}
 
     def _layout_of(self, buffer: Buffer) -> Form:
         return (
@@ -217,32 +215,12 @@ class Recorder(Graph):
             self.refuse(ELSEWHERE)
         for buffer in written:
             self._will_change(buffer)
-        results = [(self._new_slot(buffer), self.nodes[buffer.value][2]) for buffer in made]
+        results = {self.new_slot(buffer): buffer.value for buffer in made}
         self._note_fixed(written)
-        changed = [self._slots[buffer] for buffer in written if buffer not in made]
-        given, devices = list(self.inputs), plan.input_devices
-        sources = [
-            (i, x.number, get_device(devices[i]).address)
-            for i, x in enumerate(given)
-            if isinstance(x, _Slot)
-        ]
-        lates = [(i, x.number) for i, x in enumerate(given) if isinstance(x, Late)]
-        scalars = [None if isinstance(x, _Slot | Late) else x for x in given]
-
-        def step(frame: Frame) -> None:
-            buffers, shifts, values = frame
-            inputs = scalars.copy()
-            for slot in changed:
-                buffers[slot].reach = None
-            for i, slot, address in sources:
-                inputs[i] = address(buffers[slot].memory) + shifts[slot]
-            for i, number in lates:
-                inputs[i] = values[number]
-            for (slot, form), memory in zip(results, plan.run(inputs)):
-                buffers[slot] = Buffer(memory, form)
-
-        self._keep(step, [slot for _, slot, _ in sources])
-        self.log += [(plan, self._lines)] * self._locates
+        changed = {slot: x.value for x in written if (slot := self._slots[x]) not in results}
+        given = self.inputs
+        kept = [Slot(x.number) if isinstance(x, _Slot) else x for x in given]
+        self._keep(Planned(plan, self.nodes, self._lines, kept, results, changed))
         self.inputs = [x.value if isinstance(x, Late) else x for x in given]
         try:
             return super()._run(plan, written, made)
@@ -271,12 +249,12 @@ class Recorder(Graph):
             note = self._fixed.discard if is_exposed or buffer.value in varying else self._fixed.add
             note(self._slots[buffer])
 
-    def before(self, repeat: Repeat, arrays: Sequence[Wrapper], checks: bool) -> bool:
+    def before(self, repeat: Repeat, arrays: Sequence[Wrapper]) -> bool:
         self.may_raise = True
         # If a check fails, the writes before it must have been done.
-        if not checks or self._has_pending_writes():
+        if not repeat.checks or self._has_pending_writes():
             self.flush()
-        super().before(repeat, arrays, checks)
+        super().before(repeat, arrays)
         if not all(isinstance(x, Wrapper) for x in repeat.writes):
             self.refuse("it writes to an array of another library that is no argument")
         for x in arrays:
@@ -301,7 +279,7 @@ class Recorder(Graph):
         made = arrays_among(leaves(result))
         if len(made) < sum(x is not None for x in leaves(result)):
             self.refuse(f"{repeat.name} gives values to the host")
-        slots = [self._new_slot(x._buffer) for x in made]
+        slots = [self.new_slot(x._buffer) for x in made]
 
         location = caller()
 
@@ -321,11 +299,11 @@ class Recorder(Graph):
             for slot, x in zip(slots, arrays_among(leaves(results))):
                 frame.buffers[slot] = x._buffer
 
-        self._keep(step, touched)
-        self.log += [(repeat.name, location)] * self._locates
+        self._keep(Called(step, touched, repeat.name, location, repeat.checks, repeat.lengths))
 
-    def _keep(self, step: Step, slots: list[int]) -> None:
+    def _keep(self, step: Step) -> None:
+        self.log += [step] * self._locates
         if len(self.steps) >= _MOST_STEPS:
             self.refuse(f"it has more than {_MOST_STEPS:,} steps")
         if not self.refusal:
-            self.steps.append((step, slots))
+            self.steps.append(step)

@@ -1,18 +1,20 @@
-"""Runs the steps that a `Recorder` kept on other arrays."""
+"""The steps that a `Recorder` keeps, and the frame in which they run on other arrays."""
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..backends import get_device
+from ..locations import Location
 from ..plan.buffers import Buffer
 from ..plan.form import Form
-from .transfers import cloned
+from ..plan.nodes import Node
 from .wrapper import Wrapper
 
 if TYPE_CHECKING:
-    from .recording import Recorder
+    from ..plan.planner import Plan
 
 
 class Place(NamedTuple):
@@ -22,6 +24,20 @@ class Place(NamedTuple):
     offset: int
     form: Form
     is_variable: bool
+
+
+class Late:
+    """A scalar operand that each replay computes afresh, such as a generator's position."""
+
+    def __init__(self, value: bytes, number: int) -> None:
+        self.value, self.number = value, number
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A plan's input that is a buffer of the frame."""
+
+    number: int
 
 
 class Frame(NamedTuple):
@@ -39,41 +55,60 @@ class Frame(NamedTuple):
         return array._as_variable() if is_variable else array
 
 
-Step = Callable[[Frame], None]
+class Planned:
+    """A step that runs a plan.
 
+    Args:
+        nodes: Those of its graph, which may have grown since. The same goes for their `lines`.
+        given: For each source and scalar in turn: a `Slot`, a `Late` or a value.
+        made: The slots that it fills, each with its node, in the order of the plan's results.
+        changed: Likewise, the slots whose memory it writes to.
+    """
 
-class Recording:
-    """The steps of one call, which gave the arrays at `results`."""
-
-    def __init__(self, recorder: Recorder, results: Sequence[Place]) -> None:
-        self._initial, self._lates = recorder.initial, recorder.lates
-        self._origins = recorder.origins
-        returned = {place.slot for place in results}
-        self._fresh = [slot for slot in recorder.constants if slot in recorder.changed | returned]
-        last = {slot: time for time, (_, slots) in enumerate(recorder.steps) for slot in slots}
-        self._steps = [(step, list[int]()) for step, _ in recorder.steps]
-        for slot in last.keys() - returned:
-            self._steps[last[slot]][1].append(slot)
-        self.captured = [
-            buffer
-            for slot, buffer in enumerate(recorder.initial)
-            if buffer is not None and slot not in recorder.constants
+    def __init__(
+        self,
+        plan: Plan,
+        nodes: Sequence[Node],
+        lines: Sequence[Location],
+        given: Sequence[Any],
+        made: dict[int, int],
+        changed: dict[int, int],
+    ) -> None:
+        self.plan, self.nodes, self.lines = plan, nodes, lines
+        self.given, self.made, self.changed = given, made, changed
+        self._sources = [
+            (i, x.number, get_device(plan.input_devices[i]).address)
+            for i, x in enumerate(given)
+            if isinstance(x, Slot)
         ]
-        """Buffers that the call reached by some way other than its arguments."""
+        self._lates = [(i, x.number) for i, x in enumerate(given) if isinstance(x, Late)]
+        self._results = [(slot, nodes[value][2]) for slot, value in made.items()]
+        self.touched = [slot for _, slot, _ in self._sources]
 
-    def replay(self, buffers: Sequence[Buffer], offsets: Sequence[int]) -> Frame:
-        """Nothing that touches these buffers, or those captured, may be pending."""
-        spare = len(self._initial) - len(buffers)
-        frame = Frame(
-            [*buffers, *self._initial[len(buffers) :]],
-            [*map(operator.sub, offsets, self._origins), *[0] * spare],
-            [compute() for compute in self._lates],
-        )
-        held = frame.buffers
-        for slot in self._fresh:
-            held[slot] = cloned(held[slot])
-        for step, finished in self._steps:
-            step(frame)
-            for slot in finished:
-                held[slot] = None
-        return frame
+    def run(self, frame: Frame) -> None:
+        buffers, shifts, values = frame
+        inputs = list(self.given)
+        for slot in self.changed:
+            buffers[slot].reach = None
+        for i, slot, address in self._sources:
+            inputs[i] = address(buffers[slot].memory) + shifts[slot]
+        for i, number in self._lates:
+            inputs[i] = values[number]
+        for (slot, form), memory in zip(self._results, self.plan.run(inputs)):
+            buffers[slot] = Buffer(memory, form)
+
+
+class Called(NamedTuple):
+    """A step that repeats a call of `at_once`."""
+
+    run: Callable[[Frame], None]
+    touched: list[int]
+    name: str
+    location: Location
+    checks: bool
+    """Whether it does nothing but raise."""
+    lengths: Sequence[int]
+    """See `at_once`."""
+
+
+Step = Planned | Called

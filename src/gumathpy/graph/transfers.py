@@ -62,7 +62,7 @@ def moving(device: str) -> CallOut:
         source, target = forms
         return Kernel(lambda x, y: copy_into(x, source, y, target), "copy", lambda: "")
 
-    return CallOut(f"the copy to {device}", bind)
+    return CallOut(f"the copy to {device}", bind, is_total=True)
 
 
 def compact(form: Form) -> Form:

@@ -150,6 +150,8 @@ class CallOut(Operation):
     of that view's whole buffer, in the same memory."""
     origin: Any = None
     """What it was made from, for transformations of the graph."""
+    is_total: bool = False
+    """Whether it ends, and stays within its operands, whatever values they hold."""
 
     def kernel(self, device: Device, forms: Sequence[Form]) -> Kernel:
         return self.bind(device, forms)

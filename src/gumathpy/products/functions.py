@@ -36,6 +36,8 @@ def _not_traced(*elements: Any) -> Any:
 class _Product(Gufunc):
     """Its signature calls the rows, the summed dimension and the columns by `names`."""
 
+    _is_total = True
+
     def __init__(
         self, function: Function, signature: str, names: str = "nkm", *, conjugates: bool = False
     ) -> None:

@@ -10,11 +10,11 @@ from typing import Any
 
 from ..backends import device_for
 from ..dtypes import BOOL, INT64, DType
-from ..expr import Complex, Element, Value, constant, load, select
+from ..expr import Complex, Element, Value, constant, load
 from ..expr.effects import Failure, after, check
 from ..graph.call import Call
 from ..graph.deferring import moved
-from ..graph.ranges import is_within, within
+from ..graph.ranges import WORD, is_within, position, within, word
 from ..graph.scopes import graphs, settle, thread
 from ..interop.operands import Wrapper, new_form
 from ..plan.cache import plans, remember
@@ -23,8 +23,6 @@ from ..plan.operations import Map
 from .bounds import check_bounds
 from .indices import Selection, pick
 from .masks import masking
-
-WORD = shared_form(IMMEDIATE, INT64, (), ())
 
 
 def gather(array: Wrapper, key: Any) -> Any:
@@ -48,7 +46,7 @@ def gather(array: Wrapper, key: Any) -> Any:
         call = remember((gather, selection), _call(form, selection))
         if is_beside and not graphs and key._form.dtype is not BOOL:
             remember((gather, form, key._form), _repeater(form, call, selection))
-    selection.check(indices, is_gather=True)
+    selection.check(indices)
     start = array._at(array._buffer, array._offset + selection.origin, form)
     return call.run(start, *with_axes(selection, indices))
 
@@ -113,18 +111,13 @@ def with_axes(selection: Selection, indices: Sequence[Any], unit: int = 1) -> li
     ]
 
 
-def word(number: int) -> bytes:
-    return number.to_bytes(8, "little", signed=True)
-
-
 def located(start: Value, axes: Sequence[Value]) -> tuple[Value, Value]:
     """`start`, moved by what `with_axes` gives; and whether every index is in range."""
     present = constant(True, BOOL)
     for index, length, stride in zip(axes[::3], axes[1::3], axes[2::3]):
-        place = index.to(INT64)
-        place = select(place < 0, place + length, place) if index.dtype.kind == "i" else place
         # The indices have been checked, but spare lanes and racing threads hold anything.
-        present, start = present & (place.bits < length.bits), start + place * stride
+        place, is_inside = position(index, length)
+        present, start = present & is_inside, start + place * stride
     return start, present
 
 

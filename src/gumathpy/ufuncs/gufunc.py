@@ -43,6 +43,8 @@ class Gufunc(Ufunc):
 
     _updates = False
     """Whether its kernels read their outputs, or leave some elements as they are."""
+    _is_total = False
+    """See `CallOut.is_total`."""
 
     def __init__(self, function: Function, cores: Signature) -> None:
         super().__init__(function)
@@ -66,7 +68,8 @@ class Gufunc(Ufunc):
         def bind(device: Device, forms: Sequence[Form]) -> Kernel:
             return self._bind(Binding(sig, device, fit, forms, reproducible))
 
-        return CallOut(self.__name__, bind, self._updates, origin=(self, sig, fit)), sources, None
+        op = CallOut(self.__name__, bind, self._updates, (self, sig, fit), self._is_total)
+        return op, sources, None
 
     def _resolve(
         self, sources: Sequence[Form], options: Options, sizes: Mapping[str, int]

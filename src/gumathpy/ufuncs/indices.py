@@ -43,11 +43,11 @@ class Selection:
     is_distinct: bool
     """Whether no element can be picked twice."""
 
-    def check(self, operands: Sequence[Any], *, is_gather: bool = False) -> None:
+    def check(self, operands: Sequence[Any]) -> None:
         """An index out of range is an `IndexError`."""
         each = zip(operands, self.indices)
         listed = [(x, form, n, axis) for x, (form, n, _, axis) in each if axis is not None]
-        check_bounds(*listed, is_gather=is_gather)
+        check_bounds(*listed)
 
 
 class _Mask(NamedTuple):

@@ -11,6 +11,7 @@ from ..backends import device_for
 from ..dtypes import BOOL, INT64, DType
 from ..expr import Element, Value, cast, select, trace
 from ..graph.call import Call
+from ..graph.ranges import WORD, word
 from ..interop.operands import Wrapper, as_operand, new_form
 from ..plan.cache import plans, remember
 from ..plan.form import Form, shared_form
@@ -19,7 +20,7 @@ from ..plan.operations import CallOut, Map
 from ..plan.shapes import broadcast_shape
 from ..typetable import TABLE, Function, TypeSignature
 from .axiswise import Operand, by_value
-from .gather import WORD, axis_types, index_forms, located, with_axes, word
+from .gather import axis_types, index_forms, located, with_axes
 from .indices import Selection, pick
 
 NO_VALUE = by_value(b"\0", BOOL)
@@ -133,7 +134,11 @@ def _planned(
 @lru_cache(maxsize=1024)
 def _scattering(name: str, scatter: Scatter) -> CallOut:
     return CallOut(
-        name, lambda device, forms: device.indexer().scatter(scatter, forms), True, scatter
+        name,
+        lambda device, forms: device.indexer().scatter(scatter, forms),
+        True,
+        scatter,
+        is_total=True,
     )
 
 

@@ -12,6 +12,7 @@ from ..expr import Element, Value, cast, load, select
 from ..expr.reducer import LeftFold, Reducer
 from ..graph.call import Call
 from ..graph.deferring import at_once, moved
+from ..graph.ranges import WORD, word
 from ..graph.transfers import transfer
 from ..interop.operands import Wrapper, as_operand, new_form, wrap_result
 from ..plan.cache import plans, remember
@@ -21,7 +22,6 @@ from ..plan.operations import CallOut, Map
 from ..plan.reduction import Pieces, reduction_layout
 from .axiswise import Operand, check_out_shape
 from .bounds import check_starts
-from .gather import WORD, word
 from .indices import integers
 
 

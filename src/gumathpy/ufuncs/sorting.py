@@ -96,4 +96,6 @@ def _sorting(name: str, dtype: DType, axis: int, order: keys.Order, stable: bool
         inverse = keys.element(dtype, order)
     key = keys.key(dtype, order, zeros_tie=inverse is None)
     work = Sort(axis, key, inverse, name != "argsort", name != "sort", order == "ascending")
-    return CallOut(name, lambda device, forms: device.indexer().sort(work, forms), origin=work)
+    return CallOut(
+        name, lambda device, forms: device.indexer().sort(work, forms), origin=work, is_total=True
+    )
