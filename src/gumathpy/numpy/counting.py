@@ -11,7 +11,8 @@ from ..array import Array, asarray
 from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..creation import arange, zeros
-from ..dtypes import BOOL, FLOAT64, INT64, DType
+from ..dtypes import BOOL, FLOAT64, INT32, INT64, DType
+from ..fused.scope import as_one
 from ..graph.ranges import within
 from ..graph.recording import not_replayable
 from ..ufuncs import few
@@ -59,7 +60,12 @@ def binned_sums(bins: Array, weights: Array, count: int, dtype: DType) -> Any:
     block, place = max(_LEAST_BLOCK, 16 * count), place_of("bincount", bins, weights)
     sums = zeros((-(-len(bins) // block), count), dtype, device=place)
     if len(sums) > 1:
-        bins = within(bins + arange(len(bins), device=place) // block * count, sums.size)
+        word = INT32 if max(len(bins), sums.size) <= INT32.max else INT64
+        with as_one():
+            bins = (
+                as_type(bins, word) + arange(len(bins), dtype=word, device=place) // block * count
+            )
+        within(bins, sums.size)
     built_in["add"].at(sums.reshape(-1), bins, as_type(weights, dtype))
     return sums.sum(0)
 

@@ -171,7 +171,8 @@ class Costs:
                 leaves |= {(value, _distinct(view), 0)}
                 continue
             known, layout = self.estimates[value], self._nodes[value][2]
-            is_stored = value in self._shifted or (known.row and layout.size < math.prod(shape))
+            is_stored = value in self._shifted or bool(known.row and layout.size < math.prod(shape))
+            is_stored |= known.work > _CHEAP and _EXPANSION * layout.size <= math.prod(shape)
             own = known
             if is_stored or (known.work and not known.leaves):
                 own = Estimate(leaves=frozenset([(value, _distinct(view), view.dtype.itemsize)]))
