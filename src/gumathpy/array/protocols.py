@@ -47,7 +47,7 @@ class NumPyProtocols(Wrapper):
         if any(map(is_foreign, operands_in(inputs, keywords))):
             return beside_pandas(ours or ufunc, method, inputs, keywords)
         if ours is not None:
-            return warming.pure(getattr(ours, method), *inputs, **keywords)
+            return getattr(ours, method)(*inputs, **keywords)
         return self._run_on_host(ufunc, method, inputs, keywords)
 
     def __array_function__(

@@ -44,7 +44,7 @@ _ARITHMETIC |= {"floordiv": "floor_divide", "mod": "remainder"}
 _ARITHMETIC |= {"lshift": "left_shift", "rshift": "right_shift"}
 _ARITHMETIC |= {name: f"bitwise_{name}" for name in ("and", "or", "xor")}
 _OF_ANY_SIZE = {"sum", "prod", "max", "min", "amax", "amin", "any", "all", "argmax", "argmin"}
-_OF_ANY_SIZE |= {"norm", "cumsum", "cumprod", "copy", "astype", "__pow__"}
+_OF_ANY_SIZE |= {"norm", "cumsum", "cumprod", "copy", "astype", "__pow__", "reduce", "accumulate"}
 """These routines make the same call whatever their array's size."""
 _METHODS = (
     *("sum", "prod", "max", "min", "any", "all", "argmax", "argmin", "mean", "var", "std"),
@@ -174,7 +174,8 @@ def _dot(resized: bool, count: int, *operands: Any) -> Any:
 
 
 def _numpys_ufunc(resized: bool, count: int, _: Any, theirs: Any, method: str, *rest: Any) -> Any:
-    ufunc = twins.get(theirs) if method == "__call__" else None
+    if (ufunc := twins.get(theirs)) and method != "__call__":
+        return _traced(getattr(ufunc, method), method, resized, count - 3, rest)
     return ufunc and _our_ufunc(resized, count - 2, ufunc, *rest)
 
 

@@ -63,11 +63,18 @@ class _Source:
     def _quickly(self, given: Word, count: Word, keywords: Word) -> None:
         frame, builder, keys = self._frame, self._builder, self._keys
         style, verbatim = (frame.number(frame.the(name)) for name in ("style", "verbatim"))
+        method = Counter(builder, frame.the("plain_call"))
+        with builder.when(verbatim > 1):  # `__array_ufunc__`, whose other methods are routines
+            frame.miss_if(count < verbatim)
+            frame.miss_if(frame.is_not_the(type_of(given[0]), "array"))
+            frame.miss_if(frame.is_not_the(type_of(given[2]), "str_type"))
+            method.set(frame.interned(given[2]))
+        style = builder.choose(frame.is_the(method.get(), "plain_call"), style, Style.ROUTINE.value)
         find, number = Counter(builder, frame.the("find")), Counter(builder, count)
         by_value = Counter(builder, builder.choose(style < Style.ROUTINE.value, 0, 1))
         with builder.when(keywords > 0), builder.when(style.differs(Style.UFUNC.value)):
             frame.miss_if(style.differs(Style.ROUTINE.value))
-        frame.miss_if(count < verbatim.at_least(1))
+        frame.miss_if(count < 1)
         with builder.when(style.equals(Style.OPERATOR.value)):
             frame.miss_if(frame.is_not_the(type_of(given[0]), "array"))
         target = Counter(builder, given[0])
@@ -97,9 +104,9 @@ class _Source:
                     by_value.set(0)
                 gathered_if("true")
             self._extend(given, count)
-            with builder.when(style.equals(Style.UFUNC.value)), builder.when(verbatim > 1):
-                frame.miss_if(frame.is_not_the(type_of(given[0]), "array"))
+            with builder.when(verbatim > 1):
                 self._arguments[0] = frame.the("none")  # it comes again, as an operand
+                self._arguments[2] = method.get()
             gathered_if(keywords.equals(0))
             with builder.when(style.equals(Style.UFUNC.value)):
                 target.set(self._out(keywords, given[count]))
@@ -110,10 +117,7 @@ class _Source:
                 self._append(given[count + i])
         keys.begin(find.get(), number.get())
         with builder.counting(verbatim) as i:
-            part = Counter(builder, x := self._arguments[i])
-            with builder.when(frame.is_the(type_of(x), "str_type")):  # NumPy's name for a method
-                part.set(frame.interned(x))
-            keys.add(part.get())
+            keys.add(self._arguments[i])
         with builder.counting(self._count.get(), start=verbatim) as i:
             keys.add_argument(self._arguments[i], by_value.get() > 0)
         frame.miss_if((keys.has_ours.get() | by_value.get()) < 1)  # NumPy in gives NumPy out

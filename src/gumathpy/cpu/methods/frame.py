@@ -71,7 +71,8 @@ class Context(NamedTuple):
     """Those whose values may be part of a key."""
     recent_forms: list[Any] = [None] * RECENT_FORMS
     recent_steps: list[Any] = recent_steps
-    interned: dict[Any, Any] = {}  # noqa: RUF012 (all methods share it)
+    plain_call: str = "__call__"
+    interned: dict[Any, Any] = {plain_call: plain_call}  # noqa: RUF012 (all methods share it)
     str_type: type = str
     spares: list[Any] = [None] * SPARES
     steps: dict[Any, Any] = steps
