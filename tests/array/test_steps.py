@@ -205,9 +205,15 @@ COMPILED = [
     *("a.max(1)", "np.mean(a, axis=1, keepdims=True)", "x.var()", "np.zeros_like(x)", "x @ y"),
     *("x + h", "h * x", "np.float64(2) * x", "np.add(h, x, out=h)"),
     *("z[x > y] = 0", "a[a < 0.5] = 0.25", "x[3:3]", "a[1, :0]"),
+    *("np.add.reduce(x)", "np.maximum.accumulate(a, axis=1)", "np.multiply.outer(x, y)"),
+    *("np.interp(x, y, z)", "np.average(x, weights=y)", "np.digitize(x, y[:2])"),
+    *("np.insert(x, 0, 1.5)", "np.delete(a, -1, 1)", "np.delete(x, [3, 8])"),
 ]
 NEW_SHAPES = ["p[:k] * p[1 : k + 1]", "p[:k] @ p[:k]", "p[k:].sum()", "q[:k] += p[:k]"]
 NEW_SHAPES += ["b[: k % 20 + 2, : k // 20 + 2].sum(0)", "p[:k].cumsum()", "p[:k].copy()"]
+NEW_SHAPES += ["np.add.reduce(p[:k])"]
+WITH_NUMPY = ["np.linalg.solve(a, x[:7])", "np.linalg.det(a.T)", "np.fft.rfft(a[::-1], axis=0)"]
+WITH_NUMPY += ["np.median(p)", "np.percentile(b, [10, 90], 0)", "np.argsort(x)"]
 
 
 def statement_function(statement):
@@ -228,6 +234,60 @@ def test_a_repeated_call_runs_no_python_of_ours(statement, monkeypatch):
     assert python_calls(run, 0) == []
     with gm.fusion():
         assert python_calls(run, 0) == []
+
+
+@pytest.mark.parametrize("statement", WITH_NUMPY)
+def test_a_routine_that_calls_numpy_is_repeated_too(statement):
+    run = statement_function(statement)
+    for k in range(ENOUGH):
+        run(k)
+    assert "run_routine" not in python_calls(run, 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "usual", "unusual", "error"),
+    [
+        (np.linalg.inv, [[1.0, 2], [3, 4]], [[1.0, 2], [2, 4]], np.linalg.LinAlgError),
+        (np.linalg.cholesky, [[2.0, 1], [1, 2]], [[1.0, 2], [2, 1]], np.linalg.LinAlgError),
+        (lambda x: np.average(x, weights=x), [1.0, 2], [1.0, -1], ZeroDivisionError),
+        (lambda x: np.digitize(x, x), [1.0, 2, 3], [1.0, 3, 2], ValueError),
+        (lambda x: np.choose(x, [x, x]), [0, 1], [0, 2], ValueError),
+        (np.nanargmax, [1.0, np.nan], [np.nan, np.nan], ValueError),
+    ],
+)
+def test_a_repeated_routine_still_refuses_values(call, usual, unusual, error):
+    for _ in range(ENOUGH):
+        found = call(gm.asarray(usual))
+    with pytest.raises(error):
+        call(gm.asarray(unusual))
+    np.testing.assert_allclose(found.to_numpy(), call(np.array(usual)))
+
+
+def test_a_repeated_average_still_rescues_sums_that_overflow():
+    x, huge = gm.asarray([1.0, 3.0]), gm.asarray([2.0**1022, 3 * 2.0**1022])
+    for _ in range(ENOUGH):
+        assert np.average(x, weights=x) == 2.5
+    assert np.average(huge, weights=huge) == 2.5 * 2.0**1022
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *("add.reduce(a, 1)", "add.reduce(a, axis=None, keepdims=True)", "subtract.reduce(a)"),
+        *("add.reduce(a, 0, 'float32', initial=2)", "add.reduce(a, where=a > 2)"),
+        *("add.reduce(a, out=z)", "maximum.accumulate(a.T, 1)", "add.reduceat(z, [0, 2])"),
+        *("subtract.outer(z, a)", "add.outer(2, z)", "add.at(z, [0, 0], 1)", "negative.at(z, 1)"),
+    ],
+)
+def test_a_ufuncs_method_repeats_what_it_first_did(call):
+    function = eval(f"lambda a, z: np.{call}")
+
+    def run():
+        operands = gm.arange(6.0).reshape(2, 3), gm.ones(3)
+        return observed(function(*operands), operands)
+
+    first = run()
+    assert all(run() == first for _ in range(ENOUGH))
 
 
 @pytest.mark.parametrize("statement", NEW_SHAPES)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
+from struct import Struct
 from typing import Any
 
 import numpy as np
 
 from ..dtypes import FLOAT64, INT32, INT64, DType
-from ..graph.deferring import require
 from ..graph.ranges import within
+from ..graph.repeating import require
 from ..interop.operands import as_operand
 from ..maths import statistics
 from ..plan.form import IMMEDIATE, Form
@@ -30,10 +31,12 @@ from ..ufuncs.methods import ABSENT, read_mask
 from ..ufuncs.registry import built_in
 from .reductions import Function, like_numpy
 
+_as_bytes = Struct("d").pack
+
 
 def _number(value: Any) -> Operand:
     if isinstance(value, int | float | np.integer | np.floating):
-        return by_value(np.float64(value).tobytes(), FLOAT64)
+        return by_value(_as_bytes(float(value)), FLOAT64)
     return as_operand(built_in["copy"](value, dtype=FLOAT64))
 
 
@@ -70,7 +73,8 @@ def _mean(theirs: Function, *, skips_nan: bool = False) -> Function:
             skips_nan=skips_nan,
         )
         operands = [operand, *masks, _number(leaf_count(form, axes))]
-        return run(Work(name, reducer, axes, bool(keepdims)), operands, out, key)
+        work = Work(name, reducer, axes, bool(keepdims), resizes=True)
+        return run(work, operands, out, key, lambda other: [_as_bytes(leaf_count(other, axes))])
 
     return mean
 

@@ -20,8 +20,8 @@ class NumPyLibrary:
     def comparison_type(self, dtype: DType) -> DType:
         return dtype.working
 
+    @np.errstate(all="ignore")
     def call(
         self, function: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
-        with np.errstate(all="ignore"):
-            return function(*arguments, **keywords)
+        return function(*arguments, **keywords)

@@ -13,16 +13,20 @@ from typing import Any
 import numpy as np
 
 from ..backends import HOST
+from ..dtypes import as_dtype
+from ..nests import leaves
 from ..plan.buffers import Buffer
-from ..plan.form import IMMEDIATE, Form
+from ..plan.device import Kernel
+from ..plan.form import IMMEDIATE, Form, shared_form
 from ..plan.indexing import FEW
-from ..plan.operations import copying
-from ..plan.steps import NO_OPERAND, Step, Use
+from ..plan.operations import CallOut, copying
+from ..plan.steps import NO_OPERAND, Launch, Step, Use
+from . import deferring
 from .call import Call, holds_ours, mapping
 from .pending import MISSING, Graph
 from .resizing import Resized
-from .scopes import recording_into, thread
-from .wrapper import Wrapper
+from .scopes import graphs, recording_into, thread
+from .wrapper import Wrapper, arrays_among
 
 _MOST_CALLS = 16
 _MOST_ELEMENTS = 1 << 16
@@ -33,11 +37,64 @@ class Unrepeatable(BaseException):
     """No routine catches it."""
 
 
+def is_tracing() -> bool:
+    """Whether this thread is finding a routine's step."""
+    return bool(graphs) and isinstance(thread.tape, Trace)
+
+
 def warn(message: str, category: type[Warning], stacklevel: int) -> None:
     """`warnings.warn`, for a routine. A step would be silent, so the call gets none."""
-    if isinstance(thread.tape, Trace):
+    if is_tracing():
         raise Unrepeatable
     warnings.warn(message, category, stacklevel=stacklevel + 1)
+
+
+def holds_now(flags: Any) -> bool:
+    """Whether a routine may skip work that it needs only if some of `flags` are false.
+
+    In a scope it may not, as the scope would have to wait. A step takes them to be true, and leaves
+    a call in which they are not to Python.
+    """
+    if graphs and not is_tracing():
+        return False
+    flag = flags.all() if flags.ndim else flags
+    return thread.tape.guard(flag) if graphs else bool(flag)
+
+
+def require(holds: Any, error: type[Exception], message: str) -> None:
+    """`deferring.require`, for a routine that a step may repeat."""
+    if not (is_tracing() and isinstance(holds, Wrapper) and holds_now(holds)):
+        deferring.require(holds, error, message)
+
+
+def numpys_call(function: Callable[..., Any], *arrays: Wrapper) -> Any:
+    """While `is_tracing`: make a function of NumPy's arrays part of the step.
+
+    It must give one new array, whose form depends on no values. A call on stand-ins finds that.
+    """
+    forms = [x._form for x in arrays]
+    if any(form.device != HOST.name or not 0 < form.size <= _MOST_ELEMENTS for form in forms):
+        raise Unrepeatable
+    if not isinstance(example := function(*map(_stand_in, forms)), np.ndarray | np.generic):
+        raise Unrepeatable
+    layout = as_dtype(example.dtype), example.shape, example.strides
+    target = shared_form(HOST.name, *layout, 0, Wrapper._public, False)
+    if not target.is_dense or target.size > _MOST_ELEMENTS:
+        raise Unrepeatable
+
+    def launch(*operands: Any) -> None:
+        operands[-1][...] = function(*operands[:-1])
+
+    op = CallOut("NumPy's function", lambda *_: Kernel(launch, "NumPy's", str))
+    return Call(op, HOST, forms, [target]).run(*arrays)
+
+
+def _stand_in(form: Form) -> Any:
+    """Identity matrices, or else ones, which every solver takes."""
+    low, high = form.span
+    x = np.ndarray(form.shape, form.dtype.numpy, np.empty(high - low, np.uint8), -low, form.strides)
+    x[...] = np.eye(*form.shape[-2:], dtype=np.bool_) if x.ndim > 1 else 1
+    return x
 
 
 class Trace(Graph):
@@ -50,7 +107,8 @@ class Trace(Graph):
         self._buffers: list[Buffer] = []
         """The arguments', and then the new ones."""
         self._arguments: list[Wrapper] = []
-        self._calls: list[tuple[Call, list[Use]]] = []
+        self._calls: list[tuple[Call | None, list[Use]]] = []
+        """None for a `guard`."""
 
     def argument(self, form: Form) -> Wrapper:
         self._buffers.append(buffer := Buffer(MISSING, form))
@@ -74,21 +132,24 @@ class Trace(Graph):
             thread.tape = outer
 
     def _exact(self, result: Any) -> Step | None:
-        size = max((int(call.size) for call, _ in self._calls), default=0)
+        size = max((int(call.size) for call, _ in self._calls if call), default=0)
         if len(self._calls) > 1 and size > _MOST_ELEMENTS:
             return None
         if result._form.size > FEW and getattr(result._buffer, "reach", None):
             return None  # the routine notes its range, which spares a check
         made = tuple(buffer.form for buffer in self._buffers[len(self._arguments) :])
         use = self._use(result)
-        launches = tuple(call.launch(uses) for call, uses in self._calls)
+        launches = tuple(
+            call.launch(uses) if call else Launch(bool, tuple(uses), None)
+            for call, uses in self._calls
+        )
         size = max([size, *(form.size for form in made)])
         is_variable = None if result._form.shape else getattr(result, "_is_variable", None)
         return Step(launches, made, use, NO_OPERAND, is_variable, size)
 
     def _resized(self, result: Any) -> Step | None:
         ((call, (*inputs, output)),) = self._calls
-        if self._use(result) != output or not Resized.suits(call):
+        if not call or self._use(result) != output or not Resized.suits(call):
             return None
         if not all(map(self._is_as_given, inputs, call.sources)):
             return None
@@ -116,7 +177,9 @@ class Trace(Graph):
     def _use(self, x: Any) -> Use:
         if type(x) in (bytes, int, np.ndarray):
             return Use(NO_OPERAND, constant=x)
-        if not isinstance(x, Wrapper) or x._buffer.graph or x._buffer.shared:
+        if not isinstance(x, Wrapper) or x._buffer.graph:
+            raise Unrepeatable
+        if x._buffer.shared and x._buffer.form.size > FEW:  # the step would keep it
             raise Unrepeatable
         if x._buffer in self._buffers:
             return Use(self._buffers.index(x._buffer), x._offset, x._form)
@@ -133,7 +196,7 @@ class Trace(Graph):
 
     def call(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
         forms = [*call.sources, *call.targets]
-        if len(self._calls) == _MOST_CALLS or len(forms) > _MOST_CALLS:
+        if len(self._calls) >= _MOST_CALLS or len(forms) > _MOST_CALLS:
             raise Unrepeatable
         if any(form.device not in (HOST.name, IMMEDIATE) or not form.size for form in forms):
             raise Unrepeatable
@@ -148,12 +211,25 @@ class Trace(Graph):
         self._calls.append((call, reads + writes))
         return made
 
+    def guard(self, flag: Wrapper) -> bool:
+        """Let the step go on only if a 0-d array is true."""
+        self._calls.append((None, [self._use(flag)]))
+        return True
+
     def look_at(self, buffer: Buffer, purpose: str, writes: bool) -> None:
         if writes or buffer.memory is MISSING or buffer.shared:
             raise Unrepeatable
 
     def step(self, key: Any, function: Any, arguments: Any, keywords: Any, *writes: Any) -> Any:
         """A routine that has a gradient rule of its own is followed like any other."""
-        if isinstance(key, str) or key is function:  # work done at once, or a move to a device
+        if not isinstance(key, str) and key is not function:
+            return function(*arguments, **keywords)
+        # Work done at once, or a move to a device. That on constants need not be done again.
+        uses = map(self._use, arrays_among(leaves(arguments)))
+        if key is function or any(use.operand != NO_OPERAND for use in uses):
             raise Unrepeatable
-        return function(*arguments, **keywords)
+        thread.tape = None
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            thread.tape = self

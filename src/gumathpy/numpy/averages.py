@@ -12,6 +12,7 @@ from ..array.registry import implements
 from ..creation import full
 from ..dtypes import FLOAT64, DType, common_type
 from ..fused.scope import as_one
+from ..graph.repeating import holds_now
 from ..ufuncs.registry import built_in
 from .operands import as_operand, as_type, require, shared_type, spread_weights, type_of
 
@@ -54,9 +55,13 @@ def _weighted_mean(a: Any, weights: Any, axes: Any, dtype: DType) -> tuple[Any, 
 
     with as_one():
         weighted, total = sums(a, weights)
-        least = dtype.part.smallest_normal / dtype.part.epsilon
+        mean, least = weighted / total, dtype.part.smallest_normal / dtype.part.epsilon
         in_range = np.isfinite(weighted) & np.isfinite(total) & (abs(weighted) >= least)
-        mean = np.where(in_range, weighted / total, rescued())
+        is_final = in_range & (total != 0)
+    if holds_now(is_final):
+        return mean, total
+    with as_one():
+        mean = np.where(in_range, mean, rescued())
     require(total != 0, ZeroDivisionError, "average: the weights sum to zero")
     return mean, total
 

@@ -15,9 +15,10 @@ import numpy as np
 
 from ..array import Array, asarray
 from ..array.registry import ROUTINES, implements
-from ..backends import get_device
+from ..backends import HOST, get_device
 from ..dtypes import DType, as_dtype, common_type
 from ..graph.deferring import at_once
+from ..graph.repeating import is_tracing, numpys_call
 from ..graph.scopes import as_step
 from ..interop.operands import is_cupy
 from ..plan.library import Library
@@ -49,7 +50,7 @@ _SHAPED_BY_SHAPES = frozenset(
         *(f"{kind}fft{axes}" for kind in ("", "i", "r", "ir") for axes in ("", "2", "n")),
     ]
 )
-"""They give new arrays, whose shapes and dtypes depend on no value. So `jit` can replay them."""
+"""They give new arrays, whose shapes and dtypes depend on no value. So they can be repeated."""
 
 
 def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
@@ -63,6 +64,9 @@ def hand_over(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
 def _as_jit_can(function: Function, /, *arguments: Any, **keywords: Any) -> Any:
     if function.__name__ not in _SHAPED_BY_SHAPES:
         return _handed_over(function, arguments, keywords)
+    if is_tracing():
+        call = HOST.library().call
+        return numpys_call(lambda *arrays: call(function, arrays, keywords), *arguments)
     return at_once(f"np.{function.__name__}", _handed_over, function, arguments, keywords)
 
 
@@ -132,13 +136,15 @@ def computing(
         check_may_hand_over(f"{function.__module__}.{function.__name__}")
     arrays = together(function.__name__, *operands)
     types = set(map(type_of, arrays))
-    dtype = common_type(*(map(inexact, types) if floats else types))
+    dtype = _common_type(*(map(inexact, types) if floats else types))
     wide = [as_type(x, dtype.working) for x in arrays]
     return narrowed(hand_over(function, *wide, **setting(settings)), dtype.working, dtype)
 
 
 def narrowed(result: Any, wide: DType, dtype: DType) -> Any:
     """`result`, with what was computed in `wide` rounded to `dtype`."""
+    if wide is dtype:
+        return result
     back = {wide.part: dtype.part, wide: dtype}
     return mapped(
         lambda x: as_type(x, back.get(type_of(x), type_of(x))) if isinstance(x, Array) else x,
@@ -175,10 +181,12 @@ def in_scope(function: Function, *, traces: bool = False) -> Callable[[Function]
     return register
 
 
-_signature = cache(inspect.signature)
+_signature, _common_type = cache(inspect.signature), cache(common_type)
 
 
 def _routed(carry: Function, function: Function, count: int, /, *given: Any, **named: Any) -> Any:
+    if len(given) == count and not named:
+        return deliver(function.__name__, carry(function, given), None)
     signature = _signature(function)
     settings = signature.bind(*given, **named).arguments
     arrays = [settings.pop(name) for name in list(signature.parameters)[:count]]

@@ -11,6 +11,7 @@ from ..creation import empty
 from ..dtypes import COMPLEX128, FLOAT64
 from ..fused import ufunc
 from ..fused.scope import as_one
+from ..graph.ranges import within
 from .integers import difference, is_long
 from .operands import as_type, deliver, together, type_of
 
@@ -52,7 +53,7 @@ def interp(
 
 def _interpolated(x: Any, xp: Any, fp: Any, left: Any, right: Any) -> Any:
     dtype, later = type_of(fp), slice(len(xp) > 1, None)
-    segment = np.searchsorted(xp[1:-1], x, "right")
+    segment = within(np.searchsorted(xp[1:-1], x, "right"), len(xp[later]))
     points = x, xp.take(segment), xp[later].take(segment)
     values = [fp.take(segment), fp[later].take(segment)]
     values += [fp[i, ...] if y is None else as_type(y, dtype) for i, y in ((0, left), (-1, right))]

@@ -87,7 +87,8 @@ def concatenate(
         call.run_now(parts, views)
     else:
         for view, part in zip(views, parts):
-            view[...] = part
+            if part._form.size:
+                view[...] = part
     return joined if out is None else deliver("concatenate", joined, out)
 
 

@@ -13,7 +13,7 @@ from ..array.literals import PYTHON_DATA, types_in
 from ..array.views import viewed
 from ..backends import device_for
 from ..dtypes import FLOAT64, INT64, Casting, DType, UnsupportedDType, common_type
-from ..graph.deferring import require as require
+from ..graph.repeating import require as require
 from ..interop.operands import Wrapper, check_writeable, is_cupy
 from ..nests import mapped as mapped
 from ..scalars import WEAK_TYPES
@@ -45,6 +45,8 @@ def as_operand(x: Any) -> Array:
 def together(name: str, *operands: Any) -> list[Array]:
     """The operands as arrays on one device."""
     arrays = list(map(as_operand, operands))
+    if len({x._form.device for x in arrays}) == 1:
+        return arrays
     place = place_of(name, arrays)
     return [x.to_device(place) for x in arrays]
 
@@ -59,10 +61,13 @@ def type_of(x: Array) -> DType:
 
 
 def shared_type(arrays: Iterable[Array]) -> DType:
-    return common_type(*set(map(type_of, arrays)))
+    types = set(map(type_of, arrays))
+    return types.pop() if len(types) == 1 else common_type(*types)
 
 
 def as_type(x: Any, dtype: DType) -> Array:
+    if type(x) is Array and x._form.dtype is dtype:
+        return x
     return as_operand(x).astype(dtype, copy=False)
 
 

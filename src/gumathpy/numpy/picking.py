@@ -217,9 +217,11 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
 @implements(np.delete)
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Any:
     arr, axis = along(arr, axis)
+    if _is_within(obj, length := arr.shape[axis], length):
+        return _spliced(arr, axis, obj % length, 1)
     if not arrays_in(obj):  # the result's shape then depends on no array's values
-        return take(arr, np.delete(np.arange(arr.shape[axis]), obj), axis)
-    kept = ones(arr.shape[axis], bool, device=place_of("delete", obj))
+        return take(arr, np.delete(np.arange(length), obj), axis)
+    kept = ones(length, bool, device=place_of("delete", obj))
     kept[obj if np.size(obj) else slice(0)] = False
     return compress(kept, arr, axis)
 
@@ -232,9 +234,25 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
     new = new[(None,) * (arr.ndim - new.ndim) + (...,)]
     if np.ndim(obj) == 0 and not isinstance(obj, slice):
         new = np.moveaxis(new, 0, axis)
-    # NumPy inserts the new items' positions among the old ones'.
-    count = len(np.insert(np.empty(length, bool), obj, False)) - length
+    is_one = _is_within(obj, length, length + 1)
+    count = 1 if is_one else len(np.insert(np.empty(length, bool), obj, False)) - length
     count = new.shape[axis] if count == 1 else count
+    if new.shape != (shape := (*arr.shape[:axis], count, *arr.shape[axis + 1 :])):
+        new = np.broadcast_to(new, shape)
+    if is_one:
+        return _spliced(arr, axis, int(obj) + length * (obj < 0), 0, new)
+    # NumPy inserts the new items' positions among the old ones'.
     order = np.insert(np.arange(length), obj, np.arange(length, length + count))
-    new = np.broadcast_to(new, (*arr.shape[:axis], count, *arr.shape[axis + 1 :]))
     return take(np.concatenate([arr, new], axis), order, axis)
+
+
+def _is_within(obj: Any, length: int, stop: int) -> bool:
+    """Whether `obj` is one index, from `-length` up to `stop`."""
+    return type(obj) in (int, np.intp) and -length <= obj < stop
+
+
+def _spliced(arr: Array, axis: int, start: int, count: int, *new: Array) -> Any:
+    """`arr` in C order, with `new` in place of `count` items from `start`."""
+    before = (slice(None),) * axis
+    parts = arr[*before, :start], *new, arr[*before, start + count :]
+    return np.concatenate(parts, axis).astype(arr.dtype, "C", copy=False)

@@ -78,9 +78,10 @@ def _of_rows(rows: Any, q: Any, method: str, skips_nan: bool) -> Any:
     ranks = [rounding(position).astype(np.int64) for rounding in roundings]
     if isinstance(position, np.ndarray):  # the ranks do not depend on an Array's values
         rows = np.partition(rows, np.union1d(ranks, count - 1))
+        values, *above = (rows[:, rank[0]] for rank in ranks)
     else:
         rows = np.sort(rows)
-    values, *above = (np.take_along_axis(rows, rank, 1) for rank in ranks)
+        values, *above = (np.take_along_axis(rows, rank, 1) for rank in ranks)
     if above:
         values = _between(values, *above, position - ranks[0])
     return values if skips_nan or not floats else _unless_nan(rows, values)

@@ -28,6 +28,7 @@ class Use(NamedTuple):
 
 class Launch(NamedTuple):
     function: Callable[..., object]
+    """If it gives False, the step is given up, and Python makes the whole call."""
     uses: tuple[Use, ...]
     """The inputs, then the outputs."""
     packed: bytes | None

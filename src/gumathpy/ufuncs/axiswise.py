@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -45,7 +45,7 @@ class Work(NamedTuple):
     in_index_order: bool = False
     """Whether the leaves of several axes go in C order, rather than as they lie in memory."""
     resizes: bool = False
-    """Whether the same worker and extras do for any number of leaves."""
+    """Whether the same worker does for any number of leaves."""
 
 
 def read_axes(axis: Any, ndim: int) -> tuple[int, ...]:
@@ -109,8 +109,17 @@ def by_value(raw: bytes, dtype: DType) -> Operand:
     return raw, shared_form(IMMEDIATE, dtype, (), ())
 
 
-def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Any = None) -> Any:
-    """Run `work` on its inputs and extras. `out` has been through `read_out`."""
+def run(
+    work: Work,
+    operands: Sequence[Operand],
+    out: Any = None,
+    key: Any = None,
+    extras: Callable[[Form], Sequence[Any]] | None = None,
+) -> Any:
+    """Run `work` on its inputs and extras. `out` has been through `read_out`.
+
+    If `work.resizes` but its extras depend on the first input's form, `extras` gives them.
+    """
     inputs, forms = zip(*operands)
     constants = inputs[1:] if key else ()
     output, target = (None, None) if out is None or out is ... else as_operand(out)
@@ -123,7 +132,9 @@ def run(work: Work, operands: Sequence[Operand], out: Any = None, key: Any = Non
         if general and None not in general and Resized.suits(call):
             resized = plans.setdefault(general, Resized(call, has_out=False))
             if key and work.resizes:
-                plans[key[0], forms[0].structure, *key[2:]] = lambda x: resized.run(x, *constants)
+                plans[key[0], forms[0].structure, *key[2:]] = lambda x: resized.run(
+                    x, *(extras(x._form) if extras else constants)
+                )
     if target:
         call.run_into(inputs, [output])
         return out

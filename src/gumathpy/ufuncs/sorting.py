@@ -12,12 +12,13 @@ from ..backends import get_device
 from ..dtypes import INT64, DType
 from ..graph.call import Call
 from ..graph.ranges import within
+from ..graph.repeating import is_tracing, numpys_call
 from ..interop.operands import as_operand, new_form, wrap_result
 from ..interop.overrides import is_masked
 from ..maths import keys
 from ..plan.cache import plans, remember
 from ..plan.form import Form
-from ..plan.indexing import Sort
+from ..plan.indexing import FEW, Sort
 from ..plan.operations import CallOut
 from . import few
 
@@ -58,6 +59,8 @@ def argsort(x: Any, axis: int, *, descending: bool) -> Any:
     length = x._form.shape[axis]
     if (small := _vector(x, descending)) is not None:
         return within(few.adopted(_stable_order(small), x._form, INT64), length)
+    if is_tracing() and length <= FEW and _is_usual(x, descending):
+        return numpys_call(_stable_order, x)
     op = _sorting("argsort", x._form.dtype, axis, "descending" if descending else "ascending", True)
     return within(_run(op, x, x._form, length), length)
 
@@ -73,8 +76,11 @@ def _stable_order(x: Any) -> Any:
 
 def _vector(x: Any, descending: bool) -> Any:
     """`few.own`, if that sorts as we do."""
-    is_usual = len(x._form.shape) == 1 and not (descending or x._form.dtype.is_narrow)
-    return few.own(x) if is_usual else None
+    return few.own(x) if _is_usual(x, descending) else None
+
+
+def _is_usual(x: Any, descending: bool) -> bool:
+    return len(x._form.shape) == 1 and not (descending or x._form.dtype.is_narrow)
 
 
 def _run(op: CallOut, x: Any, form: Form, kept: int) -> Any:

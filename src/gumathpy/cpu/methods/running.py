@@ -163,7 +163,8 @@ class Runner:
                 frame.end_if(status > 0)
                 done_if("true")
             function = field(launch, Launch, "function")
-            frame.own(python("PyObject_Vectorcall", function, given, length_of(uses), 0))
+            result = frame.own(python("PyObject_Vectorcall", function, given, length_of(uses), 0))
+            frame.miss_if(frame.is_the(result, "false"))
 
     def _words(self, launch: Word) -> Word:
         """`packed`, with what it takes from the geometry."""
