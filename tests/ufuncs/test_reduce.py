@@ -267,3 +267,16 @@ def test_a_scan_of_more_than_2_to_the_32_elements(device):
     for index in (0, 2**31, 2**32 - 1, size - 1):
         assert int(running[index]) == (index + 1) % 256
     assert int(np.count_nonzero(running)) == size - size // 256
+
+
+@pytest.mark.parametrize("length", [200, 8192 + 300, 2**18 + 20_000])
+def test_a_reduction_of_bools_stops_only_once_it_is_decided(length, device):
+    for place in {0, 127, 128, 199, 8191 % length, 8400 % length, length - 130, length - 1}:
+        flags = np.arange(length) == place
+        x, others = put(flags, device), put(~flags, device)
+        assert (bool(x.any()), bool(x.all())) == (True, False)
+        assert (bool(others.any()), bool(others.all())) == (True, False)
+        assert np.logical_xor.reduce(x)
+        assert np.logical_xor.reduce(others)  # of an odd number
+        assert not (x & others).any()
+        assert (x | others).all()

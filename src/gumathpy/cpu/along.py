@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from ..expr import Program
+from ..dtypes import BOOL
+from ..expr import Program, Value, constant, trace
 from ..expr.reducer import Reducer
 from .ir import Counter, Variable, Word
 from .lower import Lanes
@@ -24,7 +25,7 @@ from .tasks import Loop, States, Task, at_leaf
 _BLOCK = 4096
 """Leaves that are staged at once along a row."""
 _LEVELS_IN_REGISTERS = 3
-_VECTORS_AT_ONCE = 4
+_VECTORS_AT_ONCE, _ROUNDS_UNCHECKED = 4, 64
 _MOST_STRIDED = 16
 """Lanes. More, or the leaves of a tree's lowest levels, take too many addresses at once."""
 
@@ -133,13 +134,22 @@ class Along:
 
         first = zip(reducer.leaf.results, round_at(start))
         totals = [Variable(builder, lanes.type(part.dtype), x) for part, x in first]
-        with builder.counting((count + (size - 1)) // size, start=1) as number:
+        rounds, merge = (count + (size - 1)) // size, reducer.merge
+        assert merge
+
+        def joined() -> Parts:
+            return _join_pairs(lanes, merge, [x.read() for x in totals], 1, halves=True)
+
+        with builder.block() as done_if, builder.counting(rounds, start=1) as number:
+            if reducer.state == (BOOL,) and not reducer.leaf.is_partial:
+                with builder.when((number % _ROUNDS_UNCHECKED).equals(1), seldom=True):
+                    one = lanes.of_width(1)
+                    done_if(one.lane("i1", one.run(_is_final(reducer), joined())[0], 0))
             state = [total.read() for total in totals]
             state += round_at(start + (number * size).at_most(count - size))
             for total, value in zip(totals, lanes.run(reducer.combine, state)):
                 total.set(value)
-        assert reducer.merge
-        return _join_pairs(lanes, reducer.merge, [x.read() for x in totals], 1, halves=True)
+        return joined()
 
     def _halve(self, states: States, first: Word, count: Word, levels: int = 64) -> Word:
         """Climb the tree over `count` states, in place, by at most `levels`; returns the count."""
@@ -162,6 +172,16 @@ class Along:
             left.set(size - pairs)
             climbed.advance(1)
         return left.get()
+
+
+def _is_final(reducer: Reducer) -> Program:
+    """Whether a state of one bool stays as it is, whatever comes after it."""
+
+    def body(x: Value) -> list[Value]:
+        no, yes = (reducer.recipe.combine((x,), (constant(y, BOOL),))[0] for y in (False, True))
+        return [(no == x) & (yes == x)]
+
+    return trace(body, [BOOL])
 
 
 def _join_pairs(
