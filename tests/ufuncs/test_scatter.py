@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests import floats, samples, trees
+from tests import float_modes, floats, samples, trees
 from tests.devices import get, put
 
 SIZES = [
@@ -67,6 +67,33 @@ def test_several_indices_into_a_reversed_view_keep_their_order(device):
         np.add.at(each[::-2, :, 1:], key, move(b[0]))
         np.add.at(each[:, 0, 0], move(np.broadcast_to(i, (90, 70))), 0.1)
     floats.assert_same(get(x), a)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64", "float32", "float64"])
+@pytest.mark.parametrize("ufunc", [np.add, np.subtract])
+def test_a_few_sums_by_an_array_of_indices_are_those_by_a_list(ufunc, dtype, device):
+    a, indices, b = scattered(dtype, (9,), 40)
+    a[indices[0]] = b[0] = b[-8] = (np.finfo if "float" in dtype else np.iinfo)(dtype).max
+    x, y = put(a, device), put(a, device)
+    for value in (put(b, device), put(b[:1], device), put(b[1], device), -3, 2**40, 0.5):
+        ufunc.at(x[::-1], put(indices, device), value)
+        ufunc.at(y[::-1], indices.tolist(), value)
+        floats.assert_same(get(x), get(y))
+    with pytest.raises(IndexError, match="index 9"):
+        ufunc.at(x, put([0, 9], device), 1)
+    with pytest.raises(ValueError, match="broadcast"):
+        ufunc.at(x, put([0, 1], device), put(b[:3], device))
+    floats.assert_same(get(x), get(y))
+
+
+@float_modes.needs_linux
+@pytest.mark.parametrize("name", float_modes.MODES)
+def test_a_few_sums_are_alike_in_any_floating_point_mode(name):
+    a, b = np.array([5e-324, 1, 1]), np.array([5e-324, 1e-30, -1e-30])
+    x, indices, y = (put(each, "cpu") for each in (a, [0, 1, 2], b))
+    with float_modes.mode(name):
+        np.add.at(x, indices, y)
+    assert x.tolist() == [1e-323, 1, 1]
 
 
 def test_a_nan_wins_in_maximum_at(device):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import gcd, prod
+from typing import Any
 
 from ..dtypes import DType
 from ..forks import cached_property
@@ -14,6 +15,7 @@ from .shapes import (
     Strides,
     broadcast_strides,
     byte_span,
+    dense_strides,
     has_overlap,
     is_dense,
     memory_order,
@@ -134,6 +136,8 @@ class Form:
 
     def is_contiguous(self, order: str) -> bool:
         """Whether the elements lie side by side in order "C" or "F"."""
+        if self.strides == (self.itemsize,):
+            return True
         axes = range(len(self.shape))
         ordered = axes if order == "C" else axes[::-1]
         return is_dense(self.shape, self.strides, self.dtype.itemsize, ordered)
@@ -160,6 +164,14 @@ class Form:
     def overlaps_itself(self) -> bool:
         """Whether two elements share a byte."""
         return self.size > 1 and has_overlap(self.shape, self.strides, self.dtype.itemsize)
+
+
+def dense_form(
+    device: str, dtype: DType, shape: Shape, container: Any, order: Sequence[int] | None = None
+) -> Form:
+    """The form of a new array of the class `container`, whose axes lie in memory in `order`."""
+    strides = dense_strides(shape, dtype.itemsize, order)
+    return shared_form(device, dtype, shape, strides, 0, container, False)
 
 
 def _kind(extent: int, stride: int, itemsize: int) -> str:

@@ -6,21 +6,27 @@ functions decline, or find wrong, is left to the general path.
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import lru_cache, partial
+from operator import setitem
 from typing import Any
 
 import numpy as np
 
 from ..backends import get_device, opened
-from ..dtypes import FLOAT64, UINT64, DType
+from ..dtypes import FLOAT32, FLOAT64, INT32, INT64, UINT64, DType
+from ..float_mode import default_mode
 from ..graph.scopes import graphs
-from ..interop.operands import Wrapper, new_form
+from ..interop.operands import Wrapper
 from ..plan.buffers import Buffer
-from ..plan.form import Form
+from ..plan.form import Form, dense_form
 from ..plan.indexing import FEW
-from ..plan.shapes import Shape
+
+Store = Callable[[Any, Any, Any], None]
 
 _MOST_TRANSPOSED = 1 << 15
+_SUMMED = FLOAT64, FLOAT32, INT64, INT32
 _new, _ndarray = object.__new__, np.ndarray
 
 
@@ -71,8 +77,25 @@ def _picks_columns(index: Any) -> bool:
     return is_pair and index[1].size >= 16 and type(index[0]) is slice and index[0] == slice(None)
 
 
-def assigned(array: Wrapper, key: Any, value: Any) -> bool:
-    """Whether `array[key] = value` has been done."""
+def updated(ufunc: np.ufunc | None, array: Any, key: Any, value: Any) -> bool:
+    """Whether `ufunc.at(array, key, value)` has been done: a sum into a vector."""
+    if ufunc not in _SUMS or not isinstance(array, Wrapper) or type(key) is not type(array):
+        return False
+    is_usual = len(array._form.shape) == 1 and array._form.dtype in _SUMMED
+    return is_usual and getattr(value, "ndim", 0) < 2 and assigned(array, key, value, _SUMS[ufunc])
+
+
+@np.errstate(all="ignore")
+def _at(ufunc: np.ufunc, memory: Any, index: Any, value: Any) -> None:
+    with default_mode() if memory.dtype.kind == "f" else nullcontext():
+        ufunc.at(memory, index, np.asarray(value, memory.dtype))
+
+
+_SUMS: dict[Any, Store] = {ufunc: partial(_at, ufunc) for ufunc in (np.add, np.subtract)}
+
+
+def assigned(array: Wrapper, key: Any, value: Any, store: Store = setitem) -> bool:
+    """Whether `array[key] = value` has been done, or another way to `store`."""
     form, buffer, kind = array._form, array._buffer, type(value)
     if graphs or form.readonly or form.overlaps_itself:
         return False
@@ -89,7 +112,7 @@ def assigned(array: Wrapper, key: Any, value: Any) -> bool:
         return False
     buffer.reach = None
     try:
-        _memory(array)[index] = value
+        store(_memory(array), index, value)
     except (IndexError, OverflowError, TypeError, ValueError):
         return False
     return True
@@ -143,6 +166,4 @@ def _memory(x: Wrapper) -> Any:
     return get_device(form.device).view(x, form.dtype, form.shape, form.strides)
 
 
-@lru_cache(maxsize=4096)
-def _result_form(device: str, dtype: DType, shape: Shape, container: type) -> Form:
-    return new_form(device, dtype, shape).held_by(container)
+_result_form = lru_cache(maxsize=4096)(dense_form)

@@ -26,7 +26,7 @@ from ..interop.pytorch import is_tensor
 from ..maths import reducers
 from ..scalars import WEAK_TYPES, packer
 from ..typetable import Function, TypeSignature
-from . import scatter
+from . import few, scatter
 from .axiswise import (
     Operand,
     Work,
@@ -114,6 +114,7 @@ class Methods:
     """The part of `Ufunc` that goes along axes or by indices."""
 
     _function: Function
+    _in_numpy: np.ufunc | None
     __call__: Callable[..., Any]
 
     @_deferring(1, "axis", "dtype", "out", "keepdims", "initial", "where")
@@ -166,7 +167,10 @@ class Methods:
 
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
         """Update `a[indices]` in place. An index that repeats is applied each time, in order."""
-        if not scatter.repeated(self._function, a, indices, b):
+        operands = a, indices, b
+        if not (
+            scatter.repeated(self._function, *operands) or few.updated(self._in_numpy, *operands)
+        ):
             return self._at(a, indices, *([] if b is None else [b]))  # type: ignore[no-any-return]
 
     @_deferring(3)
