@@ -19,9 +19,8 @@ from .fused import ufunc
 from .graph.call import Call
 from .graph.ranges import within
 from .interop.borrowing import lends
-from .interop.operands import new_form
 from .plan.cache import plans, remember
-from .plan.form import IMMEDIATE, Form
+from .plan.form import IMMEDIATE, Form, dense_form
 from .plan.operations import Map
 from .scalars import WEAK_TYPES
 from .ufuncs import few
@@ -58,7 +57,9 @@ def is_host_data(data: Any) -> bool:
 
 def read_shape(shape: Any) -> tuple[int, ...]:
     """A number or a sequence of them, as a tuple of ints."""
-    is_sequence = type(shape) in (tuple, list) or (type(shape) is not int and np.ndim(shape))
+    if type(shape) is int:
+        return (shape,)
+    is_sequence = type(shape) in (tuple, list) or np.ndim(shape)
     return tuple(map(operator.index, shape if is_sequence else [shape]))
 
 
@@ -78,13 +79,12 @@ def _planned(shape: Any, dtype: Any, order: str, device: str | None) -> Form:
         )
     if (order := read_order(order, "C")) not in "CF":
         raise ValueError(f"a new array's order is 'C' or 'F'; got {order!r}")
-    axes = range(len(extents))[:: 1 if order == "C" else -1]
-    form = new_form(
-        get_device(device or default_device_name(False)).name, requested_dtype(dtype), extents, axes
-    )
-    if math.prod(n or 1 for n in extents) * form.dtype.itemsize >= 2**63:
+    axes = None if order == "C" else range(len(extents))[::-1]
+    place = get_device(device or default_device_name(False)).name
+    form = dense_form(place, requested_dtype(dtype), extents, Array, axes)
+    if math.prod(filter(None, extents)) * form.itemsize >= 2**63:
         raise ValueError(f"an array of shape {extents} is too big")
-    return form.held_by(Array)
+    return form
 
 
 _remembered = lru_cache(maxsize=1024)(_planned)

@@ -119,6 +119,10 @@ ON_ANY_SHAPE = {
     "argmax": lambda x, y: x.argmax(0),
     "scan": lambda x, y: x.cumsum(-1),
     "mean": lambda x, y: x.mean(0),
+    "clip": lambda x, y: np.clip(x, 1, y),
+    "count": lambda x, y: np.count_nonzero(x, 0),
+    "range": lambda x, y: np.ptp(x, -1),
+    "method": lambda x, y: np.minimum.accumulate(x, -1),
     "product": lambda x, y: x @ y[(0,) * (y.ndim - 1)],
     "assigned": assigned,
     "added": added,
@@ -207,11 +211,11 @@ COMPILED = [
     *("z[x > y] = 0", "a[a < 0.5] = 0.25", "x[3:3]", "a[1, :0]"),
     *("np.add.reduce(x)", "np.maximum.accumulate(a, axis=1)", "np.multiply.outer(x, y)"),
     *("np.interp(x, y, z)", "np.average(x, weights=y)", "np.digitize(x, y[:2])"),
-    *("np.insert(x, 0, 1.5)", "np.delete(a, -1, 1)", "np.delete(x, [3, 8])"),
+    *("np.insert(x, 0, 1.5)", "np.delete(a, -1, 1)", "np.delete(x, [3, 8])", "np.diag(x)"),
 ]
 NEW_SHAPES = ["p[:k] * p[1 : k + 1]", "p[:k] @ p[:k]", "p[k:].sum()", "q[:k] += p[:k]"]
 NEW_SHAPES += ["b[: k % 20 + 2, : k // 20 + 2].sum(0)", "p[:k].cumsum()", "p[:k].copy()"]
-NEW_SHAPES += ["np.add.reduce(p[:k])"]
+NEW_SHAPES += ["np.add.reduce(p[:k])", "p[:k].clip(0, 0.5)", "np.count_nonzero(p[:k])"]
 WITH_NUMPY = ["np.linalg.solve(a, x[:7])", "np.linalg.det(a.T)", "np.fft.rfft(a[::-1], axis=0)"]
 WITH_NUMPY += ["np.median(p)", "np.percentile(b, [10, 90], 0)", "np.argsort(x)"]
 

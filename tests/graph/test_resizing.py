@@ -28,6 +28,7 @@ CALLS = {
     "where": lambda x, y: np.where(x > y, x, 0.5),
     "broadcast": lambda x, y: x[:1] - y,
     "sum": lambda x, y: x.ravel()[::2].sum(),
+    "mean": lambda x, y: x.ravel()[::2].mean(),
     "argmax": lambda x, y: x.ravel().argmax(),
     "dot": lambda x, y: x.ravel() @ y.ravel(),
     "updated": updated,

@@ -43,3 +43,10 @@ def test_one_item_is_inserted_or_deleted_at_any_place(axis, order, device):
             np.testing.assert_array_equal(result.to_numpy(), expected, strict=True)
             assert result.flags.c_contiguous
             assert result._buffer is not x._buffer
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (1,), (3,), (2, 2)])
+def test_elements_go_on_any_diagonal(shape, device):
+    host = np.asfortranarray(-np.arange(np.prod(shape), dtype=np.float32)).reshape(shape).T
+    for k in range(-2, 3):
+        floats.assert_same(get(np.diagflat(put(host, device), k)), np.diagflat(host, k))

@@ -239,16 +239,19 @@ Wrapper._public = Array
 
 
 def _reshaped(array: A, shape: tuple[Any, ...]) -> A | None:
-    """`reshape`, for the usual arguments and an array in C order; else None."""
+    """`reshape`, for the usual arguments, and an array in C order or its own shape; else None."""
     form, extents = array._form, shape[0] if len(shape) == 1 and type(shape[0]) is tuple else shape
-    if not form.is_c_order or not 0 < len(extents) <= 32 or set(map(type, extents)) != {int}:
+    if not 0 < len(extents) <= 32 or set(map(type, extents)) != {int}:
         return None
     if (size := math.prod(extents)) < 0 and extents.count(-1) == 1:
         extents = tuple(form.size // -size if n == -1 else n for n in extents)
         size = math.prod(extents)
-    if size != form.size or min(extents) < 1 or extents == form.shape:
+    if size != form.size or min(extents) < 1:
         return None
-    return restrided(array, extents, dense_strides(extents, form.dtype.itemsize))
+    if extents == form.shape:
+        return restrided(array, extents, form.strides)
+    strides = dense_strides(extents, form.itemsize)
+    return restrided(array, extents, strides) if form.is_c_order else None
 
 
 def asarray(data: Any, dtype: Any = None, device: str | None = None) -> Array:

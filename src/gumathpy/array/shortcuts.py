@@ -45,6 +45,7 @@ _ARITHMETIC |= {"lshift": "left_shift", "rshift": "right_shift"}
 _ARITHMETIC |= {name: f"bitwise_{name}" for name in ("and", "or", "xor")}
 _OF_ANY_SIZE = {"sum", "prod", "max", "min", "amax", "amin", "any", "all", "argmax", "argmin"}
 _OF_ANY_SIZE |= {"norm", "cumsum", "cumprod", "copy", "astype", "__pow__", "reduce", "accumulate"}
+_OF_ANY_SIZE |= {"clip", "count_nonzero", "ptp", "nansum", "nanmax", "nanmin"}
 """These routines make the same call whatever their array's size."""
 _METHODS = (
     *("sum", "prod", "max", "min", "any", "all", "argmax", "argmin", "mean", "var", "std"),

@@ -10,7 +10,7 @@ from ..backends import HOST, device_for
 from ..plan.buffers import Buffer, View
 from ..plan.cache import plans, remember
 from ..plan.device import Device, Kernel, Operand
-from ..plan.form import IMMEDIATE, Form
+from ..plan.form import IMMEDIATE, Form, dense_form
 from ..plan.operations import AlongAxes, Map, Operation
 from ..plan.overlap import clobbers, overlaps
 from ..plan.shapes import broadcast_shape, memory_order
@@ -19,7 +19,7 @@ from ..scalars import quick_packer
 from .deferring import defer
 from .scopes import graphs, skips, thread
 from .transfers import Conversion, allocate, private_copy, to_device
-from .wrapper import Wrapper, new_form
+from .wrapper import Wrapper
 
 NO_KERNEL = Kernel(lambda *operands: None, "none, as there are no elements", lambda: "")
 
@@ -283,8 +283,6 @@ def mapping(op: Map, operands: Sequence[Any], forms: tuple[Form, ...] | None = N
         assert shape is not None
         stored = [form.strides_for(len(shape)) for form in forms if form.device != IMMEDIATE]
         order = memory_order(stored, len(shape))
-        targets = [
-            new_form(device.name, t, shape, order).held_by(Wrapper._public) for t in op.outputs
-        ]
+        targets = [dense_form(device.name, t, shape, Wrapper._public, order) for t in op.outputs]
         call = remember((op, forms), Call(op, device, forms, targets))
     return call.run(*operands)

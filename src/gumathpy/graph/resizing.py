@@ -15,10 +15,9 @@ from typing import Any
 from ..forks import cached_property
 from ..plan.buffers import Buffer
 from ..plan.device import Resizable
-from ..plan.form import shared_form
+from ..plan.form import dense_form
 from ..plan.layout import Axis
 from ..plan.operations import Map, Reduce, Scan
-from ..plan.shapes import dense_strides
 from ..plan.steps import Launch, Resizing, Step, Use
 from .call import Call, holds_ours, is_apart
 from .scopes import graphs, skips
@@ -156,8 +155,7 @@ class Resized:
             form = None
         elif self._result and not self._has_out:
             shape = tuple([geometry[place] or 1 for place in self._result])
-            strides = dense_strides(shape, form.itemsize, self._order[::-1])
-            form = shared_form(form.device, form.dtype, shape, strides, 0, form.container, False)
+            form = dense_form(form.device, form.dtype, shape, form.container, self._order[::-1])
         weight = 1 + (max(max(extents) >> 8, size >> 12) if len(extents) > 2 else 0)
         entry = self._shapes[extents] = [form, 0, weight]
         return entry

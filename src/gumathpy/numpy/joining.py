@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
@@ -16,14 +17,13 @@ from ..array.literals import from_numbers, holds_arrays, types_in
 from ..array.registry import implements
 from ..array.views import restrided
 from ..backends import get_device
-from ..creation import arange
+from ..creation import arange, zeros
 from ..dtypes import Casting, DType, common_type, requested_dtype
 from ..graph.call import Call
-from ..graph.scopes import graphs
-from ..interop.operands import new_form
+from ..graph.scopes import as_step, graphs
 from ..plan.buffers import Buffer
 from ..plan.cache import plans, remember
-from ..plan.form import Form
+from ..plan.form import Form, dense_form
 from ..plan.operations import copying
 from ..plan.shapes import memory_order
 from ..ufuncs import few
@@ -41,7 +41,19 @@ from .shifting import COPYING_MODES, copied_pad, repeated
 _LEAST_TOGETHER, _MOST_TOGETHER = 1 << 20, 4
 """Elements, which repay a plan for their shape; and parts."""
 
-route(moving, np.resize, np.diagflat)
+route(moving, np.resize)
+
+
+@implements(np.diagflat)
+def diagflat(v: Any, k: int = 0) -> Any:
+    return as_step(np.diagflat, _on_diagonal, asarray(v), k=operator.index(k))
+
+
+def _on_diagonal(v: Array, k: int) -> Array:
+    side = v.size + abs(k)
+    result = zeros((side, side), v.dtype, device=v.device)
+    result.ravel()[max(k, -k * side) :: side + 1][: v.size] = v.ravel()
+    return result
 
 
 def _triangle(upper: bool, m: Any, k: int = 0) -> Any:
@@ -75,10 +87,10 @@ def concatenate(
     if axis is None:
         parts, axis = [part.ravel() for part in parts], 0
     wanted = dtype if out is None else asarray(out).dtype
-    forms = tuple([part._form for part in parts])
     is_plain = wanted is None and axis == 0 and casting == "same_kind"
     if is_plain and (joined := _few_vectors(parts)) is not None:
         return joined
+    forms = tuple([part._form for part in parts])
     common = None if wanted is None else requested_dtype(wanted)
     form, places = _joining(forms, int(axis), common, casting)
     joined = Array._empty(form)
@@ -132,7 +144,7 @@ def _joining(
     *starts, length = accumulate((form.shape[axis] for form in forms), initial=0)
     shape = (*first.shape[:axis], length, *first.shape[axis + 1 :])
     order = memory_order([form.strides_for(ndim) for form in forms], ndim)
-    whole = new_form(first.device, common, shape, order).held_by(Array)
+    whole = dense_form(first.device, common, shape, Array, order)
     template = Array._at(Buffer(None, whole), 0, whole)
     views = (
         restrided(

@@ -12,9 +12,8 @@ from ..array import Array, asarray
 from ..array.conversion import assign
 from ..array.registry import implements
 from ..dtypes import requested_dtype
-from ..graph.wrapper import new_form
 from ..interop.overrides import is_subclassed
-from ..plan.form import Form
+from ..plan.form import Form, dense_form
 from ..ufuncs.keywords import read_order
 
 for _name in ("empty", "zeros", "ones", "full", "arange"):
@@ -46,7 +45,7 @@ def empty_like(
 
 @lru_cache(maxsize=256)
 def _dense_like(form: Form) -> Form:
-    return new_form(form.device, form.dtype, form.shape).held_by(Array)
+    return dense_form(form.device, form.dtype, form.shape, Array)
 
 
 @implements(np.full_like)

@@ -109,7 +109,7 @@ def _of_weighted_rows(rows: Any, weights: Any, q: Any, q_type: DType, skips_nan:
 
 
 def _unless_nan(rows: Any, values: Any) -> Any:
-    return np.where(np.isnan(rows[:, -1:]), math.nan, values)
+    return np.where(np.isnan(rows[:, -1].reshape(-1, 1)), math.nan, values)
 
 
 def _along(

@@ -9,9 +9,9 @@ from ..backends import get_device
 from ..dtypes import INT64, DType
 from ..expr import Element, Value, cast, constant, load, select
 from ..graph.call import Call
-from ..interop.operands import Wrapper, new_form
+from ..interop.operands import Wrapper
 from ..plan.cache import plans, remember
-from ..plan.form import IMMEDIATE, shared_form
+from ..plan.form import IMMEDIATE, dense_form, shared_form
 from ..plan.operations import Map
 
 _WORD = shared_form(IMMEDIATE, INT64, (), ())
@@ -30,7 +30,7 @@ def search(table: Wrapper, values: Wrapper, dtype: DType, *, right: bool) -> Any
     address = shared_form(IMMEDIATE, INT64, shape, (0,) * len(shape), 0, None, False, True)
     forms = [address, values._form, _WORD, _WORD]
     if (call := plans.get(key := (op, *forms))) is None:
-        target = new_form(form.device, INT64, shape).held_by(type(values))
+        target = dense_form(form.device, INT64, shape, type(values))
         call = remember(key, Call(op, get_device(form.device), forms, [target]))
     return call.run(
         table, values, *(n.to_bytes(8, "little", signed=True) for n in (length, stride))
