@@ -102,21 +102,11 @@ def _known(x: Any) -> Any:
 
 
 def moving(function: Function, operands: Sequence[Any], /, **settings: Any) -> Any:
-    """Hand over a function that only moves elements and fills with zeros. It may move bits."""
-    arrays = together(function.__name__, *operands)
-    dtype = shared_type(arrays)
-    bits = [as_bits(x, dtype) for x in arrays]
-    return from_bits(hand_over(function, *bits, **setting(settings)), dtype)
-
-
-def as_bits(x: Array, dtype: DType) -> Array:
-    """`x` as `dtype`, seen as integers if that is a type which the libraries lack."""
-    x = as_type(x, dtype)
-    return x.view(dtype.unsigned) if dtype.is_extension else x
-
-
-def from_bits(x: Array, dtype: DType) -> Array:
-    return x if type_of(x) is dtype else x.view(dtype)
+    """Hand over a function that only moves one array's elements, and fills with zeros."""
+    (x,) = together(function.__name__, *operands)
+    if not (dtype := type_of(x)).is_extension:
+        return hand_over(function, x, **setting(settings))
+    return hand_over(function, x.view(dtype.unsigned), **setting(settings)).view(dtype)
 
 
 def comparing(function: Function, operands: Sequence[Any], /, **settings: Any) -> Any:
