@@ -61,6 +61,8 @@ MORE = (
     *("np.sqrt(s)", "np.clip(x, 0, 0.5)", "x.std()", "np.linalg.norm(x)", "np.diff(x)"),
     *("np.roll(x, 1)", "np.sort(x)", "np.argsort(x)", "np.nonzero(m)[0]", "np.triu(a)"),
     *("np.isclose(x, y)", "np.add.reduce(x)", "np.linalg.solve(a, v)", "np.interp(x, t, y)"),
+    *("np.add.at(z, i, y[:20])", "np.median(x)", "np.average(x, weights=y)", "np.fft.fft(x)"),
+    *("np.diag(v)", "np.insert(x, 3, 1.5)", "np.delete(x, 3)", "np.unique(i)"),
     *("xp.ones((5, 5))", "xp.arange(50)", "xp.linspace(0, 1, 50)", "xp.array([0.5, 2.0])"),
     *("p[:k].mean()", "p[:k].cumsum()", "p[:k].copy()", "np.flip(p[:k])", "xp.zeros(k)"),
     *("np.linalg.norm(p[:k])", "np.append(p[:k], s)", "b[: k % 50 + 2, : k // 50 + 2].sum(0)"),
@@ -82,7 +84,7 @@ def names(wrap: Callable[[Any], Any], xp: Any) -> dict[str, Any]:
 
 def check(call: str, ours: dict[str, Any]) -> None:
     theirs = names(lambda x: x, np)
-    is_statement = " = " in call or "+=" in call
+    is_statement = any(sign in call for sign in (" = ", "+=", ".at("))
     for scope in (ours, theirs):
         for scope["k"] in range(_LENGTH - 500, _LENGTH - 495):
             exec(f"{call}; result = (z, r, a)" if is_statement else f"result = [{call}]", scope)
