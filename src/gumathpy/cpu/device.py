@@ -15,7 +15,7 @@ from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..forks import fork_lock
 from ..plan.buffers import View
-from ..plan.device import Balance, Blas, Kernel, Operand, Resizable, Scratch
+from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable, Run, Scratch
 from ..plan.form import Form
 from ..plan.indexing import Indexer
 from ..plan.layout import Axis, Layout
@@ -188,6 +188,11 @@ class Cpu:
         self, for_trips: Callable[[int], Callable[..., object]], loop: Axis, trip_bytes: int
     ) -> Callable[..., object]:
         return in_blocks(self, for_trips, loop, trip_bytes)
+
+    def repeating(
+        self, run: Run, allocators: Sequence[Callable[[], Memory]]
+    ) -> Callable[[Sequence[Any]], list[Memory]]:
+        return run
 
     def fold(
         self,

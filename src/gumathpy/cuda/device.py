@@ -16,7 +16,7 @@ from ..expr import Program
 from ..expr.reducer import LeftFold, Reducer, Staged
 from ..plan.buffers import View
 from ..plan.butterflies import Pass
-from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable, Scratch
+from ..plan.device import Balance, Blas, Kernel, Memory, Operand, Resizable, Run, Scratch
 from ..plan.form import ALIGNMENT, IMMEDIATE, Form
 from ..plan.indexing import Indexer
 from ..plan.layout import Axis, Layout
@@ -32,6 +32,7 @@ from .butterflies import butterflies, holds_lines
 from .elementwise import elementwise
 from .exchange import array_at, is_capturing
 from .fold import fold
+from .graphs import Graphs
 from .handwritten import handwritten
 from .indexer import GpuIndexer
 from .launch import Hardware, Launch
@@ -235,6 +236,11 @@ class Gpu:
         self, for_trips: Callable[[int], Callable[..., object]], loop: Axis, trip_bytes: int
     ) -> Callable[..., object]:
         return for_trips(loop.extent)
+
+    def repeating(
+        self, run: Run, allocators: Sequence[Callable[[], Memory]]
+    ) -> Callable[[Sequence[Any]], list[Memory]]:
+        return self._here(Graphs(run, allocators))
 
     def fold(
         self,

@@ -35,8 +35,11 @@ def euclidean(source: DType, dtype: DType) -> Reducer:
 
     def finish(state: State) -> list[Element]:
         large, middling, small = state
-        rest = select(middling == 0, sqrt(small) / up, sqrt(middling + small / up / up))
-        length = select(large > 0, sqrt(large + middling * down * down) / down, rest)
-        return [cast(length, dtype.part)]
+        usual = middling + small * (1 / up) * (1 / up), small.like(1)
+        rest = select(middling == 0, (small, small.like(1 / up)), usual)
+        total, unit = select(
+            large > 0, (large + middling * down * down, small.like(1 / down)), rest
+        )
+        return [cast(sqrt(total) * unit, dtype.part)]
 
     return Reducer.of([source], leaf, lambda a, b: tuple(x + y for x, y in zip(a, b)), finish)

@@ -31,6 +31,11 @@ Operand = Any
 """Where a kernel finds an array: `Memory`, a `View`, or the address of the first element."""
 
 
+class Run(Protocol):
+    def __call__(self, inputs: Sequence[Any], results: Sequence[Memory] = ()) -> list[Memory]:
+        """Launch kernels on some addresses and scalars. With no `results`, it makes new ones."""
+
+
 class Balance(NamedTuple):
     """What things cost on a device, in instructions on one element."""
 
@@ -230,6 +235,12 @@ class Device(Protocol):
 
         `for_trips(count)` plans the passes over the first `count` trips.
         """
+
+    def repeating(
+        self, run: Run, allocators: Sequence[Callable[[], Memory]]
+    ) -> Callable[[Sequence[Any]], list[Memory]]:
+        """A way to call `run` again and again. It launches only our own kernels, and none that may
+        fail. `allocators` make its results."""
 
     def fold(
         self,

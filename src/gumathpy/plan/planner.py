@@ -14,7 +14,7 @@ from .affine import Use
 from .bodies import LITERAL
 from .costs import is_cheap as is_cheap
 from .device import Device, Memory
-from .form import Form
+from .form import IMMEDIATE, Form
 from .grouping import Grouping
 from .groups import Group
 from .kernels import Launch, launches
@@ -58,14 +58,27 @@ class Plan:
         self._steps = self._schedule()
         new = [value for value, home in roots if home == NOWHERE]
         self._results = [self._slots[storage.memory_of(value)] for value in new]
-
-    def run(self, inputs: Sequence[Any]) -> list[Memory]:
+        self.run: Callable[[Sequence[Any]], list[Memory]] = self._launch
         """Gives the memory of each root that has no source to go to."""
-        places, memories = [*inputs, *self._constants], {}
+        if device := self._repeater(grouping.groups):
+            allocators = {slot: new for step in self._steps for slot, new, _ in step.made}
+            self.run = device.repeating(self._launch, [allocators[x] for x in self._results])
+
+    def _repeater(self, groups: Sequence[Group]) -> Device | None:
+        """Its one device, if it is several launches that `Device.repeating` takes."""
+        count = sum(len(each) + bool(group and group.row) for group, each in self.kernels)
+        names = {group.device for group in groups} | {*self.input_devices} - {IMMEDIATE}
+        is_ours = all(group.call_out is None and not group.is_partial for group in groups)
+        return self._device_of(*names) if count > 1 and len(names) == 1 and is_ours else None
+
+    def _launch(self, inputs: Sequence[Any], results: Sequence[Memory] = ()) -> list[Memory]:
+        places = [*inputs, *self._constants]
+        memories = dict(zip(self._results, results)) if results else {}
         for made, shifted, kernels, freed in self._steps:
             for slot, allocate, address in made:
-                memories[slot] = memory = allocate()
-                places[slot] = address(memory)
+                if slot not in memories:
+                    memories[slot] = allocate()
+                places[slot] = address(memories[slot])
             for slot, base, offset in shifted:
                 places[slot] = places[base] + offset
             for launch, operands in kernels:

@@ -1,0 +1,112 @@
+"""A plan that comes round again is one CUDA graph, and nobody can tell."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import gumathpy as gm
+from gumathpy.cuda.graphs import Graphs
+from tests import floats
+from tests.devices import get, put
+
+STEPS = 40
+
+
+@pytest.fixture
+def cupy(gpu):
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture
+def captures(monkeypatch):
+    made, capture = [], Graphs._captured
+    monkeypatch.setattr(Graphs, "_captured", lambda *a: made.append(a[0]) or capture(*a))
+    gm.plan.cache.forget()
+    return made
+
+
+def step(u, v, rate):
+    u[1:-1, 1:-1] += rate * (u[2:, 1:-1] + u[:-2, 1:-1] - 2 * u[1:-1, 1:-1])
+    w = np.cumsum(v - v.mean()) / v.size
+    return v * 0.5 + np.sin(w).reshape(v.shape) + u / u.max(), abs(w).sum()
+
+
+def simulate(function, device, rates=(0.1,), seed=0):
+    rng = np.random.default_rng(seed)
+    u, v, totals = put(rng.random((300, 400)), device), put(rng.random((300, 400)), device), []
+    for time in range(STEPS):
+        v, total = function(u, v, rates[time % len(rates)])
+        totals.append(total.item())
+    return np.concatenate([get(u).ravel(), get(v).ravel(), totals])
+
+
+@pytest.mark.parametrize("wrap", [gm.jit, gm.fusion()], ids=["jit", "fusion"])
+@pytest.mark.parametrize("rates", [(0.1,), (0.1, 0.2, 0.3)], ids=["one scalar", "three"])
+def test_a_loop_comes_to_run_as_graphs(wrap, rates, captures, gpu):
+    floats.assert_same(simulate(wrap(step), gpu, rates), simulate(step, "cpu", rates))
+    assert captures
+
+
+def test_results_that_are_kept_stay_as_they_were(gpu):
+    function, x = gm.jit(lambda x: x - x.sum()), put(np.arange(1e5), gpu)
+    kept = {}
+    for time in range(STEPS):
+        x += 1
+        result = function(x)
+        if time % 7 == 0:
+            kept[time] = result
+        del result
+    for time, result in kept.items():
+        expected = np.arange(1e5) + time + 1
+        floats.assert_same(get(result), expected - expected.sum())
+
+
+def test_no_memory_is_held_between_calls(cupy, captures, gpu):
+    function, pool = gm.jit(step), cupy.get_default_memory_pool()
+    u, v = gm.ones((300, 400), device=gpu), gm.ones((300, 400), device=gpu)
+    function(u, v, 0.1)
+    used = pool.used_bytes()
+    for _ in range(STEPS):
+        function(u, v, 0.1)
+    assert captures
+    assert pool.used_bytes() <= used
+
+
+def test_draws_advance(gpu):
+    def noisy(x, rng):
+        y = x + rng.random(x.shape)
+        return y / y.sum()
+
+    found = []
+    for function, device in ((gm.jit(noisy), gpu), (noisy, "cpu")):
+        x, rng = gm.ones(100_000, device=device), gm.random.default_rng(0, device)
+        found.append(np.array([get(function(x, rng)[:9]) for _ in range(STEPS)]))
+    floats.assert_same(*found)
+
+
+@pytest.mark.parametrize("own_streams", [False, True])
+def test_threads_share_a_plan(own_streams, cupy, gpu):
+    function = gm.jit(step)
+
+    def work(seed):
+        with cupy.cuda.Stream(non_blocking=True) if own_streams else cupy.cuda.Stream.null:
+            return simulate(function, gpu, seed=seed)
+
+    with ThreadPoolExecutor(4) as pool:
+        for seed, found in enumerate(pool.map(work, range(4))):
+            floats.assert_same(found, simulate(step, "cpu", seed=seed))
+
+
+def test_a_caller_can_still_capture_it(cupy, captures, gpu):
+    function, x = gm.jit(lambda x: x.__isub__(x.max() - 1)), put(np.arange(1e5), gpu)
+    with cupy.cuda.Stream() as stream:
+        for _ in range(STEPS):
+            function(x)
+        assert captures
+        stream.begin_capture()
+        function(x)
+        graph = stream.end_capture()
+        x *= 3
+        graph.launch()
+        floats.assert_same(get(x), 3 * (np.arange(1e5) - 99_999) + 1)
