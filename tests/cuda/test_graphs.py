@@ -110,3 +110,49 @@ def test_a_caller_can_still_capture_it(cupy, captures, gpu):
         x *= 3
         graph.launch()
         floats.assert_same(get(x), 3 * (np.arange(1e5) - 99_999) + 1)
+
+
+def layers(x, w, i):
+    for _ in range(3):
+        x = np.tanh(x @ w @ w.T / 64) - np.sort(x, 1).mean(0)
+    np.add.at(x, i % 9, x[::-1, 1:2] * 0.5)
+    return x[:, ::2] @ x[:32].astype(np.float64)
+
+
+def solved(x, w, i):
+    with gm.reproducible():
+        return np.linalg.solve(x @ x.T + 9, np.fft.fft(x[:, :61]).real)
+
+
+def convolved(x, w, i):
+    return np.convolve(x.ravel(), w.ravel())
+
+
+@pytest.mark.parametrize("program", [layers, solved, convolved])
+@pytest.mark.parametrize("wrap", [gm.jit, lambda f: f], ids=["jit", "plain"])
+def test_products_sorts_and_scatters_are_repeated_too(program, wrap, captures, gpu):
+    rng, function = np.random.default_rng(0), wrap(program)
+    x, w = (put(rng.random((n, 64), np.float32), gpu) for n in (200, 64))
+    i, found = put(np.arange(200), gpu), []
+    for _ in range(12):
+        x += 0.125
+        found.append(get(function(x, w, i)))
+    assert captures or (wrap is not gm.jit and program is layers)
+    gm.plan.cache.forget()
+    floats.assert_same(found[-1], get(program(x, w, i)))
+    assert not np.array_equal(found[-1], found[-2])
+
+
+def test_a_kernel_that_may_raise_still_does(gpu):
+    @gm.ufunc
+    def bounded_sum(x, y):
+        if x + y > 1e6:
+            raise OverflowError("too much")
+        return x + y
+
+    function, x = gm.jit(lambda x: bounded_sum.reduce(x - x.min(), 1)), gm.ones((9, 9), device=gpu)
+    for _ in range(12):
+        assert function(x).tolist() == [0] * 9
+    x[3] = 1e6
+    with pytest.raises(OverflowError, match="too much"):
+        function(x)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
-from gumathpy.cuda import pairs, patches
+from gumathpy.cuda import graphs, pairs, patches
 from gumathpy.graph import small
 from gumathpy.plan import packing
 from tests.devices import peel_borders
@@ -68,5 +68,6 @@ def test_a_program_does_the_same_plain_fused_recorded_and_replayed(
         given[-1].position = generator.position
         return results
 
-    for _ in range(2):
+    monkeypatch.setattr(graphs, "LEAST_RUNS", 1)
+    for _ in range(2 if device == "cpu" else 4):  # the last are CUDA graphs
         assert outcome(with_one_generator, seed, device) == expected

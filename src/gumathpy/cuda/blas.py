@@ -15,6 +15,7 @@ from ..plan.device import Kernel, Memory
 from ..plan.layout import Axis
 from ..plan.products import MOST_ELEMENTS, Matrix, Product, as_matrix
 from . import driver
+from .graphs import outside_graphs
 from .runner import address
 
 # Values of the enumerations in library_types.h and cublas_api.h.
@@ -93,7 +94,9 @@ class Cublas:
         pair = (c_double if double else c_float) * 2  # of which a real product reads the first
 
         def launch(a: Memory, b: Memory, c: Memory, alpha: complex = 1, beta: complex = 0) -> None:
-            x, y, z = map(address, (b, a, c) if flipped else (a, b, c))
+            outside_graphs(call, *map(address, (b, a, c) if flipped else (a, b, c)), alpha, beta)
+
+        def call(x: int, y: int, z: int, alpha: complex, beta: complex) -> None:
             scale, keep = pair(alpha.real, alpha.imag), pair(beta.real, beta.imag)
             handle = current_handle()
             math_mode, pointer_mode = cublas.getMathMode(handle), cublas.getPointerMode(handle)

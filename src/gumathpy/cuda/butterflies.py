@@ -10,7 +10,7 @@ from ..encoding import encode
 from ..expr import trace
 from ..plan.butterflies import Pass, Stage
 from ..plan.form import Form
-from .launch import Code, Hardware, Launch
+from .launch import WARP, Code, Hardware, Launch
 from .lower import value_type
 from .operands import Settings, axes_words, needs_long_offsets
 
@@ -21,7 +21,6 @@ LEAST_TILE = 2048
 MOST_TILE_BYTES = 1 << 17
 SECTOR_BYTES = 32
 BANKS_BYTES = 128
-WARP = 32
 
 
 def holds_lines(dtype: DType, length: int, dense: bool, hardware: Hardware) -> bool:

@@ -7,7 +7,10 @@ are cut from one allocation, which is held only during the call.
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from ..plan.device import Memory, Run
@@ -22,13 +25,28 @@ _MOST_BYTES = 256 << 20
 _BOUNDARY = 512
 
 
+Calls = list[Callable[[], object]]
+_capture: ContextVar[tuple[Any, Calls] | None] = ContextVar("capture", default=None)
+"""The stream that is being captured, and what will repeat the launches before that began."""
+
+
+def outside_graphs(function: Callable[..., object], *arguments: Any) -> None:
+    """Call a library that cannot be captured: now, or else between two graphs at each run."""
+    if (capture := _capture.get()) is None:
+        function(*arguments)
+        return
+    stream, calls = capture
+    calls += stream.end_capture().launch, partial(function, *arguments)
+    stream.begin_capture()
+
+
 class Graphs:
     """See `Device.repeating`."""
 
     def __init__(self, run: Run, allocators: Sequence[Callable[[], Memory]]) -> None:
         self._run, self._allocators, self._cuda = run, allocators, driver.cupy().cuda
-        self._graphs: dict[tuple[Any, ...], Any] = {}
-        self._counts: dict[tuple[Any, ...], int] = {}
+        self._graphs: dict[bytes, Calls] = {}
+        self._counts: dict[bytes, int] = {}
         self._has_run = False
         self._bytes: int | None = None
         """Of the temporaries. The second run counts them, as the first may set things up."""
@@ -42,14 +60,15 @@ class Graphs:
             return self._counting_bytes(inputs)
         results, cuda = [allocate() for allocate in self._allocators], self._cuda
         scratch, stream = cuda.alloc(self._bytes), cuda.get_current_stream()
-        key = scratch.ptr, *inputs, *[x.data.ptr for x in results]
+        key = pickle.dumps((scratch.ptr, inputs, [x.data.ptr for x in results]))  # 0.0 is not -0.0
         graph = self._graphs.get(key)
         if is_capturing(stream) or not (graph or self._is_due(key)):
             del scratch
             return self._run(inputs, results)
         if graph is None:
             graph = self._graphs[key] = self._captured(inputs, results, scratch)
-        graph.launch(stream)
+        for call in graph:
+            call()
         return results
 
     def _counting_bytes(self, inputs: Sequence[Any]) -> list[Memory]:
@@ -65,7 +84,7 @@ class Graphs:
         self._bytes = sum(sizes)
         return results
 
-    def _is_due(self, key: tuple[Any, ...]) -> bool:
+    def _is_due(self, key: bytes) -> bool:
         """Once there are enough graphs, they are dropped only after many runs that none served."""
         if len(self._counts) >= _MOST_COUNTED:
             self._counts.clear()
@@ -73,8 +92,8 @@ class Graphs:
         count = self._counts[key] = self._counts.get(key, 0) + 1
         return count >= LEAST_RUNS and len(self._graphs) < _MOST_GRAPHS
 
-    def _captured(self, inputs: Sequence[Any], results: Sequence[Memory], scratch: Any) -> Any:
-        used = 0
+    def _captured(self, inputs: Sequence[Any], results: Sequence[Memory], scratch: Any) -> Calls:
+        used, calls = 0, Calls()
 
         def cut(size: int) -> Any:
             nonlocal used
@@ -84,8 +103,10 @@ class Graphs:
 
         with self._cuda.Stream(non_blocking=True) as stream, self._cuda.using_allocator(cut):
             stream.begin_capture()
+            token = _capture.set((stream, calls))
             try:
                 self._run(inputs, results)
             finally:
-                graph = stream.end_capture()
-        return graph
+                _capture.reset(token)
+                calls.append(stream.end_capture().launch)
+        return calls

@@ -9,6 +9,7 @@ from ..expr import Program
 from .lower import FAILURE, lower
 from .operands import Settings
 
+WARP = 32
 THREADS = 256
 """In a block of most kernels."""
 MOST_CONSTANTS = 4096

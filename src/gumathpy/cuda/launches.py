@@ -9,11 +9,10 @@ from ..plan.device import Device, Kernel
 from ..plan.form import IMMEDIATE, Form
 from ..plan.passes import Pipeline
 from ..plan.shapes import Shape, dense_strides
-from .launch import THREADS, Code, Launch
+from .launch import THREADS, WARP, Code, Launch
 from .operands import Settings
 
 Bind = Callable[[Launch, Sequence[Form]], Kernel]
-WARP = 32
 
 
 class Launches(Pipeline):

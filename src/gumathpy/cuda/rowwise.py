@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..expr.reducer import Staged
 from ..plan.form import ALIGNMENT, Form
 from ..plan.reduction import ReductionLayout, power_of_two_above
-from .launch import Code, Hardware, Launch
+from .launch import WARP, Code, Hardware, Launch
 from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .reducing import joining_type
@@ -27,7 +27,6 @@ MOST_STATIC_BYTES = 47 << 10
 """Of shared memory, in which warps exchange their totals."""
 LONGEST_ACROSS = 32
 """Rows that lie side by side in memory go one to a thread, up to this length."""
-WARP = 32
 BATCH = 8
 """Elements that share one test for a rare branch."""
 MOST_TOTALS = 64

@@ -12,8 +12,8 @@ from ..expr.reducer import identity
 from ..plan.form import ALIGNMENT, IMMEDIATE
 from ..plan.indexing import Duplicates, Scatter, ScatterLayout
 from ..plan.layout import Axis
-from .launch import THREADS, Code, Hardware, Launch
-from .launches import WARP, Launches, blocks_for, index_type
+from .launch import THREADS, WARP, Code, Hardware, Launch
+from .launches import Launches, blocks_for, index_type
 from .lower import stored_type
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .radix import Records, add_radix_sort

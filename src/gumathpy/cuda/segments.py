@@ -10,8 +10,8 @@ from ..expr.reducer import Reducer
 from ..plan.form import Form
 from ..plan.layout import Axis, merged
 from ..plan.reduction import Pieces, ReductionLayout, power_of_two_above
-from .launch import THREADS, Code, Launch
-from .launches import WARP, Launches, blocks_for
+from .launch import THREADS, WARP, Code, Launch
+from .launches import Launches, blocks_for
 from .operands import Settings, accesses_for, axes_words, needs_long_offsets, operands_type
 from .reducing import joining_type
 

@@ -9,7 +9,7 @@ from ..expr import Program
 from ..plan.form import Form
 from ..plan.layout import Axis, merged
 from ..plan.sweeps import CHAINS, LARGEST_TRIANGLE, Stack, Substitution, Sweep
-from .launch import THREADS, Code, Hardware, Launch
+from .launch import THREADS, WARP, Code, Hardware, Launch
 from .lower import stored_type
 from .operands import Settings, axes_words, needs_long_offsets
 
@@ -22,7 +22,6 @@ _MOST_THREADS = 1024
 """For a matrix that fits none, and stays in global memory."""
 _STATIC_BYTES = 26 << 10
 """Of shared memory, for the sums or for a cluster's pivots."""
-_WARP = 32
 _COLUMNS_A_BLOCK = 64
 _FEW_COLUMNS = 1 << 14
 """Fewer right-hand sides than this are too few to give each only a thread."""
@@ -36,7 +35,7 @@ def sweep(work: Sweep, forms: Sequence[Form], hardware: Hardware) -> Launch:
     most_room = min(_LARGEST[1], hardware.shared_memory - _STATIC_BYTES)
     count = math.prod(outer)
     parts = _parts(work, count, m, n, most_room // dtype.itemsize, hardware)
-    cluster, pitch = parts if work.size else 1, _WARP + 1 if parts > 1 else 0
+    cluster, pitch = parts if work.size else 1, WARP + 1 if parts > 1 else 0
     needed = (min(m, n) + -(-max(m - n, 0) // parts)) * (pitch or n | 1) * dtype.itemsize
     is_crowded = parts == 1 and count >= hardware.multiprocessors
     sizes = [*_SMALL_SIZES * is_crowded, *_SIZES, (_LARGEST[0], most_room)]
@@ -68,11 +67,11 @@ def sweep(work: Sweep, forms: Sequence[Form], hardware: Hardware) -> Launch:
 def _parts(work: Sweep, count: int, m: int, n: int, room: int, hardware: Hardware) -> int:
     """How many blocks share each of `count` matrices, if one has `room` for so many elements."""
     is_idle = count * hardware.largest_cluster <= hardware.multiprocessors
-    if n > _WARP or m <= LARGEST_TRIANGLE or (m * (n | 1) <= room and not is_idle):
+    if n > WARP or m <= LARGEST_TRIANGLE or (m * (n | 1) <= room and not is_idle):
         return 1
     if not work.size:
         return -(-(m - n) // _SHARE)
-    fits = m - n <= hardware.largest_cluster * (room // (_WARP + 1) - n)
+    fits = m - n <= hardware.largest_cluster * (room // (WARP + 1) - n)
     return hardware.largest_cluster if fits else 1
 
 
@@ -80,10 +79,10 @@ def substitution(work: Substitution, forms: Sequence[Form]) -> Launch:
     """See `Device.substitution`."""
     stack, (*outer, n, count) = Stack.of_system(work, forms), forms[2].shape
     items, functions = math.prod(outer) * count, _functions(work)
-    if n > _WARP // 2 and items < _FEW_COLUMNS:
+    if n > WARP // 2 and items < _FEW_COLUMNS:
         kind, description, threads = "SubstitutionByWarps", "a warp", THREADS
         loops, words = stack.loops, [*stack.columns, n, count]
-        blocks = math.prod(outer) * -(-count * _WARP // threads)
+        blocks = math.prod(outer) * -(-count * WARP // threads)
     else:
         kind, description, threads = "Substitution", "a thread", _COLUMNS_A_BLOCK
         loops = merged([*stack.loops, Axis(count, (0, *stack.columns[1:]))], 3)

@@ -52,7 +52,9 @@ def sweep(kind: Callable[[DType], Sweep], a: Array, *into: Array) -> tuple[Array
         outputs = (dtype, a.shape), (dtype, (*stack, min(m, n))), (INT64, (*stack, m))
         new = [new_form(a.device, *each).held_by(Array) for each in outputs[len(into) :]]
         operation = CallOut if work.mirrored else _InPlace
-        op = operation(kind.__name__, lambda device, forms: device.sweep(work, forms))
+        op = operation(
+            kind.__name__, lambda device, forms: device.sweep(work, forms), is_total=True
+        )
         call = remember(key, Call(op, get_device(a.device), [a._form], forms + new))
     if not into:
         return call.run(a)  # type: ignore[no-any-return]
@@ -83,7 +85,9 @@ def substitute(t: Array, b: Array, x: Array | None = None, *, upper: bool, unit:
 def _substitution(t: Form, b: Form, x: Form, upper: bool, unit: bool) -> Call:
     if (call := plans.get(key := (substitute, t, b, x, upper, unit))) is None:
         work = programs.substitution(b.dtype, upper, unit)
-        op = CallOut("substitution", lambda device, forms: device.substitution(work, forms))
+        op = CallOut(
+            "substitution", lambda device, forms: device.substitution(work, forms), is_total=True
+        )
         call = remember(key, Call(op, get_device(t.device), [t, b], [x]))
     return call
 

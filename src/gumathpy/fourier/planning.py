@@ -49,7 +49,7 @@ def _call(x: Form, n: int, axis: int, real: bool, inverse: bool, power: float) -
             work = Transform(n, dtype, inverse, scale)
             return _kernel(device, work, real, forms, axis)
 
-    return Call(CallOut("fft", bind, is_total=True), device, [x], [y.held_by(Array)])
+    return Call(CallOut("fft", bind), device, [x], [y.held_by(Array)])
 
 
 def _kernel(

@@ -17,6 +17,7 @@ from ..nests import leaves, mapped
 from ..plan.buffers import Buffer
 from ..plan.cache import plans, remember
 from ..plan.form import IMMEDIATE, Form
+from ..plan.nodes import is_total
 from ..plan.overlap import clobbers, overlaps
 from .call import Call
 from .pending import MISSING
@@ -95,14 +96,21 @@ class _Launches(Trace):
         ]
         forms, count, address = [x.form for x in kept], len(self._buffers), device.address
         makers = [device.allocator(form.dtype, form.shape, form.strides) for form in forms]
-        makers += [device.allocator(UINT8, (size,), (1,))] * (size > 0)
+        scratch = [device.allocator(UINT8, (size,), (1,))] * (size > 0)
 
-        def run(*arguments: Any) -> Any:
-            made = [make() for make in makers]
-            bases = [address(x) for x in (*arguments[:count], *made)]
+        def launch_all(inputs: Sequence[int], results: Sequence[Any] = ()) -> list[Any]:
+            made = [*(results or [make() for make in makers]), *[make() for make in scratch]]
+            bases = [*inputs, *map(address, made)]
             values = constants + [bases[home] + offset for home, offset in places]
             for launch, taken in launches:
                 launch(*taken(values))
+            return made[: len(makers)]
+
+        is_repeatable = all(is_total(call.op) for call, _ in self.calls)
+        repeat = device.repeating(launch_all, makers) if is_repeatable else launch_all
+
+        def run(*arguments: Any) -> Any:
+            made = repeat([address(x) for x in arguments[:count]])
             buffers = dict(zip(kept, map(Buffer, made, forms)))
             return mapped(partial(_moved, buffers), result)
 

@@ -15,8 +15,8 @@ from ..dtypes import INT64, UINT8, DType
 from ..expr import Element, Value
 from ..locations import Location
 from ..plan.form import IMMEDIATE, Form, shared_form
-from ..plan.nodes import Node, Read
-from ..plan.operations import CallOut, Map, along_axes
+from ..plan.nodes import Read
+from ..plan.operations import Map, along_axes
 from .drafts import Draft
 from .pending import MOST_NODES
 from .ranges import CHECK, WORD, greatest_code, position, word
@@ -78,7 +78,7 @@ def _runs(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
                 sizes[id(step.nodes)] = len(step.plan.nodes)
                 changed.update(step.changed)
                 made.update(step.made)
-                may_join = all(map(_takes_any_values, step.plan.nodes))
+                may_join = step.plan.is_total
             else:
                 checked.update(step.touched)
                 may_join = step.checks and time > start
@@ -89,13 +89,6 @@ def _runs(steps: Sequence[Step]) -> Iterator[tuple[int, int]]:
         if stop > start + 1:
             yield start, stop
         start = stop
-
-
-def _takes_any_values(node: Node) -> bool:
-    op = node[0]
-    if isinstance(op, CallOut):
-        return op.is_total
-    return not (isinstance(op, Map) and op.program.is_partial)
 
 
 def _speculation(

@@ -239,8 +239,10 @@ class Device(Protocol):
     def repeating(
         self, run: Run, allocators: Sequence[Callable[[], Memory]]
     ) -> Callable[[Sequence[Any]], list[Memory]]:
-        """A way to call `run` again and again. It launches only our own kernels, and none that may
-        fail. `allocators` make its results."""
+        """A way to call `run` again and again. Its kernels are on this device, and none may fail.
+
+        `allocators` make its results.
+        """
 
     def fold(
         self,

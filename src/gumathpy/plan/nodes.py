@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..expr import Program
 from .form import Form, shared_form
-from .operations import CallOut, Operation, copying
+from .operations import AlongAxes, CallOut, Map, Operation, copying
 
 Read = tuple[int, int, Form]
 """An earlier node, a byte offset in it, and the view there. If the form `counts`, what is read is
@@ -39,6 +40,15 @@ _MOST_COMPARED = 64
 def updates(op: Operation) -> bool:
     """Whether its last input is a view of an earlier node, whose memory it may change."""
     return op is UPDATE or (isinstance(op, CallOut) and op.updates)
+
+
+def is_total(op: Operation) -> bool:
+    """See `CallOut.is_total`."""
+    if isinstance(op, AlongAxes):
+        return not any(x.is_partial for x in [*vars(op.worker).values()] if isinstance(x, Program))
+    if isinstance(op, Map):
+        return not op.program.is_partial
+    return op.is_total if isinstance(op, CallOut) else op in (*GIVEN, EMPTY, UPDATE)
 
 
 def without_layout(form: Form) -> Form:

@@ -151,7 +151,8 @@ class CallOut(Operation):
     origin: Any = None
     """What it was made from, for transformations of the graph."""
     is_total: bool = False
-    """Whether it ends, and stays within its operands, whatever values they hold."""
+    """Whether it ends, raises nothing and stays within its operands, whatever values they hold;
+    and launches the same kernels each time. So it may run before a check, or in a CUDA graph."""
 
     def kernel(self, device: Device, forms: Sequence[Form]) -> Kernel:
         return self.bind(device, forms)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from .form import IMMEDIATE, Form
 from .grouping import Grouping
 from .groups import Group
 from .kernels import Launch, launches
-from .nodes import GIVEN, NOWHERE, Node, Root, simplified
+from .nodes import GIVEN, NOWHERE, Node, Root, is_total, simplified
 from .operations import copying
 from .storage import Storage
 
@@ -58,6 +58,7 @@ class Plan:
         self._steps = self._schedule()
         new = [value for value, home in roots if home == NOWHERE]
         self._results = [self._slots[storage.memory_of(value)] for value in new]
+        self.is_total = all(is_total(node[0]) for node in compress(self.nodes, needed))
         self.run: Callable[[Sequence[Any]], list[Memory]] = self._launch
         """Gives the memory of each root that has no source to go to."""
         if device := self._repeater(grouping.groups):
@@ -68,8 +69,8 @@ class Plan:
         """Its one device, if it is several launches that `Device.repeating` takes."""
         count = sum(len(each) + bool(group and group.row) for group, each in self.kernels)
         names = {group.device for group in groups} | {*self.input_devices} - {IMMEDIATE}
-        is_ours = all(group.call_out is None and not group.is_partial for group in groups)
-        return self._device_of(*names) if count > 1 and len(names) == 1 and is_ours else None
+        may_repeat = count > 1 and len(names) == 1 and self.is_total
+        return self._device_of(*names) if may_repeat else None
 
     def _launch(self, inputs: Sequence[Any], results: Sequence[Memory] = ()) -> list[Memory]:
         places = [*inputs, *self._constants]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..graph.call import Call
 from ..graph.ranges import WORD, word
 from ..interop.operands import Wrapper, as_operand, new_form
 from ..plan.cache import plans, remember
+from ..plan.device import Device, Kernel
 from ..plan.form import Form, shared_form
 from ..plan.indexing import Duplicates, Scatter
 from ..plan.operations import CallOut, Map
@@ -133,13 +134,10 @@ def _planned(
 
 @lru_cache(maxsize=1024)
 def _scattering(name: str, scatter: Scatter) -> CallOut:
-    return CallOut(
-        name,
-        lambda device, forms: device.indexer().scatter(scatter, forms),
-        True,
-        scatter,
-        is_total=True,
-    )
+    def bind(device: Device, forms: Sequence[Form]) -> Kernel:
+        return device.indexer().scatter(scatter, forms)
+
+    return CallOut(name, bind, True, scatter, is_total=not scatter.update.is_partial)
 
 
 @lru_cache(maxsize=256)
