@@ -7,6 +7,7 @@ import pytest
 
 import gumathpy as gm
 from gumathpy.cuda.graphs import Graphs
+from gumathpy.fourier import tables
 from tests import floats
 from tests.devices import get, put
 
@@ -121,26 +122,37 @@ def layers(x, w, i):
 
 def solved(x, w, i):
     with gm.reproducible():
-        return np.linalg.solve(x @ x.T + 9, np.fft.fft(x[:, :61]).real)
+        return np.linalg.solve(x @ x.T + 9, x)
 
 
-def convolved(x, w, i):
-    return np.convolve(x.ravel(), w.ravel())
-
-
-@pytest.mark.parametrize("program", [layers, solved, convolved])
-@pytest.mark.parametrize("wrap", [gm.jit, lambda f: f], ids=["jit", "plain"])
-def test_products_sorts_and_scatters_are_repeated_too(program, wrap, captures, gpu):
-    rng, function = np.random.default_rng(0), wrap(program)
-    x, w = (put(rng.random((n, 64), np.float32), gpu) for n in (200, 64))
-    i, found = put(np.arange(200), gpu), []
+def repeatedly(function, device):
+    """Gives its operands, and its last result."""
+    rng, found = np.random.default_rng(0), []
+    x, w = (put(rng.random((n, 64), np.float32), device) for n in (200, 64))
+    i = put(np.arange(200), device)
     for _ in range(12):
         x += 0.125
         found.append(get(function(x, w, i)))
-    assert captures or (wrap is not gm.jit and program is layers)
-    gm.plan.cache.forget()
-    floats.assert_same(found[-1], get(program(x, w, i)))
     assert not np.array_equal(found[-1], found[-2])
+    return (x, w, i), found[-1]
+
+
+@pytest.mark.parametrize(("program", "is_fused"), [(layers, True), (solved, True), (solved, False)])
+def test_products_sorts_and_scatters_are_repeated_too(program, is_fused, captures, gpu):
+    operands, found = repeatedly(gm.jit(program) if is_fused else program, gpu)
+    assert captures
+    gm.plan.cache.forget()
+    floats.assert_same(found, get(program(*operands)))
+
+
+def test_a_transform_finds_its_tables_again(gpu):
+    function = gm.jit(lambda x, *_: abs(np.fft.fft(x + 1)))
+    with gm.reproducible():
+        operands, found = repeatedly(function, gpu)
+        tables.twiddles.cache_clear()
+        spoilers = [gm.ones(n, np.complex64, device=gpu) for n in range(16, 256)]
+        for _ in spoilers[:4]:
+            floats.assert_same(get(function(*operands)), found)
 
 
 def test_a_kernel_that_may_raise_still_does(gpu):

@@ -205,3 +205,32 @@ def test_a_costly_broadcast_temporary_that_several_kernels_need_is_computed_once
     x = put(np.linspace(0, 1, 512), device)
     kernels = explained(forces, x, x + 1).kernels
     assert sum(any("** -1.5" in line.source for line in each.lines) for each in kernels) == 1
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_zeros_are_divided_by_any_total_of_their_row(dtype, device):
+    info = np.finfo(dtype)
+    totals = [info.smallest_subnormal, info.tiny, 3, info.max, np.inf, np.nan, 0]
+    rows = np.zeros((2 * len(totals), 64), dtype)
+    rows[:, 0], rows[:, 1::2] = [*totals, *np.negative(totals)], -0.0
+
+    def normalised(x):
+        return x / x.sum(1, keepdims=True)
+
+    with np.errstate(all="ignore"):
+        floats.assert_same(get(gm.jit(normalised)(put(rows, device))), normalised(rows))
+
+
+def test_a_recurrence_of_short_reductions_stores_no_broadcast_temporary(device):
+    def viterbi(emissions, transitions):
+        score, pointers = emissions[0], []
+        for each in emissions[1:]:
+            moves = score[:, :, None] + transitions
+            pointers.append(moves.argmax(1))
+            score = moves.max(1) + each
+        return score, np.stack(pointers)
+
+    rng = np.random.default_rng(0)
+    emissions, transitions = (put(rng.random(x), device) for x in [(6, 4096, 24), (24, 24)])
+    written = sum(each.written for each in explained(viterbi, emissions, transitions).kernels)
+    assert written < 4 * emissions.nbytes

@@ -47,6 +47,8 @@ class Code:
     """How many neighbouring blocks run together, and reach each other's shared memory."""
     resident: int = field(default=0, kw_only=True)
     """If not 0, how many blocks a multiprocessor's registers must hold at once."""
+    sparse: str = field(default="", kw_only=True)
+    """The name of the function that is: see `lower`."""
 
     @property
     def may_fail(self) -> bool:
@@ -62,7 +64,7 @@ class Code:
         pieces = [
             f'#include "{self.header}"\n',
             *[f'extern "C" {{ __device__ u64 {FAILURE}; }}\n'] * self.may_fail,
-            *(lower(program, name, constants) for name, program in self.functions),
+            *(lower(f, name, constants, sparse=name == self.sparse) for name, f in self.functions),
             str(self.settings),
             f'extern "C" __global__ void __launch_bounds__({bounds}){cluster}\n'
             f"kernel({parameter}) {{ {body} }}\n",

@@ -80,8 +80,11 @@ class _Globals:
         return self.names.get(definition)
 
 
-def lower(program: Program, name: str, most_constants: int = 512) -> str:
-    """The struct `name`, after the tables and constants that it reads."""
+def lower(program: Program, name: str, most_constants: int = 512, *, sparse: bool = False) -> str:
+    """The struct `name`, after the tables and constants that it reads.
+
+    If it is `sparse`, many of the numbers that it divides may be zeros.
+    """
     tables = _Globals(name, most_constants)
     lines = [
         "bool unusual = false;",
@@ -90,7 +93,7 @@ def lower(program: Program, name: str, most_constants: int = 512) -> str:
             _defined(register, field)
             for register, field in zip(program.parameters, _fields("in", program.inputs))
         ),
-        *_steps(program.steps, tables),
+        *_steps(program.steps, tables, sparse),
         *(
             f"{field} = {_named(register)};"
             for register, field in zip(program.results, _fields("out", program.outputs))
@@ -133,17 +136,21 @@ def _assigned(targets: Sequence[Register], sources: Sequence[Register]) -> list[
     return [f"{_named(target)} = {_named(source)};" for target, source in zip(targets, sources)]
 
 
-def _steps(steps: Sequence[Step], tables: _Globals) -> list[str]:
+def _steps(steps: Sequence[Step], tables: _Globals, sparse: bool = False) -> list[str]:
     lines, updates = [], _updates(steps)
     for step in steps:
-        if isinstance(step, Operation) and step.result in updates:
-            lines.append(_defined(step.result, f"update({', '.join(map(_named, step.arguments))})"))
-            continue
         if isinstance(step, Operation):
+            arguments = ", ".join(map(_named, step.arguments))
             if step.op is Op.CHECK:
                 report = f"atomicMax(&{FAILURE}, {step.detail:#x}ull); return false;"
                 lines.append(f"if ({_named(step.arguments[0])}) {{ {report} }}")
-            lines.append(_defined(step.result, _expression(step, tables)))
+            if step.result in updates:
+                value = f"update({arguments})"
+            elif sparse and step.op is Op.DIVIDE and step.result.dtype.kind == "f":
+                value = f"divide_sparse({arguments})"
+            else:
+                value = _expression(step, tables)
+            lines.append(_defined(step.result, value))
             continue
         first = step.usual if isinstance(step, Branch) else step.initial
         lines += [_defined(a, _named(b)) for a, b in zip(step.results, first)]

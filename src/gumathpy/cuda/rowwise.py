@@ -179,7 +179,11 @@ def rowwise(
         *((f"Step{i}", step) for i, step in enumerate(staged.steps)),
         *((f"Join{i}", join) for i, join in enumerate(staged.combines)),
     )
-    code = Code("rowwise.cuh", functions, settings, "Rowwise", "call.run();", cluster=cluster)
+    # Masked weights are normalised last. Only 16-bit rows have no instructions to spare for it.
+    sparse = f"Step{len(joins)}" if row_outputs and widest >= 4 else ""
+    code = Code(
+        "rowwise.cuh", functions, settings, "Rowwise", "call.run();", cluster=cluster, sparse=sparse
+    )
     ends, ahead = [form.span[1] for form in forms], PREFETCHED_BYTES // max(row_bytes, 1)
     words = [*row.strides, *ends, layout.count, row.extent, ahead, *axes_words(layout.outer)]
     blocks = -(-layout.count // (cluster * threads * unroll // group)) * cluster

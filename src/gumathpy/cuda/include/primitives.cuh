@@ -61,6 +61,13 @@ inline f32 square_root(f32 a) { return __fsqrt_rn(a); }
 inline f64 square_root(f64 a) { return __dsqrt_rn(a); }
 inline f32 absolute(f32 a) { return fabsf(a); }
 inline f64 absolute(f64 a) { return fabs(a); }
+
+// a / b. The usual division takes its slow path for a zero, and so does the whole warp.
+template <class T> T divide_sparse(T a, T b) {
+    const T quotient = (a == 0 ? T(0x1p-60) : a) / b;  // for a zero: finite, unless b is 0 or NaN
+    return a == 0 ? a * quotient : quotient;
+}
+
 inline f32 to_nearest(f32 a) { return rintf(a); }
 inline f64 to_nearest(f64 a) { return rint(a); }
 inline f32 downwards(f32 a) { return floorf(a); }
