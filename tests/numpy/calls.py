@@ -80,6 +80,8 @@ EXACT = lines("""
     np.put(a, [0, 7, 0], v[:3]), a ; a.T.put(i, [1, 2]), a ; np.put(v, [9], 1, "clip"), v
     np.put_along_axis(a, k[:, :1], 9, 1), a ; np.putmask(a, m, v), a ; np.place(a, m, [1, 2]), a
     np.fill_diagonal(a, 5), a ; np.fill_diagonal(a.T, [1, 2], wrap=True), a
+    np.fill_diagonal(a.T, 5, wrap=True), a ; np.fill_diagonal(a[::-1, 1:], a[0, 2]), a
+    np.fill_diagonal(a.T, 2.5), a ; np.fill_diagonal(a[:0], 1), a
     a.T.flat.__setitem__(slice(None, None, 5), [1, 2]), a
     np.sort(a) ; np.sort(a[::-1], axis=0) ; np.sort(gaps, None) ; np.sort(odd, stable=True)
     np.sort(z) ; np.sort(m) ; np.sort(tiny) ; np.sort(a[:0]) ; a.T.sort(), a

@@ -221,3 +221,10 @@ def test_each_new_shape_gives_the_bits_of_a_planned_product(dtype, device):
             found = get(np.matmul(*views(x, k)))
             floats.assert_same(found, get(planned(*views(x, k))))
             np.testing.assert_allclose(found, np.matmul(*views(host, k)), 4e-3, 0.1)
+
+
+def test_a_stack_that_is_cut_from_a_larger_one(device):
+    rng = np.random.default_rng(0)
+    images, weights = (rng.integers(9, size=x) * 1.0 for x in [(12, 13, 14, 10), (10, 9)])
+    found = put(images, device)[:, 1:-1, 1:-1] @ put(weights, device)
+    assert np.array_equal(get(found), images[:, 1:-1, 1:-1] @ weights)

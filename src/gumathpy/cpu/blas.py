@@ -25,6 +25,7 @@ class NumPyBlas:
     types = frozenset((FLOAT32, FLOAT64, COMPLEX64, COMPLEX128))
     scales = False  # NumPy always passes alpha = 1 and beta = 0
     overlaps = False
+    nests = True
 
     def __init__(self, device: Device) -> None:
         self._view = device.view

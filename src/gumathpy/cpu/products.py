@@ -45,6 +45,7 @@ class OrderedProducts:
     scales = False
     multiply_any = None
     overlaps = True
+    nests = True
 
     def multiply(self, product: Product) -> Kernel:
         chains = Chains.of(product)

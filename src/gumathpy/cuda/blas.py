@@ -45,6 +45,7 @@ def current_handle() -> int:
 class Cublas:
     scales = True
     overlaps = False
+    nests = False
 
     def __init__(self, architecture: int, here: Callable[[Any], Any]) -> None:
         """`here` makes a function run with the GPU as the current one."""

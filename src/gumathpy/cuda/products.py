@@ -27,6 +27,7 @@ class OrderedProducts:
     scales = False
     multiply_any = None
     overlaps = True
+    nests = True
 
     def __init__(
         self, device: Device, hardware: Hardware, bind: Callable[[Launch], Kernel]

@@ -13,6 +13,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ..array import Array, asarray
 from ..array.masked import positions
 from ..array.registry import implements
+from ..array.views import restrided
 from ..creation import arange, empty, ones
 from ..dtypes import BOOL, UINT64
 from ..fused.scope import as_one
@@ -163,6 +164,10 @@ def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
     if target.ndim < 2 or (target.ndim > 2 and len(set(target.shape)) > 1):
         raise ValueError(f"fill_diagonal takes a matrix or a cube; got shape {target.shape}")
     side = target.shape[1]
+    if np.ndim(val) == 0 and not (wrap and len(target) > side):
+        diagonal = restrided(target, (min(target.shape),), (sum(target.strides),))
+        diagonal[...] = asarray(val, target.dtype)
+        return
     end = target.size if wrap else min(target.size, side**target.ndim)
     put(target, np.arange(0, end, sum(side**k for k in range(target.ndim))), val)
 

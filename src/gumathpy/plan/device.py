@@ -99,6 +99,10 @@ class Blas(Protocol):
         """Whether a factor's rows, or its columns, may overlap, as sliding windows do."""
 
     @property
+    def nests(self) -> bool:
+        """Whether one call takes all the loops over a batch, and not just the longest."""
+
+    @property
     def multiply_any(self) -> Callable[[Any, Any, Any], None] | None:
         """If there is one: a launch for any two `View`s that suit BLAS, and new memory."""
 

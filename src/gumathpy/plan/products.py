@@ -18,6 +18,7 @@ TINY, MANY = 8, 1024
 """Our kernels take a stack of so many matrices, of at most this extent, in less time than BLAS."""
 THIN = 1 << 18
 """And on a GPU, so many elements times one such matrix, if that has at most 16 elements."""
+_MOST_CALLS = 8
 MOST_ELEMENTS = 2**31 - 1
 """BLAS counts rows, columns, leading dimensions and batches in 32 bits."""
 
@@ -61,6 +62,14 @@ def suits_blas(form: Form, *, overlaps: bool = False) -> bool:
     steps = (form.misalignment, *form.strides_for(len(form.shape)))
     whole_steps = all(step >= 0 and step % form.dtype.itemsize == 0 for step in steps)
     return whole_steps and bool(as_matrix(form.dtype, form.shape, form.strides, overlaps=overlaps))
+
+
+def takes_many_calls(blas: Blas, form: Form) -> bool:
+    """Whether a stack's matrices lie so unevenly that a copy of it is quicker to multiply."""
+    shape = form.shape[:-2]
+    loops = merged(axes_of(shape, [form.strides_for(len(form.shape))]), 1)
+    extents = [axis.extent for axis in loops]
+    return not blas.nests and math.prod(extents) > _MOST_CALLS * max(extents, default=1)
 
 
 def is_thin(device: Device, a: Form, b: Form) -> bool:

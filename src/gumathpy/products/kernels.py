@@ -17,7 +17,7 @@ from ..graph.transfers import Conversion
 from ..interop.operands import new_form
 from ..plan.device import Kernel, Memory
 from ..plan.form import IMMEDIATE, Form
-from ..plan.products import Product, blas_for, suits_blas
+from ..plan.products import Product, blas_for, suits_blas, takes_many_calls
 from ..ufuncs.elementwise import Options
 from ..ufuncs.gufunc import Binding
 from ..ufuncs.registry import built_in
@@ -114,7 +114,7 @@ class _Multiplier:
         """How to copy a factor that cannot be used as it is, and the form that it then has."""
         right_type = form.dtype is self._dtype and not conjugates
         suits = form.device != IMMEDIATE and suits_blas(form, overlaps=self._blas.overlaps)
-        if right_type and suits:
+        if right_type and suits and not takes_many_calls(self._blas, form):
             return None, form
         *batch, rows, columns = range(len(form.shape))
         by_columns = 0 < abs(form.strides[rows]) < abs(form.strides[columns])
