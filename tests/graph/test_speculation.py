@@ -90,6 +90,40 @@ def test_a_replay_fails_where_the_plain_calls_do(program, window, device):
     assert len(errors) > 1
 
 
+def mended_after_use(table, x, mend):
+    a, b, i = x * 2, x * 3, x.astype(np.int64)
+    y = table[i] + a + b
+    mend(i)
+    return y + table[i], i
+
+
+def dropped_after_use(table, x, mend):
+    a, b, i = x * 2, x * 3, x.astype(np.int64)
+    y = table[np.sort(x * 0).astype(np.int64)] + a + b
+    y += table[i]
+    mend(i)
+    return y + i.cumsum()
+
+
+def first_three(i):
+    i[:3] = 0
+
+
+def scattered(i):
+    np.minimum.at(i, np.arange(3, like=i), 0)
+
+
+@pytest.mark.parametrize("mend", [first_three, scattered])
+@pytest.mark.parametrize("program", [mended_after_use, dropped_after_use])
+def test_a_check_sees_indices_as_they_were_at_its_line(program, mend, device):
+    (function, runs), (table, x) = counted(program), (put(each, device) for each in operands(5))
+    function(table, x, mend)
+    x[0] = 25
+    with pytest.raises(IndexError, match="index 25 is out of bounds"):
+        function(table, x, mend)
+    assert len(runs) == 1
+
+
 def test_checks_of_computed_indices_add_a_byte_for_each(device):
     table, x = (put(each, device) for each in operands(5))
     first, flags = explained(interpolate, table, x).kernels

@@ -106,7 +106,8 @@ def _speculation(
     homes = {slot: nodes[n][2] for slot, n in draft.sources.items() if values.get(slot, n) != n}
     if not aliased.isdisjoint(homes) or not all(layout.size for layout in homes.values()):
         return None
-    others = [check for check in checks if not check.lengths]
+    flagged = [check for check in checks if _may_wait(draft, check)]
+    others = [check for check in checks if check not in flagged]
     kept = kept.union(*(check.touched for check in others))
     fresh = {slot: n for slot, n in values.items() if slot not in draft.sources}
     spared = [nodes[n][2] for slot, n in fresh.items() if slot not in kept]
@@ -114,7 +115,9 @@ def _speculation(
         return None
 
     made = {slot: n for slot, n in fresh.items() if slot in kept}
-    flags = {new_slot(): n for n in _flags(draft, checks)}
+    if not draft.overwritten.isdisjoint(made.values()):  # a check's operand, then let go
+        return None
+    flags = {new_slot(): n for n in _flags(draft, flagged)}
     shadows = {slot: new_slot() for slot in homes}
     made |= flags | {shadows[slot]: values[slot] for slot in homes}
     trial: list[Step] = [draft.planned(made, {}), *others]
@@ -132,6 +135,12 @@ def _cost(form: Form) -> float:
     """Of storing an array, and reading it again."""
     balance = get_device(form.device).balance
     return balance.launch + 2 * balance.byte * form.size * form.dtype.itemsize
+
+
+def _may_wait(draft: Draft, check: Called) -> bool:
+    """Whether it checks indices that are still there when all the rest of the draft has run."""
+    indices = (draft.nodes[draft.values[slot]][1][0][0] for slot in check.touched)
+    return bool(check.lengths) and draft.overwritten.isdisjoint(indices)
 
 
 def _flags(draft: Draft, checks: Sequence[Called]) -> list[int]:
