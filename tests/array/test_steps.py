@@ -267,6 +267,11 @@ def test_a_repeated_routine_still_refuses_values(call, usual, unusual, error):
     np.testing.assert_allclose(found.to_numpy(), call(np.array(usual)))
 
 
+def test_a_repeated_routine_still_gives_the_view_that_numpy_does():
+    x = gm.ones((2, 2))
+    assert all(np.shares_memory(np.fft.fftn(x, axes=()), x) for _ in range(ENOUGH))
+
+
 def test_a_repeated_average_still_rescues_sums_that_overflow():
     x, huge = gm.asarray([1.0, 3.0]), gm.asarray([2.0**1022, 3 * 2.0**1022])
     for _ in range(ENOUGH):

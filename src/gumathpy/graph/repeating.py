@@ -75,7 +75,10 @@ def numpys_call(function: Callable[..., Any], *arrays: Wrapper) -> Any:
     forms = [x._form for x in arrays]
     if any(form.device != HOST.name or not 0 < form.size <= _MOST_ELEMENTS for form in forms):
         raise Unrepeatable
-    if not isinstance(example := function(*map(_stand_in, forms)), np.ndarray | np.generic):
+    stand_ins = list(map(_stand_in, forms))
+    if not isinstance(example := function(*stand_ins), np.ndarray | np.generic):
+        raise Unrepeatable
+    if any(np.may_share_memory(example, x) for x in stand_ins):
         raise Unrepeatable
     layout = as_dtype(example.dtype), example.shape, example.strides
     target = shared_form(HOST.name, *layout, 0, Wrapper._public, False)
