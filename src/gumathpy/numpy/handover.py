@@ -43,7 +43,7 @@ _EXACT = frozenset((np.sort, np.argsort, np.pad))
 """What `computing` is given that rounds nothing, and so may run under `gm.reproducible()`."""
 _SHAPED_BY_SHAPES = frozenset(
     [
-        *("sort", "argsort", "lexsort", "partition", "argpartition", "searchsorted", "diagflat"),
+        *("sort", "argsort", "lexsort", "partition", "argpartition", "searchsorted"),
         *("isin", "packbits", "unpackbits", "cond"),
         *("resize", "convolve", "correlate", "solve", "inv", "det", "slogdet", "cholesky", "qr"),
         *("svd", "svdvals", "eigh", "eigvalsh", "pinv", "matrix_rank", "hfft", "ihfft"),
