@@ -65,10 +65,17 @@ def read_shape(shape: Any) -> tuple[int, ...]:
 
 def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array whose values are not set. The default dtype is float64."""
+    return warming.shaped(_new, None, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
+
+
+def _new(value: int | None, shape: Any, dtype: Any, order: str, device: str | None) -> Array:
     place = device or default_device_name(False)
     is_plain = type(shape) is int or (type(shape) is tuple and set(map(type, shape)) == {int})
     plan = _remembered if is_plain and type(dtype) in _NAMES and opened(place) else _planned
-    return Array._empty(plan(shape, dtype, order, place))._as_variable()
+    result = Array._empty(plan(shape, dtype, order, place))._as_variable()
+    if value is not None:
+        result[...] = value
+    return result
 
 
 def _planned(shape: Any, dtype: Any, order: str, device: str | None) -> Form:
@@ -94,7 +101,8 @@ def full(
     shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: str | None = None
 ) -> Array:
     """An array of `fill_value`, which broadcasts and gives the default dtype and device."""
-    if type(fill_value) is int and 0 <= fill_value <= 1 and dtype is not None:
+    is_bit = type(fill_value) is int and 0 <= fill_value <= 1 and dtype is not None
+    if is_bit or (type(fill_value) is float and dtype is None and not math.isnan(fill_value)):
         result = empty(shape, dtype, order, device=device)
         result[...] = fill_value
         return result
@@ -110,16 +118,12 @@ def full(
 
 def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 0. The default dtype is float64."""
-    return warming.pure(_filled, 0, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
+    return warming.shaped(_new, 0, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
 
 
 def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: str | None = None) -> Array:
     """An array of 1. The default dtype is float64."""
-    return warming.pure(_filled, 1, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
-
-
-def _filled(value: int, shape: Any, dtype: Any, order: str, device: str | None) -> Array:
-    return full(shape, value, requested_dtype(dtype), order, device=device)
+    return warming.shaped(_new, 1, shape, dtype, order, device or chosen_device())  # type: ignore[no-any-return]
 
 
 @cache
@@ -148,6 +152,16 @@ def arange(
     device: str | None = None,
 ) -> Array:
     """Evenly spaced values below `stop`. Floats are computed in float64 and rounded once."""
+    if stop is step is None and type(start) is int:
+        return warming.shaped(_count, dtype, start, device or chosen_device())  # type: ignore[no-any-return]
+    return _range(start, stop, step, dtype, device)
+
+
+def _count(dtype: Any, stop: int, device: str | None) -> Array:
+    return _range(0, stop, 1, dtype, device)
+
+
+def _range(start: Any, stop: Any, step: Any, dtype: Any, device: str | None) -> Array:
     if stop is None:
         start, stop = None, start
     if stop is None:
@@ -169,11 +183,14 @@ def arange(
         ends = np.array([first % 2**64, (second - first) % 2**64], np.uint64)
     else:
         ends = np.array([start, (start + step) - start], np.float64)
-    target = _planned(size, own, "C", device)
-    if whole and own is INT64 and abs(start) + abs(stop) + abs(step) < 2**53 and few.suits(target):
-        result: Array = few.adopted(np.arange(start, stop, step), target, own)
-    else:
-        result = _ramp_call(as_dtype(ends.dtype), target).run(0, *map(np.generic.tobytes, ends))
+    target, wide = _planned(size, own, "C", device), as_dtype(ends.dtype)
+    if not few.suits(target):
+        result: Array = _ramp_call(wide, target).run(0, *map(np.generic.tobytes, ends))
+    elif whole and own is INT64 and abs(start) + abs(stop) + abs(step) < 2**53:
+        result = few.adopted(np.arange(start, stop, step), target, own)
+    else:  # the steps of `_ramp`, which need no plan for this length
+        index = few.adopted(np.arange(size, dtype=ends.dtype), target, wide)
+        result = (index * ends[1] + ends[0]).astype(own, copy=False)
     if whole and own.is_integer and size:
         low, high = sorted((start, start + (size - 1) * step))
         if own.min <= low and high <= own.max:

@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 import gumathpy as gm
+import gumathpy.numpy
+from gumathpy.graph.call import Call
 from gumathpy.graph.resizing import Resized
+from gumathpy.plan.cache import forget
 
 
 def updated(x, y):
@@ -31,6 +34,12 @@ CALLS = {
     "mean": lambda x, y: x.ravel()[::2].mean(),
     "argmax": lambda x, y: x.ravel().argmax(),
     "dot": lambda x, y: x.ravel() @ y.ravel(),
+    "NumPy's scalar": lambda x, y: np.float32(3) * x - np.float64(0.1),
+    "round": lambda x, y: np.round(x.copy(), 2),
+    "isclose": lambda x, y: np.isclose(x, y, 0.5, atol=0.25),
+    "search": lambda x, y: np.searchsorted(np.sort(x.ravel()), y.copy()),
+    "vdot": np.vdot,
+    "masked": lambda x, y: np.subtract(x, y, out=y.copy(), where=x > 0),
     "updated": updated,
     "overlapped": overlapped,
 }
@@ -111,3 +120,53 @@ def test_a_shape_that_keeps_coming_gets_a_call_of_its_own(call, device, monkeypa
     monkeypatch.setattr(Resized, "_prepared", lambda *_: pytest.fail("it is still resized"))
     expected = call(x.to_numpy().copy(), y.to_numpy())
     assert call(x, y).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *("np.float32(k) * x", "x + np.array(k)", "np.add(x, np.int8(k), out=x)"),
+        *("np.round(x, 2)", "np.isclose(x, k, 0.1)", "np.add(x, k, out=x, where=x > 3)"),
+        *("xp.linspace(0, k, k)", "xp.arange(0.5, k)", "xp.arange(2, k, dtype='int16')"),
+        *("np.searchsorted(xp.arange(9.0), x)", "np.vdot(x, x)", "np.trapezoid(x)"),
+    ],
+)
+def test_a_new_length_needs_no_plan(call, monkeypatch):
+    function, host = eval(f"lambda xp, x, k: {call}"), np.arange(120.0) / 8
+    planned, plan = [], Call.__init__
+    monkeypatch.setattr(Call, "__init__", lambda *a, **k: planned.append(plan(*a, **k)))
+    with gm.default_device("cpu"):
+        forget()
+        for k in range(5, 120):
+            ours = function(gumathpy.numpy, gm.asarray(host[:k].copy()), k)
+            np.testing.assert_allclose(
+                ours.to_numpy(), function(np, host[:k].copy(), k), 1e-14, strict=True
+            )
+    assert len(planned) < 30
+
+
+def test_a_mask_may_overlap_the_output_at_each_length(device):
+    for k in range(2, 12):
+        host = np.arange(k + 1) % 3 > 0
+        flags = gm.asarray(host.copy(), device=device)
+        for x in (flags, host):
+            np.logical_not(x[1:], out=x[1:], where=x[:-1])
+        assert flags.tolist() == host.tolist()
+        with pytest.raises(ValueError, match="broadcast"):
+            np.logical_not(flags, out=flags, where=flags[:-1])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64", "uint8", "int64"])
+def test_short_ranges_and_dots_have_the_bits_of_fused_ones(dtype):
+    x = gm.asarray(np.random.default_rng(2).standard_normal(700) * 9, dtype, "cpu")
+
+    def results(k):
+        ranges = (0.1, k / 7, 0.3), (k, 0, -3), (-0.0, k)
+        made = [gm.arange(*ends, dtype=dtype, device="cpu") for ends in ranges]
+        return [*made, np.vdot(x[:k], x[k:0:-1]), np.vdot(x[:k] * 0, -abs(x[:k]))]
+
+    for k in (0, 1, 2, 17, 130, 250):
+        plain = results(k)
+        with gm.fusion():
+            fused = results(k)
+        assert [y.tobytes() for y in plain] == [y.tobytes() for y in fused]

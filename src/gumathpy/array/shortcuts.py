@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from struct import Struct
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from ..graph.scopes import graphs
 from ..graph.small import Scope
 from ..plan.buffers import Buffer
 from ..plan.cache import steps
-from ..plan.form import Form
+from ..plan.form import Form, make_forms_with
 from ..plan.indexing import FEW
 from ..plan.steps import Step, Use
 from ..reproducibility import is_reproducible
@@ -33,6 +34,7 @@ from ..scalars import WEAK_TYPES
 from ..ufuncs.registry import built_in, twins
 from ..ufuncs.ufunc import Ufunc
 from . import warming
+from .any_shape import Filling, Moving
 from .array import Array
 from .registry import run_routine, takes_like
 
@@ -46,7 +48,15 @@ _ARITHMETIC |= {name: f"bitwise_{name}" for name in ("and", "or", "xor")}
 _OF_ANY_SIZE = {"sum", "prod", "max", "min", "amax", "amin", "any", "all", "argmax", "argmin"}
 _OF_ANY_SIZE |= {"norm", "cumsum", "cumprod", "copy", "astype", "__pow__", "reduce", "accumulate"}
 _OF_ANY_SIZE |= {"clip", "count_nonzero", "ptp", "nansum", "nanmax", "nanmin"}
+_OF_ANY_SIZE |= {"round", "around", "isclose", "sinc", "nan_to_num"}
 """These routines make the same call whatever their array's size."""
+_LIKE = {"empty_like", "zeros_like", "ones_like", "full_like"}
+_MOVING = {"T", "mT", "transpose", "matrix_transpose", "swapaxes", "moveaxis", "real", "diagonal"}
+_MOVING |= {"flip", "fliplr", "flipud", "rot90", "reshape", "ravel", "flatten", "squeeze"}
+_MOVING |= {"expand_dims", "atleast_2d", "atleast_3d", "diag", "triu", "tril"}
+_MOVING |= {"concatenate", "append", "stack", "hstack", "vstack", "dstack", "column_stack"}
+_MOVING |= {"roll", "tile", "repeat", "delete"}
+"""These compute nothing, so NumPy's own give the same bits."""
 _METHODS = (
     *("sum", "prod", "max", "min", "any", "all", "argmax", "argmin", "mean", "var", "std"),
     *("cumsum", "cumprod", "copy", "astype", "clip", "round", "conj", "__pow__", "reshape"),
@@ -106,13 +116,17 @@ def install() -> None:
         old = getattr(Array, name)
         get = front(name, old.fget, partial(_method, old.fget), Style.ROUTINE)
         setattr(Array, name, property(get, old.fset, doc=old.__doc__))
+    replace("__rpow__", partial(_reflected, built_in["power"]))
     replace("dot", _dot)
     replace("__getitem__", partial(_forward, _COPY), Style.GET_ITEM)
     replace("__setitem__", _assignment, Style.SET_ITEM)
     replace("__array_function__", _numpys_function, Style.FUNCTION, 1)
     replace("__array_ufunc__", _numpys_ufunc, Style.UFUNC, 3)
     replace("__call__", _our_ufunc, Style.UFUNC, 1, Ufunc)
+    make_forms_with(front("Form", Form, None, Style.FORM, 0, Form))
     warming.pure = front("pure", warming.pure, _function, Style.ROUTINE, 1)
+    shaped = Context(warming.shaped, _shaped, Style.ROUTINE, 1, Array, "shaped", *common)
+    warming.shaped = compiled(shaped._replace(shape_place=2))
 
 
 def _learn(key: tuple[Any, ...], exact: tuple[Any, ...], is_exact: int) -> Step | None:
@@ -209,11 +223,14 @@ def _step(
     uses, output = list(map(Use, places)), len(operands) if out is None else out
     if not resized:
         return call.step(uses, output, has_out=out is not None)
-    general = ufunc._resized(call, out is not None)
+    general = None if call.arrange else ufunc._resized(call, out is not None)
     return general and general.step(uses, output)
 
 
 def _method(method: Callable[..., Any], resized: bool, count: int, *parts: Any) -> Any:
+    if resized and (name := method.__name__) in _MOVING:
+        theirs = operator.attrgetter(name) if name in _PROPERTIES else getattr(np.ndarray, name)
+        return _followed(method, partial(Moving, theirs), resized, count, parts)
     return _traced(method, method.__name__, resized, count, parts)
 
 
@@ -221,21 +238,41 @@ def _function(resized: bool, count: int, function: Callable[..., Any], *parts: A
     return _traced(function, "", resized, count - 1, parts)
 
 
+def _shaped(resized: bool, count: int, function: Callable[..., Any], *parts: Any) -> Any:
+    if resized and count < 3:
+        return None
+    return _followed(function, partial(Filling, 1), resized, count - 1, parts)
+
+
 def _numpys_function(resized: bool, count: int, theirs: Any, *parts: Any) -> Any:
     if takes_like(theirs):
         return None
-    return _traced(partial(run_routine, theirs), theirs.__name__, resized, count - 1, parts)
+    ours, name = MethodType(run_routine, theirs), theirs.__name__  # a `partial` would be merged
+    if resized and name in _MOVING:
+        return _followed(ours, partial(Moving, theirs), resized, count - 1, parts)
+    if resized and name in _LIKE and count < 4 and "shape" not in parts:
+        return _followed(ours, partial(Filling, 0), resized, count - 1, parts)
+    return _traced(ours, name, resized, count - 1, parts)
 
 
 def _traced(
     routine: Callable[..., Any], name: str, resized: bool, count: int, parts: Sequence[Any]
 ) -> Any:
+    is_possible = not resized or name in _OF_ANY_SIZE
+    return _followed(routine, Trace, resized, count, parts) if is_possible else None
+
+
+def _followed(
+    routine: Callable[..., Any],
+    new_trace: Callable[[bool], Trace],
+    resized: bool,
+    count: int,
+    parts: Sequence[Any],
+) -> Any:
     """The step of a routine whose first `count` arguments are positional."""
-    if resized and name not in _OF_ANY_SIZE:
-        return None
 
     def step(is_variable: bool) -> Any:
-        trace, rest = Trace(is_variable), iter(parts)
+        trace, rest = new_trace(is_variable), iter(parts)
         values = [_argument(part, rest, trace) for part in rest]
         keywords = dict(zip(values[count::2], values[count + 1 :: 2]))
         return trace.step_for(partial(routine, *values[:count], **keywords), resized=resized)

@@ -26,3 +26,5 @@ def _call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> 
 
 pure: Callable[..., Any] = _call
 """Calls a function that depends on its arguments alone. `shortcuts` replaces it."""
+shaped: Callable[..., Any] = _call
+"""As `pure`, if the function's second argument is its result's shape, and decides nothing else."""

@@ -50,7 +50,7 @@ class Call:
     ) -> None:
         self.op, self.device, self.sources, self.targets = op, device, sources, targets
         self.packers = [(i, pack) for i, pack in enumerate(packers) if pack]
-        self._arrange, self._facts = arrange, facts
+        self.arrange, self._facts = arrange, facts
         self._present = list(present) or [None] * len(targets)
         self._kernels: dict[tuple[Form, ...], Kernel] = {}
         self._moves: list[tuple[int, Conversion]] = []
@@ -113,7 +113,7 @@ class Call:
 
     def inputs(self, operands: Sequence[Any], outputs: Sequence[Any]) -> list[Any]:
         """The operation's inputs, for the operands that a user gave."""
-        inputs = self._arrange(operands, outputs) if self._arrange else list(operands)
+        inputs = self.arrange(operands, outputs) if self.arrange else list(operands)
         for position, pack in self.packers:
             inputs[position] = pack(inputs[position])
         return inputs
@@ -208,7 +208,7 @@ class Call:
             device.allocator(f.dtype, f.shape, f.strides, bool(f.container)) for f in self.targets
         ]
         self._launch, self._forms = kernel.launch, forms
-        if len(self.targets) == 1 and not self._arrange:
+        if len(self.targets) == 1 and not self.arrange:
             steps = dict(self._moves) | dict(self.packers)
             self.run = _runner(self, [steps.get(i) for i in range(len(forms))])
 

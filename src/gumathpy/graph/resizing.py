@@ -12,15 +12,18 @@ from math import inf, prod
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from ..forks import cached_property
 from ..plan.buffers import Buffer
 from ..plan.device import Resizable
-from ..plan.form import dense_form
+from ..plan.form import IMMEDIATE, Form, dense_form
 from ..plan.layout import Axis
 from ..plan.operations import Map, Reduce, Scan
 from ..plan.steps import Launch, Resizing, Step, Use
 from .call import Call, holds_ours, is_apart
 from .scopes import graphs, skips
+from .transfers import immediate
 from .wrapper import Wrapper
 
 _OFTEN = 64
@@ -35,7 +38,9 @@ class Resized:
     """`run` and `into` are those of `Call`, but give None for operands that they cannot take."""
 
     def __init__(self, example: Call, *, has_out: bool, most: int = 1 << 30) -> None:
-        self._example, self._has_out, self._most = example, has_out, most
+        self._arrange, self._is_direct = example.arrange, example.is_direct
+        self._example = example = _with_immediates(example)
+        self._has_out, self._most = has_out, most
         op, forms = example.op, [*example.sources, *example.targets]
         self._moving = [i for i, form in enumerate(example.sources) if form.shape]
         self._shapes: dict[tuple[int, ...], list[Any]] = {}
@@ -61,9 +66,7 @@ class Resized:
         ]
         self._result = tuple(places[axis][-1] and self._loops[axis].extent for axis in spans[-1])
         """The places of its extents."""
-        shape, strides = forms[-1].shape, forms[-1].strides
-        self._order = tuple(sorted(range(len(shape)), key=lambda i: (strides[i], shape[i] > 1)))
-        """Of its axes, the fastest first. `axis_order` would not place those of extent 1."""
+        self._order = fastest_first(forms[-1])
         given = [[p for p in each[: None if has_out else -1] if p] for each in places]
         pairs = [(each[0], other) for each in given for other in each[1:]]
         self._equal = tuple(place for pair in pairs for place in pair)
@@ -73,8 +76,11 @@ class Resized:
     @staticmethod
     def suits(call: Call) -> bool:
         op, forms = call.op, [*call.sources, *call.targets]
-        arrays = [form for form in forms if form.shape]
-        if len(call.targets) > 1 or not call.is_direct or not isinstance(op, Map | Reduce | Scan):
+        arrays = [form for form in forms if form.shape and not form.counts]
+        if len(call.targets) > 1 or not isinstance(op, Map | Reduce | Scan):
+            return False
+        is_map = isinstance(op, Map) and all(_is_taken(form, call) for form in call.sources)
+        if not (call.is_direct or is_map):
             return False
         if not (call.device.resizes_all or _is_basic(call)):
             return False
@@ -100,7 +106,7 @@ class Resized:
 
     def into(self, operands: Sequence[Any], out: Wrapper) -> bool | None:
         found = self._prepared(operands, out)
-        if found is None or not is_apart(operands, self._example.resident, out):
+        if found is None or not is_apart(found[1], self._example.resident, out):
             return None
         out._buffer.reach = None
         self._kernel.bind(found[0])(*found[1], out)
@@ -117,6 +123,10 @@ class Resized:
 
     def _prepared(self, operands: Sequence[Any], out: Wrapper | None = None) -> Any:
         """The geometry, the packed inputs and the result's form."""
+        if graphs and not self._is_direct:
+            return None
+        if self._arrange:
+            operands = self._arrange(operands, (out,))
         geometry: tuple[int, ...] = (0,)
         for position in self._moving:
             form = operands[position]._form
@@ -172,6 +182,35 @@ class Resized:
             for axes in ([axis for axis in order if axis not in self._reduced], self._reduced)
         )
         return call.device.resizable(op, forms, outer, reduced, geometry)
+
+
+def fastest_first(form: Form) -> tuple[int, ...]:
+    """The axes of a new array. `axis_order` would not place those of extent 1."""
+    shape, strides = form.shape, form.strides
+    return tuple(sorted(range(len(shape)), key=lambda i: (strides[i], shape[i] > 1)))
+
+
+def _is_taken(form: Form, call: Call) -> bool:
+    """Whether a map's kernel can take an input as it is, or by value. Only a step counts."""
+    if form.device == IMMEDIATE:
+        return not form.counts or (form.strides == (1,) and call.device.resizes_all)
+    return _is_numpy_scalar(form) or (holds_ours(form) and form.device == call.device.name)
+
+
+def _is_numpy_scalar(form: Form) -> bool:
+    return form.container is np.ndarray and not form.shape
+
+
+def _with_immediates(call: Call) -> Call:
+    """The call on its inputs, once they are arranged, with NumPy's scalars passed by value."""
+    if call.is_direct:
+        return call
+    sources, packers = list(call.sources), dict(call.packers)
+    for position, form in enumerate(sources):
+        if _is_numpy_scalar(form):
+            sources[position], packers[position] = immediate(form), np.ndarray.tobytes
+    listed = list(map(packers.get, range(len(sources))))
+    return Call(call.op, call.device, sources, call.targets, packers=listed)
 
 
 def _is_basic(call: Call) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..backends import HOST
-from ..dtypes import BOOL, as_dtype
+from ..dtypes import ALL, BOOL, as_dtype
 from ..graph.wrapper import Wrapper as Wrapper
 from ..graph.wrapper import new_form as new_form
 from ..plan.device import Memory, Operand
@@ -23,6 +23,11 @@ from .pytorch import borrow_tensor, is_tensor, note_write, tensor_class
 PYTHON_BOOL = Form(IMMEDIATE, BOOL, (), ())
 SCALAR_FORMS = {kind: Form(IMMEDIATE, weak, (), ()) for kind, weak in WEAK_TYPES.items()}
 _ndarray = np.ndarray
+_NUMPY_SCALAR_FORMS = {
+    dtype.numpy.type: shared_form("cpu", dtype, (), (), 0, _ndarray)
+    for dtype in ALL
+    if not dtype.is_extension
+}
 _PLAIN = (_ndarray, np.generic, list, tuple, int, float, complex)
 
 
@@ -46,9 +51,14 @@ def describe(operands: Iterable[Any]) -> tuple[list[Operand], tuple[Form, ...]]:
         else:
             form = SCALAR_FORMS.get(type(x))
         if form is None:
-            if is_foreign(x) or is_tensor(x):
+            if type(x) is bool:
+                x, form = b"\1" if x else b"\0", PYTHON_BOOL
+            elif form := _NUMPY_SCALAR_FORMS.get(type(x)):
+                x = np.asarray(x)
+            elif is_foreign(x) or is_tensor(x):
                 raise Foreign
-            x, form = (b"\1" if x else b"\0", PYTHON_BOOL) if type(x) is bool else as_operand(x)
+            else:
+                x, form = as_operand(x)
         taken.append(x)
         forms.append(form)
     return taken, tuple(forms)

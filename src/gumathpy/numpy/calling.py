@@ -42,11 +42,11 @@ _MAKE_FROM_VALUES = {
 }
 """They take `device=`. Without it, their result is where the values are, if those have a device."""
 
-_PURE: set[Any] = {
-    *(np.empty, np.zeros, np.ones, np.full, np.eye, np.identity, np.tri, np.array),
-    *(np.arange, np.linspace, np.logspace, np.geomspace),
-}
+_PURE: set[Any] = {np.eye, np.identity, np.tri, np.array, np.linspace, np.logspace, np.geomspace}
 """They make arrays from their arguments and the default device alone."""
+
+_TAKE_A_SHAPE: set[Any] = {np.empty, np.zeros, np.ones, np.full, np.arange}
+"""So do these. The first argument of `arange` is a shape only if no other number is given."""
 
 _WITH_MORE_KEYWORDS = (np.sort, np.argsort, np.fft.fftfreq, np.fft.rfftfreq)
 """The array API standard gives these a keyword that NumPy may lack."""
@@ -76,7 +76,13 @@ def function(theirs: Function, module: str, default: Default = usual_default) ->
     def repeated(*arguments: Any, **keywords: Any) -> Any:
         return warming.pure(made, chosen_device(), *arguments, **keywords)
 
-    ours = repeated if theirs in _PURE else dispatched
+    def shaped(*arguments: Any, **keywords: Any) -> Any:
+        if not counts or (len(arguments) == 1 and keywords.keys() <= {"dtype", "device"}):
+            return warming.shaped(made, chosen_device(), *arguments, **keywords)
+        return repeated(*arguments, **keywords)
+
+    counts = theirs is np.arange
+    ours = shaped if theirs in _TAKE_A_SHAPE else repeated if theirs in _PURE else dispatched
     update_wrapper(ours, theirs, updated=())
     ours.__module__ = module
     if theirs in _WITH_MORE_KEYWORDS:

@@ -9,8 +9,9 @@ import numpy as np
 from ..array import Array, asarray
 from ..array.registry import implements
 from ..creation import empty
-from ..dtypes import as_dtype
+from ..dtypes import FLOAT32, FLOAT64, as_dtype
 from ..fused import ufunc
+from ..ufuncs import few
 from ..ufuncs.registry import built_in
 from .operands import move_axes, place_of, shared_type
 
@@ -35,7 +36,11 @@ def outer_of_vectors(x1: Any, x2: Any, /) -> Any:
 
 @implements(np.vdot)
 def vdot(a: Any, b: Any, /) -> Any:
-    return built_in["vecdot"](asarray(a).reshape(-1), asarray(b).reshape(-1))
+    a, b = (x if x.ndim == 1 else x.reshape(-1) for x in (asarray(a), asarray(b)))
+    is_alike = a.shape == b.shape and a._form.dtype is b._form.dtype in (FLOAT32, FLOAT64)
+    if is_alike and few.suits(a._form) and few.suits(b._form):
+        return (a * b).sum()  # the steps of `vecdot`, which is traced for each length
+    return built_in["vecdot"](a, b)
 
 
 @implements(np.inner)

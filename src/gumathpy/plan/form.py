@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import gcd, prod
 from typing import Any
 
@@ -195,5 +195,12 @@ def _nesting(shape: Shape, strides: Strides, dense: int) -> str | None:
     return "dense" if reach == dense else "with gaps"
 
 
-shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(Form)
+_new_form: Any = partial(Form)
+
+shared_form: Callable[..., Form] = lru_cache(maxsize=16384)(_new_form)
 """`Form`, giving the same object for the same arguments, so that plans are found again."""
+
+
+def make_forms_with(constructor: Callable[..., Form]) -> None:
+    """Have `shared_form` call a quicker equal of `Form`. The forms that it has stay."""
+    _new_form.__setstate__((constructor, (), None, None))

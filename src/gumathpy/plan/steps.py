@@ -39,7 +39,8 @@ class Launch(NamedTuple):
 
 class Resizing(NamedTuple):
     """Makes a step of one launch serve all operands of one structure. The numbers are places in
-    the geometry: 0, then the shape and strides of each array that the launch uses."""
+    the geometry: 0, then the shape and strides of each array that the launch uses. If it reads
+    none, the new array's shape is that which the call gives, or else its first argument's."""
 
     equal: tuple[int, ...]
     """In pairs."""
@@ -62,6 +63,9 @@ class Step(NamedTuple):
     size: int = 0
     """The elements of the largest array that a launch uses."""
     resizing: Resizing | None = None
+    is_numpys: bool = False
+    """Whether the one launch is a function that returns the result, as a NumPy array. It must
+    have the structure of the form of `result`, and be a view of its operand if it has one."""
 
     @classmethod
     def of_one(cls, launch: Launch, made: Form | None, **rest: Any) -> Step:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dtypes import DType, check_casting, requested_dtype
+from ..graph.wrapper import Wrapper
 from ..typetable import Function
 from .elementwise import Options
 
@@ -73,6 +74,8 @@ def plain_settings(keywords: dict[str, Any]) -> tuple[Hashable, ...]:
     for name, value in keywords.items():
         if name in _NAMING:
             is_plain = _is_name(value)
+        elif name == "where" and isinstance(value, Wrapper):
+            is_plain, value = True, Wrapper  # the mask is an operand
         else:
             is_plain = (name == "axis" and type(value) is int) or (
                 name == "where" and value is True

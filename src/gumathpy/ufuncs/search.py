@@ -9,12 +9,13 @@ from ..backends import get_device
 from ..dtypes import INT64, DType
 from ..expr import Element, Value, cast, constant, load, select
 from ..graph.call import Call
+from ..graph.ranges import WORD, word
+from ..graph.resizing import Resized
 from ..interop.operands import Wrapper
 from ..plan.cache import plans, remember
 from ..plan.form import IMMEDIATE, dense_form, shared_form
 from ..plan.operations import Map
-
-_WORD = shared_form(IMMEDIATE, INT64, (), ())
+from . import few
 
 
 def search(table: Wrapper, values: Wrapper, dtype: DType, *, right: bool) -> Any:
@@ -28,13 +29,22 @@ def search(table: Wrapper, values: Wrapper, dtype: DType, *, right: bool) -> Any
     steps = -(-length.bit_length() // 4) * 4  # rounded up, so that there are few kernels
     op = _searching(form.dtype, values._form.dtype, dtype, steps, right)
     address = shared_form(IMMEDIATE, INT64, shape, (0,) * len(shape), 0, None, False, True)
-    forms = [address, values._form, _WORD, _WORD]
+    forms, words = [address, values._form, WORD, WORD], (word(length), word(stride))
     if (call := plans.get(key := (op, *forms))) is None:
+        device, general = get_device(form.device), (op, values._form.structure)
+        resized = plans.get(general) if few.suits(values._form) else None
+        if (
+            resized
+            and (found := resized.run(word(device.address(table)), values, *words)) is not None
+        ):
+            return found
         target = dense_form(form.device, INT64, shape, type(values))
-        call = remember(key, Call(op, get_device(form.device), forms, [target]))
-    return call.run(
-        table, values, *(n.to_bytes(8, "little", signed=True) for n in (length, stride))
-    )
+        call = remember(key, Call(op, device, forms, [target]))
+        if few.suits(values._form) and Resized.suits(
+            example := Call(op, device, [WORD, *forms[1:]], [target])
+        ):
+            plans.setdefault(general, Resized(example, has_out=False))
+    return call.run(table, values, *words)
 
 
 @lru_cache(maxsize=256)

@@ -12,6 +12,7 @@ from ..dtypes import Casting, as_dtype, check_casting
 from ..forks import cached_property
 from ..graph.call import Call
 from ..graph.resizing import Resized
+from ..graph.wrapper import Wrapper
 from ..interop.adapters import with_standins
 from ..interop.operands import ByteSwapped, Foreign, check_writeable, describe, is_writeable
 from ..interop.overrides import (
@@ -158,14 +159,16 @@ class Ufunc(Methods):
         A call that has been planned takes a short way, if it has one `out=` at most and its other
         keywords are `plain_settings`.
         """
+        has_mask = keywords and isinstance(keywords.get("where"), Wrapper)
+        sources = (*operands, keywords["where"]) if has_mask else operands
         try:
             if (out := keywords.get("out")) is None:
-                taken, forms = describe(operands)
+                taken, forms = describe(sources)
                 call = self._known(forms, plain_settings(keywords) if keywords else ())
                 if call and (result := call.run(*taken)) is not None:
                     return result
             elif is_writeable(target := out[0] if type(out) is tuple and len(out) == 1 else out):
-                taken, forms = describe((*operands, target))
+                taken, forms = describe((*sources, target))
                 settings = ("out",) if len(keywords) == 1 else ("out", *plain_settings(keywords))
                 if call := self._known(forms, settings):
                     output = taken.pop()

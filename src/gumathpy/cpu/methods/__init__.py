@@ -18,7 +18,7 @@ from ..objects import built_in, items_of, length_of, type_of
 from ..target import host
 from . import arrays, picking
 from .arrays import Place
-from .forms import of_form
+from .forms import new_form, of_form
 from .frame import Context, Frame, Style
 from .keys import MOST_ARGUMENTS, Keys, Operands
 from .running import Runner
@@ -63,6 +63,9 @@ class _Source:
     def _quickly(self, given: Word, count: Word, keywords: Word) -> None:
         frame, builder, keys = self._frame, self._builder, self._keys
         style, verbatim = (frame.number(frame.the(name)) for name in ("style", "verbatim"))
+        with builder.when(style.equals(Style.FORM.value)):
+            frame.miss_if(keywords > 0)
+            frame.give_if("true", new_form(frame, given, count))
         method = Counter(builder, frame.the("plain_call"))
         with builder.when(verbatim > 1):  # `__array_ufunc__`, whose other methods are routines
             frame.miss_if(count < verbatim)
@@ -119,12 +122,11 @@ class _Source:
         with builder.counting(verbatim) as i:
             keys.add(self._arguments[i])
         with builder.counting(self._count.get(), start=verbatim) as i:
-            keys.add_argument(self._arguments[i], by_value.get() > 0)
+            is_shape = i.equals(frame.number(frame.the("shape_place")))
+            keys.add_argument(self._arguments[i], by_value.get() > 0, is_shape)
         frame.miss_if((keys.has_ours.get() | by_value.get()) < 1)  # NumPy in gives NumPy out
-        runner = Runner(frame, self._operands, lambda: self._with_a_copy(style, given, count))
-        runner.take(
-            runner.choose(keys), builder.choose(is_assignment, frame.the("none"), target.get())
-        )
+        runner = Runner(frame, self._operands, keys, lambda: self._with_a_copy(style, given, count))
+        runner.take(runner.choose(), builder.choose(is_assignment, frame.the("none"), target.get()))
 
     def _number(self, array: Place) -> None:
         frame = self._frame

@@ -113,7 +113,7 @@ def allocated(frame: Frame, form: Word) -> Place:
             memory.set(frame.call(frame.the("allocate"), form))
         return holding(frame, memory.get(), form).buffer
 
-    with builder.when(size < spares.MOST_BYTES + 1):
+    with builder.when(size < spares.MOST_BYTES + 1), builder.when(frame.is_new.get() < 1):
         buffer.set(spares.spare_or(frame, form, make))
     with builder.when(buffer.get().equals(0)):
         buffer.set(make())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...plan.form import ALIGNMENT, MOST_RESIZED_AXES, Form
 from ..ir import Counter, Word
-from ..objects import items_of, length_of, list_items, slot
+from ..objects import items_of, length_of, list_items, slot, type_of
 from .frame import MIXER, RECENT_FORMS, Frame, spread
 
 
@@ -44,6 +44,24 @@ def copied_axes(frame: Frame, form: Word, start: Word) -> Axes:
     return Axes(ndim, start, start + ndim * 8)
 
 
+def new_form(frame: Frame, given: Word, count: Word) -> Word:
+    """As `Form`, for all its arguments but the last."""
+    builder = frame.builder
+    names = "device", "dtype", "shape", "strides", "misalignment", "container", "readonly"
+    frame.miss_if(count.differs(len(names)))
+    values = {name: given[place] for place, name in enumerate(names)}
+    frame.miss_if(frame.is_not_the(type_of(shape := values["shape"]), "tuple_type"))
+    frame.miss_if(length_of(shape) > MOST_RESIZED_AXES)
+    size = Counter(builder, frame.boxed(1))
+    with builder.counting(length_of(shape)) as i:
+        size.set(frame.own(frame.python("PyNumber_Multiply", size.get(), items_of(shape)[i])))
+    values |= {"size": size.get(), "itemsize": frame.attribute(values["dtype"], "itemsize")}
+    form = frame.own(frame.python("PyType_GenericAlloc", frame.the("owner"), 0))
+    for name, value in (values | {"counts": frame.the("false")}).items():
+        slot(form, Form, name)[0] = frame.again(value)
+    return form
+
+
 def structure_of(frame: Frame, form: Word) -> Word:
     """An int that forms share only if they share their `structure`; or else the form itself."""
     builder, known = frame.builder, slot(form, Form, "_compiled_structure")
@@ -76,6 +94,7 @@ def structure_of(frame: Frame, form: Word) -> Word:
             add(builder.choose(reach.get().equals(dense), 1, 0), 2)
         add(builder.choose(frame.is_the(of_form(form, "readonly"), "false"), 0, 1), 2)
         add(ndim - 1, MOST_RESIZED_AXES)
+        frame.is_new.set(1)
         known[0] = frame.again(frame.interned(frame.boxed(code.get())))
     return builder.choose(known[0].equals(0), form, known[0])
 

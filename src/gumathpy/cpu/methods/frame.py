@@ -45,6 +45,8 @@ class Style(IntEnum):
     """Those of `__array_function__`: an operator's if the function has a finder, or a routine's."""
     NUMBER = 7
     """There is no step: the finder is given a 0-d array's NumPy array, and gives the result."""
+    FORM = 8
+    """There is no step: they are those of `Form`, which is the owner."""
 
 
 class Context(NamedTuple):
@@ -69,6 +71,8 @@ class Context(NamedTuple):
     scope: type
     value_types: frozenset[type]
     """Those whose values may be part of a key."""
+    shape_place: int = -1
+    """That of the argument which is a new array's shape, if there is one."""
     recent_forms: list[Any] = [None] * RECENT_FORMS
     recent_steps: list[Any] = recent_steps
     plain_call: str = "__call__"
@@ -101,6 +105,7 @@ class Context(NamedTuple):
     as_numpy: Callable[[Any], Any] = np.asarray
     copy: str = "copy"
     numpy: str = "numpy"
+    itemsize: str = "itemsize"
     nodes: str = "nodes"
     small: str = "small"
     out: str = "out"
@@ -124,6 +129,8 @@ class Frame:
         self.python = builder.call_python
         self.owned, self.held = builder.buffer(8 * _MOST_REFERENCES), Counter(builder, 0)
         self.result, self.scratch = Counter(builder, 0), builder.buffer(1024)
+        self.is_new = Counter(builder, 0)
+        """Whether the call has a form that is new, so that nothing is kept for its exact forms."""
 
     def the(self, name: str) -> Word:
         return field(self.builder.arguments[0], Context, name)

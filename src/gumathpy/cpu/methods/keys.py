@@ -1,7 +1,8 @@
 """A call's operands, and the keys under which its step is found.
 
 A key is the finder, the mode, a number that the style gives, and a part for each argument. In the
-*exact* key an array's part is its form. In the *structural* key it is its structure.
+*exact* key an array's part is its form. In the *structural* key it is its structure, and in a
+new array's shape any extent above 1 is as good as another.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from collections.abc import Callable
 
 from ...plan.buffers import Buffer
 from ...plan.cache import MOST_STEPS, recent_steps
+from ...plan.form import MOST_RESIZED_AXES
 from ..ir import Counter, Word
 from ..objects import FLOAT_DATA, items_of, length_of, list_items, slot, type_of
 from .arrays import Place, borrowed, place_of
@@ -19,6 +21,8 @@ from .frame import MIXER, MOST_OPERANDS, Frame, spread
 MOST_ARGUMENTS = MOST_OPERANDS // 2
 OFTEN = 32
 """A key that has come this often is worth a step. Until then, `steps` holds its count."""
+LONGEST = 1 << 31
+"""More elements than any `Resizing` takes. Its square is still a word."""
 _HEAD, _MOST_PARTS = 3, 64
 _MAGNITUDE, _INFINITY = (1 << 63) - 1, 0x7FF << 52
 
@@ -73,7 +77,10 @@ class Keys:
         self._length, self.has_ours = Counter(builder, _HEAD), Counter(builder, 0)
         self._has_new_part = Counter(builder, 0)
         self.ndim = Counter(builder, 0)
-        """The most axes of an operand that has a structure."""
+        """The most axes of an operand that has a structure, or of a shape."""
+        self.geometry = builder.buffer(8 * (1 + 2 * MOST_RESIZED_AXES * (MOST_ARGUMENTS + 1)))
+        self.has_shape = Counter(builder, 0)
+        """Whether an argument is a shape, with which the geometry then starts."""
 
     def begin(self, find: Word, number: Word) -> None:
         frame = self._frame
@@ -94,7 +101,7 @@ class Keys:
         with frame.builder.when(structure.differs(place.form)):
             self.ndim.set(self.ndim.get().at_least(length_of(of_form(place.form, "shape"))))
 
-    def add_argument(self, x: Word, by_value: str) -> None:
+    def add_argument(self, x: Word, by_value: str, is_shape: str) -> None:
         """By value, what is no array is two parts: its type and its value. A list or a tuple gives
         its length for a value, and its items follow."""
         frame, builder = self._frame, self._frame.builder
@@ -121,7 +128,10 @@ class Keys:
                 with builder.when(frame.is_the(kind, "float_type")):  # 0.0 equals -0.0
                     value.set(frame.boxed((item + FLOAT_DATA)[0]))
                     self._has_new_part.set(1)
-                self.add(frame.own(frame.again(value.get())))
+                structure = Counter(builder, frame.own(frame.again(value.get())))
+                with builder.when(is_shape), builder.when(count.get() < MOST_RESIZED_AXES + 1):
+                    self._note_extent(item, i, count.get(), structure)
+                self.add(value.get(), structure.get())
                 continue_if("true")
             is_numpys = frame.python("PySet_Contains", frame.the("numpy_types"), kind)
             with builder.when((is_numpys & 3).equals(1)):
@@ -135,6 +145,17 @@ class Keys:
                 nan = builder.choose(bits < 0, frame.the("negative_nan"), frame.the("nan"))
                 number.set(builder.choose((bits & _MAGNITUDE) > _INFINITY, nan, item))
             self._operands.append(Place(number.get(), builder.word(0), builder.word(0)))
+
+    def _note_extent(self, item: Word, axis: Word, ndim: Word, structure: Counter) -> None:
+        frame, builder = self._frame, self._frame.builder
+        with builder.block() as done_if:
+            with builder.when(frame.is_not_the(type_of(item), "int_type")):
+                done_if(frame.is_not_the(type_of(item), "intp_type"))
+            done_if((extent := frame.python("PyNumber_AsSsize_t", item, 0)) < 2)
+            self.geometry[axis + 1] = extent.at_most(LONGEST)
+            structure.set(frame.the("none"))
+            self.ndim.set(self.ndim.get().at_least(ndim))
+            self.has_shape.set(1)
 
     def step(self, parts: Word, often: Word | int) -> Word:
         """What is known for the `exact` or the `structural` key: a `Step`, or else 0."""

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ...plan.buffers import Buffer
-from ...plan.form import MOST_RESIZED_AXES
-from ...plan.steps import Launch, Resizing, Step, Use
+from ...plan.steps import NO_OPERAND, Launch, Resizing, Step, Use
 from ...plan.views import ARRAY_DATA
 from .. import launcher
 from ..float_mode import default_mode
@@ -16,34 +15,36 @@ from ..objects import BYTES_DATA, items_of, length_of, slot, type_of
 from ..target import host
 from . import arrays
 from .arrays import Place
-from .forms import Axes, copied_axes, form_like, of_form
+from .forms import Axes, copied_axes, form_like, of_form, structure_of
 from .frame import MOST_OPERANDS, Frame, field
-from .keys import MOST_ARGUMENTS, OFTEN, Keys, Operands
+from .keys import LONGEST, OFTEN, Keys, Operands
 
 _MOST_WORDS = 512
 
 
 class Runner:
-    def __init__(self, frame: Frame, operands: Operands, overlaps: Callable[[], None]) -> None:
+    def __init__(
+        self, frame: Frame, operands: Operands, keys: Keys, overlaps: Callable[[], None]
+    ) -> None:
         """`overlaps` is what to do if an input overlaps the output. It ends the call."""
         self._overlaps = overlaps
         self._frame, self._builder, self._operands = frame, frame.builder, operands
-        self._geometry = frame.builder.buffer(
-            8 * (1 + 2 * MOST_RESIZED_AXES * (MOST_ARGUMENTS + 1))
-        )
+        self._keys, self._geometry = keys, keys.geometry
         self._end = Counter(frame.builder, 0)
 
-    def choose(self, keys: Keys) -> Word:
+    def choose(self) -> Word:
         """The step for the operands' structure, if it fits them, or that for their exact forms.
 
-        The two have the same loop over vectors. With more axes the exact one is better.
+        The two have the same loop over vectors. With more axes the exact one is better, and it is
+        always better than a call of NumPy's.
         """
-        frame, builder, ndim = self._frame, self._builder, keys.ndim.get()
-        found = Counter(builder, 0)
+        frame, builder, keys = self._frame, self._builder, self._keys
+        ndim, found, numpys = keys.ndim.get(), Counter(builder, 0), Counter(builder, 0)
         with builder.block() as found_if:
             with builder.counting(2) as turn, builder.block() as continue_if:
                 is_exact = turn.equals(builder.choose(ndim.equals(1), 1, 0))
                 with builder.when(is_exact):
+                    continue_if(frame.is_new.get() > 0)
                     found.set(keys.step(keys.exact, OFTEN))
                     found_if(found.get() > 0)
                     continue_if("true")
@@ -51,8 +52,10 @@ class Runner:
                 found.set(keys.step(keys.structural, builder.choose(ndim > 1, 2 * OFTEN, OFTEN)))
                 continue_if(found.get().equals(0))
                 self._check_fit(found.get(), continue_if)
-                found_if("true")
-            frame.miss_if("true")
+                found_if(frame.is_the(field(found.get(), Step, "is_numpys"), "false"))
+                numpys.set(found.get())
+            found.set(numpys.get())
+            frame.miss_if(found.get().equals(0))
         step = found.get()
         frame.miss_if(frame.number(field(step, Step, "size")) > self._operands.most.get())
         return step
@@ -60,6 +63,8 @@ class Runner:
     def take(self, step: Word, target: Word) -> None:
         """`target` is the result if the step writes to an argument."""
         frame, builder, operands = self._frame, self._builder, self._operands
+        with builder.when(frame.is_the(field(step, Step, "is_numpys"), "true")):
+            self._call_numpy(step)
         written = frame.number(field(step, Step, "written"))
         with builder.when(written > -1):
             self._prepare_write(step, operands[written])
@@ -85,20 +90,30 @@ class Runner:
         most = frame.number(field(resizing, Resizing, "most")).at_most(self._operands.most.get())
         geometry[0] = 0
         self._end.set(1)
-        with self._each(self._uses(step)) as (_, use), builder.block() as continue_if:
+        with (
+            self._each(field(step, Step, "launches")) as (_, launch),
+            self._each(field(launch, Launch, "uses")) as (_, use),
+            builder.block() as continue_if,
+        ):
+            with builder.when(frame.is_the(type_of(field(use, Use, "constant")), "int_type")):
+                geometry[2] = 1  # the stride of an operand that counts along the shape
+                self._end.set(3)
             continue_if((number := frame.number(field(use, Use, "operand"))) < 0)
             continue_if(number > self._operands.count.get() - 1)
             continue_if((form := self._operands[number].form).equals(0))
             unfit_if(frame.number(of_form(form, "size")) > most)
             ndim = copied_axes(frame, form, geometry + self._end.get() * 8).ndim
             self._end.advance(ndim * 2)
+        with builder.when((self._end.get() + self._keys.has_shape.get()).equals(1)):
+            copied_axes(frame, self._operands[0].form, geometry + 8)
         equal = field(resizing, Resizing, "equal")
         with builder.counting(length_of(equal) >> 1) as i:
             left, right = (frame.number(items_of(equal)[i * 2 + side]) for side in (0, 1))
             unfit_if(geometry[left].differs(geometry[right]))
         made = Counter(builder, 1)
         with self._each(field(resizing, Resizing, "extents")) as (_, place):
-            made.set(made.get() * geometry[frame.number(place)].at_least(1))
+            extent = geometry[frame.number(place)].at_least(1).at_most(LONGEST)
+            made.set((made.get() * extent).at_most(LONGEST))
         unfit_if(made.get() > most)
 
     def _resized(self, example: Word, resizing: Word) -> Word:
@@ -112,7 +127,31 @@ class Runner:
         with self._each(field(resizing, Resizing, "order")) as (_, axis):
             axes.strides[number := frame.number(axis)] = stride.get()
             stride.set(stride.get() * shape[number])
-        return form_like(frame, example, axes, 0, frame.the("false"))
+        form = form_like(frame, example, axes, 0, frame.the("false"))
+        structure_of(frame, form)  # which notes whether it is new
+        return form
+
+    def _call_numpy(self, step: Word) -> None:
+        """Take a step that `is_numpys`. Python words any error, and makes any other structure."""
+        frame, builder, operands = self._frame, self._builder, self._operands
+        function = field(items_of(field(step, Step, "launches"))[0], Launch, "function")
+        count, given = operands.count.get(), builder.buffer(8 * MOST_OPERANDS)
+        with builder.counting(count) as i:
+            given[i] = arrays.as_ndarray(frame, operands[i])
+        memory = frame.python("PyObject_Vectorcall", function, given, count, 0)
+        frame.miss_if_raised(memory.equals(0))
+        frame.miss_if(frame.is_not_the(type_of(frame.own(memory)), "ndarray"))
+        like = field(result := field(step, Step, "result"), Use, "form")
+        form = form_like(frame, like, arrays.numpys_axes(memory), 0, of_form(like, "readonly"))
+        frame.miss_if(structure_of(frame, form).differs(structure_of(frame, like)))
+        first, address = operands[0], (memory + ARRAY_DATA)[0]
+        low, high = arrays.span_of(frame, first)
+        viewed = builder.choose((address - low).at_most(high - address - 1) < 0, NO_OPERAND, 0)
+        frame.miss_if(viewed.differs(frame.number(field(result, Use, "operand"))))
+        with builder.when(viewed.equals(0)):
+            view = Place(first.buffer, first.offset + (address - first.address), form)
+            frame.give_if("true", arrays.as_array(frame, view))
+        frame.give_if("true", arrays.as_array(frame, arrays.holding(frame, memory, form)))
 
     def _prepare_write(self, step: Word, out: Place) -> None:
         """As `is_apart`."""
