@@ -66,6 +66,10 @@ MORE = (
     *("xp.ones((5, 5))", "xp.arange(50)", "xp.linspace(0, 1, 50)", "xp.array([0.5, 2.0])"),
     *("p[:k].mean()", "p[:k].cumsum()", "p[:k].copy()", "np.flip(p[:k])", "xp.zeros(k)"),
     *("np.linalg.norm(p[:k])", "np.append(p[:k], s)", "b[: k % 50 + 2, : k // 50 + 2].sum(0)"),
+    *("xp.ones(k)", "xp.empty(k)", "xp.full(k, 2.5)", "xp.arange(k)", "xp.arange(1, k)"),
+    *("xp.linspace(0, 1, k)", "np.zeros_like(p[:k])", "np.float64(2) * p[:k]"),
+    *("np.round(p[:k], 2)", "np.isclose(p[:k], q[:k])", "np.stack([p[:k], q[:k]])"),
+    *("np.concatenate([p[:k], q[:k]])", "np.tile(p[:k], 2)", "p[:k].reshape(-1, 1)"),
 )
 """Rarer calls, and longer statements."""
 _LENGTH, _REPEATS, _TIMES = 3000, 7, 300

@@ -97,3 +97,14 @@ def test_an_array_that_offers_only_the_cuda_array_interface_keeps_its_device():
     producer = type("Producer", (), {"__cuda_array_interface__": {}})()
     assert not gm.creation.is_host_data(producer)
     assert gm.creation.is_host_data(memoryview(b"1"))
+
+
+@pytest.mark.parametrize("ends", [(0, 1), (2**53 + 1, -0.1), (-1e308, 1e308), (0.0, 5e-324)])
+def test_linspace_has_the_same_bits_from_numbers_as_from_arrays(ends, device):
+    arrays = [gm.asarray(x, device=device) for x in ends]
+    for num in (0, 1, 2, 7, 33):
+        for endpoint in (True, False):
+            ours = gm.linspace(*ends, num, endpoint, device=device)
+            expected = gm.linspace(*arrays, num, endpoint)
+            assert (ours.device, ours.shape) == (expected.device, (num,))
+            assert ours.tobytes() == expected.tobytes()

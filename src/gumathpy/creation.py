@@ -13,7 +13,16 @@ from .array import Array, warming
 from .array import asarray as _wrapped
 from .array.literals import PYTHON_DATA, holds_arrays, types_in
 from .backends import chosen_device, default_device_name, device_for, get_device, opened
-from .dtypes import INT64, UINT64, WEAK_FLOAT, DType, as_dtype, common_type, requested_dtype
+from .dtypes import (
+    FLOAT64,
+    INT64,
+    UINT64,
+    WEAK_FLOAT,
+    DType,
+    as_dtype,
+    common_type,
+    requested_dtype,
+)
 from .expr import Element, Value, cast
 from .fused import ufunc
 from .graph.call import Call
@@ -21,6 +30,7 @@ from .graph.ranges import within
 from .interop.borrowing import lends
 from .plan.cache import plans, remember
 from .plan.form import IMMEDIATE, Form, dense_form
+from .plan.indexing import FEW
 from .plan.operations import Map
 from .scalars import WEAK_TYPES
 from .ufuncs import few
@@ -166,36 +176,44 @@ def _range(start: Any, stop: Any, step: Any, dtype: Any, device: str | None) -> 
         start, stop = None, start
     if stop is None:
         raise TypeError("arange needs a stop")
-    given = (0 if start is None else start, stop, 1 if step is None else step)
-    start, stop, step = (x if _is_plain(x) else _wrapped(x).item() for x in given)
-    whole = all(isinstance(x, int) for x in (start, stop, step))
+    given: Any = (0 if start is None else start, stop, 1 if step is None else step)
+    start, stop, step = given = [x if _is_plain(x) else _wrapped(x).item() for x in given]
+    kinds = set(map(type, given))
+    whole = kinds <= {int, bool}
     own = requested_dtype(("int64" if whole else "float64") if dtype is None else dtype)
-    if any(isinstance(x, complex) for x in (start, stop, step)) or own.kind == "b":
+    if complex in kinds or own.kind == "b":
         raise TypeError("arange takes real numbers, and makes no bool array")
     if step == 0:
         raise ZeroDivisionError("arange: step is 0")
     if not math.isfinite(steps := (stop - start) / step):
         raise ValueError(f"arange cannot count from {start} to {stop} in steps of {step}")
     size = max(-((start - stop) // step) if whole else math.ceil(steps), 0)
-    if own.is_integer:
-        first, second = int(start), int(start + step)
-        np.array([first, second][:size], own.numpy)  # an OverflowError if they do not fit
-        ends = np.array([first % 2**64, (second - first) % 2**64], np.uint64)
+    like = _remembered((), own, "C", get_device(device or default_device_name(False)).name)
+    is_few = size <= FEW and few.suits(like)
+    if is_few and whole and own is INT64 and abs(start) + abs(stop) + abs(step) < 2**53:
+        result: Array = few.adopted(np.arange(start, stop, step), like, own)
     else:
-        ends = np.array([start, (start + step) - start], np.float64)
-    target, wide = _planned(size, own, "C", device), as_dtype(ends.dtype)
-    if not few.suits(target):
-        result: Array = _ramp_call(wide, target).run(0, *map(np.generic.tobytes, ends))
-    elif whole and own is INT64 and abs(start) + abs(stop) + abs(step) < 2**53:
-        result = few.adopted(np.arange(start, stop, step), target, own)
-    else:  # the steps of `_ramp`, which need no plan for this length
-        index = few.adopted(np.arange(size, dtype=ends.dtype), target, wide)
-        result = (index * ends[1] + ends[0]).astype(own, copy=False)
+        wide, ends = _ends(start, step, size, own)
+        if is_few:  # the steps of `_ramp`, which need no plan for this length
+            result = few.adopted(np.arange(size, dtype=ends.dtype), like, wide) * ends[1] + ends[0]
+            result = result if own is wide else result.astype(own)
+        else:
+            call = _ramp_call(wide, _planned(size, own, "C", like.device))
+            result = call.run(0, *map(np.generic.tobytes, ends))
     if whole and own.is_integer and size:
         low, high = sorted((start, start + (size - 1) * step))
         if own.min <= low and high <= own.max:
             within(result, max(high + 1, -low))
     return result
+
+
+def _ends(start: Any, step: Any, size: int, dtype: DType) -> tuple[DType, Any]:
+    """The type in which a range is computed, and in it the first value and the step."""
+    if not dtype.is_integer:
+        return FLOAT64, np.array([start, (start + step) - start], np.float64)
+    first, second = int(start), int(start + step)
+    np.array([first, second][:size], dtype.numpy)  # an OverflowError if they do not fit
+    return UINT64, np.array([first % 2**64, (second - first) % 2**64], np.uint64)
 
 
 @ufunc
@@ -228,7 +246,7 @@ def _is_plain(x: Any) -> bool:
 
 
 def _is_huge(x: Any) -> bool:
-    return type(x) is int and not INT64.min <= x <= UINT64.max
+    return type(x) is int and not -(2**63) <= x < 2**64
 
 
 def linspace(
@@ -247,6 +265,9 @@ def linspace(
         raise ValueError(f"linspace: the number of samples, {num}, is negative")
     if device is None and is_host_data(start) and is_host_data(stop):
         device = default_device_name(False)
+    if _is_plain(start) and _is_plain(stop) and dtype is None and axis == 0 and not retstep:
+        index = arange(num, dtype="float64", device=device)
+        return _between(index, np.float64(start), np.float64(stop), max(num - bool(endpoint), 1))
     start, stop = (float(x) if _is_huge(x) else x for x in (start, stop))
     ends = [_wrapped(x, device=device) for x in (start, stop)]
     types = (WEAK_TYPES.get(type(x)) or y._form.dtype for x, y in zip((start, stop), ends))

@@ -163,6 +163,7 @@ def test_short_ranges_and_dots_have_the_bits_of_fused_ones(dtype):
     def results(k):
         ranges = (0.1, k / 7, 0.3), (k, 0, -3), (-0.0, k)
         made = [gm.arange(*ends, dtype=dtype, device="cpu") for ends in ranges]
+        made.append(gm.linspace(-3, k / 7, k, endpoint=k % 2 > 0, device="cpu"))
         return [*made, np.vdot(x[:k], x[k:0:-1]), np.vdot(x[:k] * 0, -abs(x[:k]))]
 
     for k in (0, 1, 2, 17, 130, 250):

@@ -51,6 +51,7 @@ _TAKE_A_SHAPE: set[Any] = {np.empty, np.zeros, np.ones, np.full, np.arange}
 _WITH_MORE_KEYWORDS = (np.sort, np.argsort, np.fft.fftfreq, np.fft.rfftfreq)
 """The array API standard gives these a keyword that NumPy may lack."""
 
+_HOST_TYPES = frozenset((int, float, bool, str, type, np.ndarray))
 _USUAL = frozenset((Array, int, float, np.float64))
 
 
@@ -179,6 +180,8 @@ def _place(
     """Where a call runs: with its arrays or its `out`, or else on the default device."""
     if holds_arrays(types):
         return place_of(name, given)
+    if out is None and types <= _HOST_TYPES:
+        return default()
     lent = [x for x in given if not is_host_data(x) and not isinstance(x, type)]
     if lent or isinstance(out, np.ndarray):
         return place_of(name, list(map(asarray, lent)))

@@ -80,7 +80,8 @@ def array(
     device: str,
 ) -> Array:
     result = asarray(np.asarray(object) if is_subclassed(object) else object, dtype, device)
-    result = result.astype(result.dtype, order or "K", copy=bool(copy))
+    if copy or order not in (None, "K"):
+        result = result.astype(result.dtype, order or "K", copy=bool(copy))
     result = result.copy()._as_variable() if result._is_scalar and copy is not False else result
     if copy is False and result.size and not np.may_share_memory(result, object):
         raise ValueError("copy=False, but this array cannot be made without a copy")
