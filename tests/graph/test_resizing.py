@@ -39,6 +39,8 @@ CALLS = {
     "isclose": lambda x, y: np.isclose(x, y, 0.5, atol=0.25),
     "search": lambda x, y: np.searchsorted(np.sort(x.ravel()), y.copy()),
     "vdot": np.vdot,
+    "two results": lambda x, y: np.subtract(*np.divmod(x, np.abs(y[:1]) + 1)),
+    "of two dtypes": lambda x, y: np.ldexp(*np.frexp(x)),
     "masked": lambda x, y: np.subtract(x, y, out=y.copy(), where=x > 0),
     "updated": updated,
     "overlapped": overlapped,
@@ -129,6 +131,7 @@ def test_a_shape_that_keeps_coming_gets_a_call_of_its_own(call, device, monkeypa
         *("np.round(x, 2)", "np.isclose(x, k, 0.1)", "np.add(x, k, out=x, where=x > 3)"),
         *("xp.linspace(0, k, k)", "xp.arange(0.5, k)", "xp.arange(2, k, dtype='int16')"),
         *("np.searchsorted(xp.arange(9.0), x)", "np.vdot(x, x)", "np.trapezoid(x)"),
+        *("np.divmod(x, 0.3)[1]", "np.frexp(x)[1]"),
     ],
 )
 def test_a_new_length_needs_no_plan(call, monkeypatch):

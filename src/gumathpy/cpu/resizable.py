@@ -31,7 +31,7 @@ def resizable(
     example: Sequence[int],
 ) -> Resizable:
     """See `Device.resizable`."""
-    inputs, zeros = len(forms) - 1, (0,) * len(forms)
+    inputs, zeros = len(forms) - (len(op.outputs) if isinstance(op, Map) else 1), (0,) * len(forms)
     outer, (*_, inner) = (outer, reduced) if reduced else (outer[:-1], outer)
     accesses = tuple(
         Access.of_kind(form, example[place], read=position < inputs)

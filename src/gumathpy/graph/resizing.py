@@ -32,19 +32,24 @@ as a planned loop would merge its rows or take it in tiles."""
 _WORTH_COMPILING = 32
 """Shapes to plan first, if the kernel for all shapes is unlikely to be one of theirs."""
 _MOST_SHAPES = 8192
+_MOST_OPERANDS = 32
+"""If they are not direct. A traced function may compute any number from its Python scalars."""
 
 
 class Resized:
     """`run` and `into` are those of `Call`, but give None for operands that they cannot take."""
 
     def __init__(self, example: Call, *, has_out: bool, most: int = 1 << 30) -> None:
-        self._arrange, self._is_direct = example.arrange, example.is_direct
+        self._arrange = example.arrange
+        self._reads_numpys = any(map(_is_numpy_scalar, example.sources))
+        """A 0-d array may be memory that a scope has yet to write to."""
         self._example = example = _with_immediates(example)
         self._has_out, self._most = has_out, most
         op, forms = example.op, [*example.sources, *example.targets]
+        inputs = len(example.sources)
         self._moving = [i for i, form in enumerate(example.sources) if form.shape]
         self._shapes: dict[tuple[int, ...], list[Any]] = {}
-        """For each: the result's form, how often it has come, and how much each time counts."""
+        """For each: the results' forms, how often it has come, and how much each time counts."""
         self._to_plan = 0 if _is_basic(example) else _WORTH_COMPILING
         self._reduced: tuple[int, ...] = getattr(op, "axes", ())
         ndim = len(forms[-1 if isinstance(op, Map) else 0].shape)
@@ -59,7 +64,7 @@ class Resized:
             start += 2 * len(span)
         self._loops = [
             Axis(
-                max(each[:-1]) or each[-1],
+                max(each[:inputs]) or each[-1],
                 tuple(p and p + len(f.shape) for p, f in zip(each, forms)),
             )
             for each in places
@@ -67,7 +72,7 @@ class Resized:
         self._result = tuple(places[axis][-1] and self._loops[axis].extent for axis in spans[-1])
         """The places of its extents."""
         self._order = fastest_first(forms[-1])
-        given = [[p for p in each[: None if has_out else -1] if p] for each in places]
+        given = [[p for p in each[: None if has_out else inputs] if p] for each in places]
         pairs = [(each[0], other) for each in given for other in each[1:]]
         self._equal = tuple(place for pair in pairs for place in pair)
         self._left, self._right = (itemgetter(0, *self._equal[side::2]) for side in (0, 1))
@@ -77,10 +82,12 @@ class Resized:
     def suits(call: Call) -> bool:
         op, forms = call.op, [*call.sources, *call.targets]
         arrays = [form for form in forms if form.shape and not form.counts]
-        if len(call.targets) > 1 or not isinstance(op, Map | Reduce | Scan):
+        if not isinstance(op, Map | Reduce | Scan):
+            return False
+        if len(call.targets) > 1 and not (isinstance(op, Map) and call.device.resizes_all):
             return False
         is_map = isinstance(op, Map) and all(_is_taken(form, call) for form in call.sources)
-        if not (call.is_direct or is_map):
+        if not (call.is_direct or (is_map and len(forms) <= _MOST_OPERANDS)):
             return False
         if not (call.device.resizes_all or _is_basic(call)):
             return False
@@ -97,12 +104,15 @@ class Resized:
     def run(self, *operands: Any) -> Any:
         if (found := self._prepared(operands)) is None:
             return None
-        geometry, inputs, form = found
-        memory = self._example.device.allocate(form)
-        self._kernel.bind(geometry + form.shape + form.strides)(*inputs, memory)
-        result: Any = object.__new__(form.container)
-        result._buffer, result._offset, result._form = Buffer(memory, form), 0, form
-        return result
+        (geometry, inputs, forms), results = found, []
+        for form in forms:
+            geometry += form.shape + form.strides
+            results.append(result := object.__new__(form.container))
+            memory = self._example.device.allocate(form)
+            result._buffer, result._offset, result._form = Buffer(memory, form), 0, form
+            inputs = (*inputs, memory)
+        self._kernel.bind(geometry)(*inputs)
+        return result if len(results) == 1 else tuple(results)
 
     def into(self, operands: Sequence[Any], out: Wrapper) -> bool | None:
         found = self._prepared(operands, out)
@@ -112,8 +122,10 @@ class Resized:
         self._kernel.bind(found[0])(*found[1], out)
         return True
 
-    def step(self, inputs: Sequence[Use], output: int) -> Step:
+    def step(self, inputs: Sequence[Use], output: int) -> Step | None:
         """As `Call.step`, for all operands of this structure."""
+        if len(self._example.targets) > 1:
+            return None
         call, kernel = self._example, self._kernel
         (target,), uses = call.targets, (*call.packing(inputs), Use(output))
         extents, order = ((), ()) if self._has_out else (self._result, self._order)
@@ -122,8 +134,8 @@ class Resized:
         return Step.of_one(launch, None if self._has_out else target, resizing=resizing)
 
     def _prepared(self, operands: Sequence[Any], out: Wrapper | None = None) -> Any:
-        """The geometry, the packed inputs and the result's form."""
-        if graphs and not self._is_direct:
+        """The geometry, the packed inputs and the results' forms."""
+        if graphs and self._reads_numpys:
             return None
         if self._arrange:
             operands = self._arrange(operands, (out,))
@@ -160,14 +172,15 @@ class Resized:
     def _new_shape(self, extents: tuple[int, ...], geometry: tuple[int, ...]) -> list[Any]:
         if len(self._shapes) >= _MOST_SHAPES:
             self._shapes.clear()
-        form: Any = self._example.targets[0]
+        forms: Any = self._example.targets
         if (size := prod(filter(None, extents))) > min(self._most, self._kernel.most):
-            form = None
+            forms = None
         elif self._result and not self._has_out:
             shape = tuple([geometry[place] or 1 for place in self._result])
-            form = dense_form(form.device, form.dtype, shape, form.container, self._order[::-1])
+            order = self._order[::-1]
+            forms = [dense_form(x.device, x.dtype, shape, x.container, order) for x in forms]
         weight = 1 + (max(max(extents) >> 8, size >> 12) if len(extents) > 2 else 0)
-        entry = self._shapes[extents] = [form, 0, weight]
+        entry = self._shapes[extents] = [forms, 0, weight]
         return entry
 
     @cached_property

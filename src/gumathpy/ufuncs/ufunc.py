@@ -244,10 +244,10 @@ class Ufunc(Methods):
             if target is not None:
                 check_writeable(self.__name__, target)
         key: Hashable = (self._key, forms[:count], targets, options)
-        is_short = False
+        is_short, settings = False, plain_settings(keywords)
         if any(map(wraps_results, operands)):
             check_unmasked(self.__name__, operands)
-        elif (settings := plain_settings(keywords)) != UNUSUAL:  # as the short ways look it up
+        elif settings != UNUSUAL:  # as the short ways look it up
             settings = ("out", *settings) if any(targets) else settings
             if is_short := self.nout == 1 or not any(targets):
                 key = (self._key, *forms, *settings)
@@ -255,8 +255,9 @@ class Ufunc(Methods):
             call = remember(key, self._new_call(forms[:count], targets, options))
             structures = [form.structure for form in forms]
             is_usual = is_short and None not in structures and not (self.signature and settings)
-            if is_usual and (resized := self._resized(call, any(targets))):
-                plans.setdefault((self._key, *structures, *settings), resized)
+            general = (self._key, *structures, *settings)
+            if is_usual and general not in plans and (resized := self._resized(call, any(targets))):
+                plans[general] = resized
         return call, memories[:count], list(outputs)
 
     def _resized(self, call: Call, has_out: bool) -> Any:
