@@ -10,6 +10,7 @@ import gumathpy.numpy as xp
 from gumathpy.plan.cache import forget, recent_steps, steps
 from gumathpy.plan.form import Form, shared_form
 from tests.array.test_steps import ENOUGH, observed, python_calls, random_view, unlearnt
+from tests.float_modes import MODES, mode
 
 __all__ = ["unlearnt"]
 
@@ -113,6 +114,15 @@ def test_a_view_writes_through_and_keeps_its_flags():
         assert not np.flip(frozen[:k]).flags.writeable
         assert not np.diagonal(x[: k // 2 * 2].reshape(-1, 2)).flags.writeable
     assert x.tolist() == [0, *range(2, 300), 0]
+
+
+@pytest.mark.parametrize("name", MODES)
+def test_an_appended_number_is_rounded_alike_in_any_floating_point_mode(name):
+    x = gm.zeros(200)
+    for number in (2**60 + 1, 2**60 - 1):
+        with mode(name):
+            results = [np.append(x[:k], number) for k in range(2, 200)]
+        assert {float(y[-1]) for y in results} == {2.0**60}
 
 
 def test_a_form_is_the_same_whoever_makes_it():

@@ -138,7 +138,8 @@ class Runner:
         count, given = operands.count.get(), builder.buffer(8 * MOST_OPERANDS)
         with builder.counting(count) as i:
             given[i] = arrays.as_ndarray(frame, operands[i])
-        memory = frame.python("PyObject_Vectorcall", function, given, count, 0)
+        with default_mode(builder, host()):  # it may convert a number
+            memory = frame.python("PyObject_Vectorcall", function, given, count, 0)
         frame.miss_if_raised(memory.equals(0))
         frame.miss_if(frame.is_not_the(type_of(frame.own(memory)), "ndarray"))
         like = field(result := field(step, Step, "result"), Use, "form")
