@@ -20,9 +20,9 @@ def cupy(gpu):
 
 
 @pytest.fixture
-def captures(monkeypatch):
-    made, capture = [], Graphs._captured
-    monkeypatch.setattr(Graphs, "_captured", lambda *a: made.append(a[0]) or capture(*a))
+def built(monkeypatch):
+    made, build = [], Graphs._built
+    monkeypatch.setattr(Graphs, "_built", lambda *a: made.append(a[0]) or build(*a))
     gm.plan.cache.forget()
     return made
 
@@ -44,9 +44,9 @@ def simulate(function, device, rates=(0.1,), seed=0):
 
 @pytest.mark.parametrize("wrap", [gm.jit, gm.fusion()], ids=["jit", "fusion"])
 @pytest.mark.parametrize("rates", [(0.1,), (0.1, 0.2, 0.3)], ids=["one scalar", "three"])
-def test_a_loop_comes_to_run_as_graphs(wrap, rates, captures, gpu):
+def test_a_loop_comes_to_run_as_graphs(wrap, rates, built, gpu):
     floats.assert_same(simulate(wrap(step), gpu, rates), simulate(step, "cpu", rates))
-    assert captures
+    assert built
 
 
 def test_results_that_are_kept_stay_as_they_were(gpu):
@@ -63,14 +63,14 @@ def test_results_that_are_kept_stay_as_they_were(gpu):
         floats.assert_same(get(result), expected - expected.sum())
 
 
-def test_no_memory_is_held_between_calls(cupy, captures, gpu):
+def test_no_memory_is_held_between_calls(cupy, built, gpu):
     function, pool = gm.jit(step), cupy.get_default_memory_pool()
     u, v = gm.ones((300, 400), device=gpu), gm.ones((300, 400), device=gpu)
     function(u, v, 0.1)
     used = pool.used_bytes()
     for _ in range(STEPS):
         function(u, v, 0.1)
-    assert captures
+    assert built
     assert pool.used_bytes() <= used
 
 
@@ -99,12 +99,12 @@ def test_threads_share_a_plan(own_streams, cupy, gpu):
             floats.assert_same(found, simulate(step, "cpu", seed=seed))
 
 
-def test_a_caller_can_still_capture_it(cupy, captures, gpu):
+def test_a_caller_can_still_capture_it(cupy, built, gpu):
     function, x = gm.jit(lambda x: x.__isub__(x.max() - 1)), put(np.arange(1e5), gpu)
     with cupy.cuda.Stream() as stream:
         for _ in range(STEPS):
             function(x)
-        assert captures
+        assert built
         stream.begin_capture()
         function(x)
         graph = stream.end_capture()
@@ -138,9 +138,9 @@ def repeatedly(function, device):
 
 
 @pytest.mark.parametrize(("program", "is_fused"), [(layers, True), (solved, True), (solved, False)])
-def test_products_sorts_and_scatters_are_repeated_too(program, is_fused, captures, gpu):
+def test_products_sorts_and_scatters_are_repeated_too(program, is_fused, built, gpu):
     operands, found = repeatedly(gm.jit(program) if is_fused else program, gpu)
-    assert captures
+    assert built
     gm.plan.cache.forget()
     floats.assert_same(found, get(program(*operands)))
 
@@ -168,3 +168,31 @@ def test_a_kernel_that_may_raise_still_does(gpu):
     x[3] = 1e6
     with pytest.raises(OverflowError, match="too much"):
         function(x)
+
+
+def test_another_thread_may_wait_for_the_gpu_meanwhile(cupy, built, gpu):
+    with ThreadPoolExecutor(1) as pool:
+        found = pool.submit(simulate, gm.jit(step), gpu, (0.1, 0.2, 0.3))
+        while not found.done():
+            cupy.cuda.Device().synchronize()
+    assert built
+    floats.assert_same(found.result(), simulate(step, "cpu", (0.1, 0.2, 0.3)))
+
+
+def test_gemm_may_take_another_path_with_the_same_plan(gpu):
+    @gm.jit
+    def scaled(a, c, alpha):
+        gm.nn.gemm(a * 2, a, c, alpha, 1.0)
+        return c + 1
+
+    a = gm.ones((64, 64), device=gpu)
+    for alpha in [1.0] * 4 + [0.0] * 8:
+        assert set(get(scaled(a, a * 0, alpha)).flat) == {128 * alpha + 1}
+
+
+def test_a_result_may_be_on_the_host(gpu):
+    function = gm.jit(lambda x: (np.sort(x * 2).cumsum(), gm.empty(3, device="cpu")))
+    x = gm.ones(99, device=gpu)
+    for _ in range(8):
+        totals, spare = function(x)
+        assert (totals[-1].item(), spare.device) == (198, "cpu")

@@ -240,7 +240,7 @@ class Gpu:
     def repeating(
         self, run: Run, allocators: Sequence[Callable[[], Memory]]
     ) -> Callable[[Sequence[Any]], list[Memory]]:
-        return self._here(Graphs(run, allocators))
+        return self._here(Graphs(run, allocators, self._runner))
 
     def fold(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import weakref
 from functools import cache
 from typing import Any
 
@@ -61,6 +62,11 @@ def call(name: str, *handles: int) -> None:
     """Call a function of the driver that CuPy does not wrap."""
     if status := getattr(_library(), name)(*map(ctypes.c_void_p, handles)):
         raise DeviceError(f"{name} failed: {cupy().cuda.driver.CUDADriverError(status)}")
+
+
+def destroy_with(owner: object, name: str, handle: ctypes.c_void_p) -> None:
+    """Call the driver's function `name` on `handle` when `owner` goes, but not at exit."""
+    weakref.finalize(owner, getattr(_library(), name), handle).atexit = False
 
 
 @cache

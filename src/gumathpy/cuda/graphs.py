@@ -7,15 +7,17 @@ are cut from one allocation, which is held only during the call.
 
 from __future__ import annotations
 
-import pickle
-from collections.abc import Callable, Sequence
+import struct
+from collections.abc import Callable, Hashable, Sequence
 from contextvars import ContextVar
+from ctypes import addressof, c_void_p, create_string_buffer
 from functools import partial
 from typing import Any
 
 from ..plan.device import Memory, Run
 from . import driver
 from .exchange import is_capturing
+from .runner import Runner
 
 LEAST_RUNS = 3
 """With the same addresses, before they are worth a graph. That costs about as many."""
@@ -25,28 +27,77 @@ _MOST_BYTES = 256 << 20
 _BOUNDARY = 512
 
 
+_NODE = struct.Struct("P7IPP")
+"""CUDA_KERNEL_NODE_PARAMS: the function, the grid, the block, shared memory and the parameters."""
+
 Calls = list[Callable[[], object]]
-_capture: ContextVar[tuple[Any, Calls] | None] = ContextVar("capture", default=None)
-"""The stream that is being captured, and what will repeat the launches before that began."""
+
+
+class _Graph:
+    """A chain of launches. It is built node by node: a stream that is being captured would make
+    any other thread that waits for the whole GPU fail."""
+
+    def __init__(self) -> None:
+        self._graph, self._last, self._executable = c_void_p(), c_void_p(), c_void_p()
+        driver.call("cuGraphCreate", addressof(self._graph), 0)
+        driver.destroy_with(self, "cuGraphDestroy", self._graph)
+
+    def add(self, *launch: int) -> None:
+        """Takes the arguments of `cuLaunchKernel`."""
+        *shape, _, parameters, extra = launch
+        node, before = create_string_buffer(_NODE.pack(*shape, parameters, extra)), self._last
+        self._last, edges = c_void_p(), (addressof(before), 1) if before else (0, 0)
+        graph = self._graph.value or 0
+        driver.call("cuGraphAddKernelNode", addressof(self._last), graph, *edges, addressof(node))
+
+    def finished(self) -> Calls:
+        if not self._last:
+            return []
+        executable, graph = self._executable, self._graph.value or 0
+        driver.call("cuGraphInstantiateWithFlags", addressof(executable), graph, 0)
+        driver.destroy_with(self, "cuGraphExecDestroy", executable)
+        return [self._launch]
+
+    def _launch(self) -> None:
+        cuda = driver.cupy().cuda
+        cuda.runtime.graphLaunch(self._executable.value, cuda.get_current_stream().ptr)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.calls: Calls = []
+        self._graph = _Graph()
+
+    def launch(self, *launch: int) -> None:
+        self._graph.add(*launch)
+
+    def end_graph(self) -> None:
+        self.calls += self._graph.finished()
+        self._graph = _Graph()
+
+
+_builder: ContextVar[_Builder | None] = ContextVar("builder", default=None)
 
 
 def outside_graphs(function: Callable[..., object], *arguments: Any) -> None:
-    """Call a library that cannot be captured: now, or else between two graphs at each run."""
-    if (capture := _capture.get()) is None:
+    """Call a library, whose launches we do not see: now, or else between two graphs at each run."""
+    if builder := _builder.get():
+        builder.end_graph()
+        builder.calls.append(partial(function, *arguments))
+    else:
         function(*arguments)
-        return
-    stream, calls = capture
-    calls += stream.end_capture().launch, partial(function, *arguments)
-    stream.begin_capture()
 
 
 class Graphs:
     """See `Device.repeating`."""
 
-    def __init__(self, run: Run, allocators: Sequence[Callable[[], Memory]]) -> None:
+    def __init__(
+        self, run: Run, allocators: Sequence[Callable[[], Memory]], runner: Runner
+    ) -> None:
+        self._runner = runner
         self._run, self._allocators, self._cuda = run, allocators, driver.cupy().cuda
-        self._graphs: dict[bytes, Calls] = {}
-        self._counts: dict[bytes, int] = {}
+        self._graphs: dict[Hashable, Calls] = {}
+        self._counts: dict[Hashable, int] = {}
         self._has_run = False
         self._bytes: int | None = None
         """Of the temporaries. The second run counts them, as the first may set things up."""
@@ -60,13 +111,13 @@ class Graphs:
             return self._counting_bytes(inputs)
         results, cuda = [allocate() for allocate in self._allocators], self._cuda
         scratch, stream = cuda.alloc(self._bytes), cuda.get_current_stream()
-        key = pickle.dumps((scratch.ptr, inputs, [x.data.ptr for x in results]))  # 0.0 is not -0.0
+        key = scratch.ptr, *inputs, *[x.data.ptr for x in results]
         graph = self._graphs.get(key)
         if is_capturing(stream) or not (graph or self._is_due(key)):
             del scratch
             return self._run(inputs, results)
         if graph is None:
-            graph = self._graphs[key] = self._captured(inputs, results, scratch)
+            graph = self._graphs[key] = self._built(inputs, results, scratch)
         for call in graph:
             call()
         return results
@@ -84,7 +135,7 @@ class Graphs:
         self._bytes = sum(sizes)
         return results
 
-    def _is_due(self, key: bytes) -> bool:
+    def _is_due(self, key: Hashable) -> bool:
         """Once there are enough graphs, they are dropped only after many runs that none served."""
         if len(self._counts) >= _MOST_COUNTED:
             self._counts.clear()
@@ -92,8 +143,8 @@ class Graphs:
         count = self._counts[key] = self._counts.get(key, 0) + 1
         return count >= LEAST_RUNS and len(self._graphs) < _MOST_GRAPHS
 
-    def _captured(self, inputs: Sequence[Any], results: Sequence[Memory], scratch: Any) -> Calls:
-        used, calls = 0, Calls()
+    def _built(self, inputs: Sequence[Any], results: Sequence[Memory], scratch: Any) -> Calls:
+        used, builder = 0, _Builder()
 
         def cut(size: int) -> Any:
             nonlocal used
@@ -101,12 +152,11 @@ class Graphs:
             assert used <= (self._bytes or 0)
             return scratch + start
 
-        with self._cuda.Stream(non_blocking=True) as stream, self._cuda.using_allocator(cut):
-            stream.begin_capture()
-            token = _capture.set((stream, calls))
-            try:
+        token = _builder.set(builder)
+        try:
+            with self._runner.diverted(builder.launch), self._cuda.using_allocator(cut):
                 self._run(inputs, results)
-            finally:
-                _capture.reset(token)
-                calls.append(stream.end_capture().launch)
-        return calls
+        finally:
+            _builder.reset(token)
+        builder.end_graph()
+        return builder.calls

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ctypes
 import struct
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -48,7 +49,7 @@ class _Parameter(threading.local):
             cuda.runtime.free(0)  # makes the device's context current in a new thread
         buffer = ctypes.create_string_buffer(_MOST_PARAMETER_BYTES)
         self._pointers = (ctypes.c_void_p * 1)(ctypes.addressof(buffer))
-        self.state = buffer, ctypes.addressof(self._pointers)
+        self.state = buffer, ctypes.addressof(self._pointers), cuda.driver.launchKernel
         self.stashed: Any = None
         """The GPU memory of the last large parameter, held until its kernel has been launched."""
 
@@ -65,6 +66,16 @@ class Runner:
         is_new = driver.version() >= 12010 and compiler.nvrtc_version() >= (12, 1)
         self._most_bytes = _MOST_PARAMETER_BYTES if is_new else _OLDER_PARAMETER_BYTES
 
+    @contextmanager
+    def diverted(self, launch_kernel: Callable[..., None]) -> Iterator[None]:
+        """Give this thread's launches to a function with the arguments of `cuLaunchKernel`."""
+        parameter, state = self._parameter, self._parameter.state
+        try:
+            parameter.state = state[0], state[1], launch_kernel
+            yield
+        finally:
+            parameter.state, parameter.stashed = state, None
+
     def bind(self, launch: Launch, immediate: Sequence[bool]) -> Callable[..., None]:
         """A function of the operands: `Operand`s, or `bytes` where they are `immediate`."""
         cuda = driver.cupy().cuda
@@ -77,11 +88,10 @@ class Runner:
             pack = partial(self._stash, layout, self._function(launch, "stash"))
         parameter, function = self._parameter, self._function(launch, "kernel")
         blocks, threads, shared = launch.blocks, launch.threads, launch.shared_memory
-        launch_kernel, stream = cuda.driver.launchKernel, cuda.get_current_stream
-        failure = cuda.driver.CUDADriverError
+        stream, failure = cuda.get_current_stream, cuda.driver.CUDADriverError
 
         def run(*operands: Any) -> None:
-            buffer, pointers = parameter.state
+            buffer, pointers, launch_kernel = parameter.state
             pack(buffer, 0, *[x if type(x) in _RAW else address(x) for x in operands], constant)
             try:
                 launch_kernel(
@@ -123,12 +133,10 @@ class Runner:
         function, stream = self._function(launch, "kernel"), cuda.get_current_stream
 
         def run(geometry: tuple[int, ...], *operands: Any) -> None:
-            (buffer, pointers), (blocks, words) = parameter.state, sizing(geometry)
+            (buffer, pointers, launch_kernel), (blocks, words) = parameter.state, sizing(geometry)
             pack(buffer, 0, *[x if type(x) in _RAW else address(x) for x in operands], *words)
             try:
-                cuda.driver.launchKernel(
-                    function, blocks, 1, 1, threads, 1, 1, 0, stream().ptr, pointers, 0
-                )
+                launch_kernel(function, blocks, 1, 1, threads, 1, 1, 0, stream().ptr, pointers, 0)
             except cuda.driver.CUDADriverError as error:
                 raise DeviceError(f"a GPU kernel did not launch: {error}") from None
 
@@ -140,11 +148,11 @@ class Runner:
         Kernels copy them, piece by piece, so that a CUDA graph holds them too.
         """
         cuda, packed, step = driver.cupy().cuda, layout.pack(*fields), _STASH.size - 8
-        stream, pointers = cuda.get_current_stream().ptr, self._parameter.state[1]
+        stream, (pointers, launch_kernel) = cuda.get_current_stream().ptr, self._parameter.state[1:]
         memory = self._parameter.stashed = cuda.alloc(len(packed) + step)
         for start in range(0, len(packed), step):
             _STASH.pack_into(buffer, 0, memory.ptr + start, packed[start : start + step])
-            cuda.driver.launchKernel(stash, 1, 1, 1, step // 8, 1, 1, 0, stream, pointers, 0)
+            launch_kernel(stash, 1, 1, 1, step // 8, 1, 1, 0, stream, pointers, 0)
         struct.pack_into("<Q", buffer, 0, memory.ptr)
 
     def _function(self, launch: Launch, name: str) -> int:

@@ -39,12 +39,12 @@ class Unrepeatable(BaseException):
 
 def is_tracing() -> bool:
     """Whether this thread is finding a routine's step."""
-    return bool(graphs) and isinstance(thread.tape, Trace)
+    return bool(graphs) and type(thread.tape) is Trace
 
 
 def warn(message: str, category: type[Warning], stacklevel: int) -> None:
     """`warnings.warn`, for a routine. A step would be silent, so the call gets none."""
-    if is_tracing():
+    if isinstance(thread.tape, Trace):
         raise Unrepeatable
     warnings.warn(message, category, stacklevel=stacklevel + 1)
 

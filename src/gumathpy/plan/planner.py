@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -61,14 +61,14 @@ class Plan:
         self.is_total = all(is_total(node[0]) for node in compress(self.nodes, needed))
         self.run: Callable[[Sequence[Any]], list[Memory]] = self._launch
         """Gives the memory of each root that has no source to go to."""
-        if device := self._repeater(grouping.groups):
+        if device := self._repeater(compress(self.nodes, needed)):
             allocators = {slot: new for step in self._steps for slot, new, _ in step.made}
             self.run = device.repeating(self._launch, [allocators[x] for x in self._results])
 
-    def _repeater(self, groups: Sequence[Group]) -> Device | None:
+    def _repeater(self, nodes: Iterable[Node]) -> Device | None:
         """Its one device, if it is several launches that `Device.repeating` takes."""
         count = sum(len(each) + bool(group and group.row) for group, each in self.kernels)
-        names = {group.device for group in groups} | {*self.input_devices} - {IMMEDIATE}
+        names = {node[2].device for node in nodes} - {IMMEDIATE}
         may_repeat = count > 1 and len(names) == 1 and self.is_total
         return self._device_of(*names) if may_repeat else None
 

@@ -118,6 +118,7 @@ class _Scaled(_Product):
     """After the factors it takes alpha and beta, as Python numbers."""
 
     _updates = True
+    _is_total = False  # its launches depend on those numbers
 
     def _bind(self, binding: Binding) -> Kernel:
         return scaled_product_kernel(binding, *self._stacks(binding))
