@@ -182,3 +182,47 @@ def test_a_check_of_an_argument_does_not_end_a_kernel(device):
     function(x)
     with pytest.raises(ZeroDivisionError):
         function(x * 0)
+
+
+def deposit_by_counting(table, x):
+    for _ in range(2):
+        x += interpolate(table, x)
+        cells = x.astype(np.int8)
+        density = np.bincount(cells, x - cells, 10)
+    return density, np.bincount(cells[::2] - 1, minlength=9)
+
+
+def count_alone(table, x):
+    return np.bincount(x.astype(np.int64), minlength=10) * table[0]
+
+
+@pytest.mark.parametrize("program", [deposit_by_counting, count_alone])
+def test_bincount_is_replayed_while_minlength_holds(program, device):
+    function, runs = counted(program)
+    for most, count in [(5, 1), (6, 1), (14, 2), (7, 2), (25, 3), (6, 3)]:
+        found, expected = (
+            outcome(f, *(put(x, device) for x in operands(most))) for f in (function, program)
+        )
+        assert (found[0], len(runs)) == (expected[0], count)
+        for x, y in zip(found[1], expected[1], strict=True):
+            floats.assert_same(x, y)
+    with pytest.raises(ValueError, match="negative"):
+        function(*(put(x, device) for x in operands(-5)))
+
+
+@pytest.mark.parametrize("effect", ["a write", "a draw"])
+def test_an_effect_before_bincount_happens_once(effect, device):
+    def program(x, rng):
+        if effect == "a write":
+            x[0] += np.fft.fft(x[:4] + 1).real[0] * 0 + 1
+            np.fft.fft(x[:4])
+        bins = (x[:9] + (rng.random(9) if effect == "a draw" else 0)).astype(int)
+        return np.bincount(bins, minlength=3)
+
+    found = []
+    for function in (program, gm.jit(program)):
+        x, rng = gm.zeros(MANY, device=device), gm.random.default_rng(0, device)
+        counts = [function(x.__iadd__(1), rng).tolist() for _ in range(4)]
+        found.append((counts, x[0].item(), rng.position))
+    assert found[0] == found[1]
+    assert "bincount" in gm.jit(program).explain(x * 0, rng).not_replayed

@@ -16,7 +16,7 @@ from ..backends import default_device_name
 from ..graph.deferring import has_alias
 from ..graph.playback import Recording
 from ..graph.recording import Recorder
-from ..graph.replays import Frame, Place
+from ..graph.replays import Frame, Place, Stale
 from ..graph.scopes import graphs, recording_into, settle, thread
 from ..graph.wrapper import Wrapper, arrays_among
 from ..interop import autograd
@@ -99,7 +99,12 @@ class Jit:
                 return self._fused(given)
             return self._record(given, key, entry.refusal if entry else "")[0]
         offsets = [x._offset for x in firsts]
-        frame = entry.recording.replay([x._buffer for x in firsts], offsets)
+        try:
+            frame = entry.recording.replay([x._buffer for x in firsts], offsets)
+        except Stale:
+            frame = None
+        if frame is None:
+            return self._record(given, key, "a guard has failed")[0]
         if given.foreign:
             given.note_writes([firsts[slot]._buffer for slot in entry.written])
         results = entry.results
@@ -165,11 +170,13 @@ class Jit:
                 recorder.refuse("it draws from a global random generator", locates=False)
             key = self._checked(given, key, before, hosts, recorder)
             results = _template(result, key, recorder)
-            entry = _Entry(recorder.refusal)
             if not recorder.refusal:
                 places = [recorder.place(x) for x in arrays_among(leaves(result))]
                 recording = Recording(recorder, places)
-                entry, recorder.log = _Entry("", recording, results, hosts, written), recording.log
+            entry = _Entry(recorder.refusal)
+            if not recorder.refusal:
+                entry = _Entry("", recording, results, hosts, written)
+                recorder.log = recording.log
             if len(self._entries) >= MOST_RECORDINGS:
                 self._entries.pop(next(iter(self._entries), None), None)
             self._entries[(*key.parts, layout)] = entry

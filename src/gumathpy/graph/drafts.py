@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..backends import get_device
@@ -60,8 +60,11 @@ class Draft:
     def copy(self, read: Read) -> int:
         return self.add(copying(read[2].dtype), [read], read[2])[0]
 
-    def append(self, step: Planned) -> None:
-        """Add a step's graph. What it would change in place, it changes in a copy."""
+    def append(self, step: Planned, added: Callable[[int, int], None]) -> None:
+        """Add a step's graph. What it would change in place, it changes in a copy.
+
+        `added` is told the number that each operation had there, and the one that it has here.
+        """
         if self._last[0] is not step.nodes:  # or else that one was run ahead, and has grown
             self._last = step.nodes, []
         numbers, inputs = self._last[1], iter(step.given)
@@ -79,6 +82,7 @@ class Draft:
                 if updates(op) and self.nodes[old := moved[-1][0]][0] is SOURCE:
                     moved[-1] = self.copy((old, 0, form)), *moved[-1][1:]
                 numbers.append(self.add(op, moved, form, output)[0])
+                added(number, numbers[-1])
         self.values |= {slot: numbers[n] for slot, n in (step.made | step.changed).items()}
 
     def planned(self, made: dict[int, int], changed: dict[int, int]) -> Planned:

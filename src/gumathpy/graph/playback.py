@@ -13,7 +13,7 @@ from .transfers import cloned
 
 
 class Recording:
-    """The steps of one call, which gave the arrays at `results`."""
+    """The steps of one call, which gave the arrays at `results`. It may refuse the recorder."""
 
     def __init__(self, recorder: Recorder, results: Sequence[Place]) -> None:
         self._initial, self._lates = recorder.initial, recorder.lates
@@ -21,6 +21,11 @@ class Recording:
         returned = {place.slot for place in results}
         self._fresh = [slot for slot in recorder.constants if slot in recorder.changed | returned]
         steps = speculated(recorder, returned)
+        has_effect = bool(recorder.lates)
+        for step in steps:
+            if step.is_guard and has_effect:
+                recorder.refuse(recorder.assumption, locates=False)
+            has_effect |= any(i < len(self._origins) or self._initial[i] for i in step.changed)
         parts = ([*x.trial, *x.commit] if isinstance(x, Speculation) else [x] for x in steps)
         self.log = [step for part in parts for step in part]
         """What a replay runs, if no check fails."""

@@ -5,7 +5,8 @@ Buffers are known by their slots. The first slots are the caller's arguments.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
@@ -20,7 +21,7 @@ from ..plan.operations import CallOut, Operation
 from ..plan.planner import Plan
 from .deferring import Repeat
 from .pending import ELSEWHERE, Graph, Input
-from .replays import Called, Frame, Late, Place, Planned, Slot, Step
+from .replays import Called, Frame, Late, Place, Planned, Slot, Stale, Step
 from .scopes import graphs, thread
 from .transfers import cloned, moving, restore
 from .wrapper import Wrapper, arrays_among
@@ -46,6 +47,21 @@ def not_replayable(reason: str) -> None:
     """Say that the call which is being recorded, if any, has an effect that a replay would miss."""
     if graphs and (graph := thread.graph):
         graph.refuse(reason)
+
+
+@contextmanager
+def guarding(reason: str) -> Iterator[None]:
+    """The checks in this block are of what the call that is being recorded goes on to assume. A
+    replay in which one fails is given up, and the function runs instead.
+
+    If it could have had an effect by then, the call is not replayed, for this `reason`.
+    """
+    graph = thread.graph
+    graph.is_guarding, graph.assumption = True, graph.assumption or f"{reason}\n{caller()}"
+    try:
+        yield
+    finally:
+        graph.is_guarding = False
 
 
 class _Leaf:
@@ -94,6 +110,8 @@ class Recorder(Graph):
         """Buffers that `start_again` puts back: each is copied if another library is given it."""
         self.may_raise = False
         """Whether some step could fail on other values."""
+        self.is_guarding, self.assumption = False, ""
+        """See `guarding`."""
         super().__init__()
 
     def _clear(self) -> None:
@@ -281,7 +299,7 @@ class Recorder(Graph):
             self.refuse(f"{repeat.name} gives values to the host")
         slots = [self.new_slot(x._buffer) for x in made]
 
-        location = caller()
+        location, is_guard = caller(), self.is_guarding
 
         def step(frame: Frame) -> None:
             def given(x: Any) -> Any:
@@ -292,6 +310,8 @@ class Recorder(Graph):
             try:
                 results = function(*mapped(given, template))
             except Exception as error:
+                if is_guard:
+                    raise Stale from None
                 error.add_note(f"in the replay of\n{location}")
                 raise
             for slot in written:
@@ -299,7 +319,8 @@ class Recorder(Graph):
             for slot, x in zip(slots, arrays_among(leaves(results))):
                 frame.buffers[slot] = x._buffer
 
-        self._keep(Called(step, touched, repeat.name, location, repeat.checks, repeat.lengths))
+        kind = repeat.checks, repeat.lengths, is_guard
+        self._keep(Called(step, touched, written, repeat.name, location, *kind))
 
     def _keep(self, step: Step) -> None:
         self.log += [step] * self._locates

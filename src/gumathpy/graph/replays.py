@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from ..plan.planner import Plan
 
 
+class Stale(Exception):
+    """A guard has failed, before the replay had any effect."""
+
+
 class Place(NamedTuple):
     """A view, in a recording."""
 
@@ -65,6 +69,8 @@ class Planned:
         changed: Likewise, the slots whose memory it writes to.
     """
 
+    is_guard = False
+
     def __init__(
         self,
         plan: Plan,
@@ -103,12 +109,15 @@ class Called(NamedTuple):
 
     run: Callable[[Frame], None]
     touched: list[int]
+    changed: list[int]
     name: str
     location: Location
     checks: bool
     """Whether it does nothing but raise."""
     lengths: Sequence[int]
     """See `at_once`."""
+    is_guard: bool
+    """See `guarding`."""
 
 
 Step = Planned | Called

@@ -8,7 +8,7 @@ afterwards. If one fails, nothing has been written yet, and the recorded steps r
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from ..backends import HOST, get_device
 from ..dtypes import INT64, UINT8, DType
@@ -21,7 +21,7 @@ from .drafts import Draft
 from .pending import MOST_NODES
 from .ranges import CHECK, WORD, greatest_code, position, word
 from .recording import Recorder
-from .replays import Called, Frame, Planned, Step
+from .replays import Called, Frame, Planned, Stale, Step
 from .transfers import transfer
 from .wrapper import new_form
 
@@ -36,6 +36,8 @@ class Speculation:
     ) -> None:
         self.trial, self.commit, self._strict = trial, commit, strict
         self.touched = [slot for step in (*trial, *commit, *strict) for slot in step.touched]
+        self.changed = [slot for step in commit for slot in step.changed]
+        self.is_guard = any(step.is_guard for step in strict)
 
     def run(self, frame: Frame) -> None:
         rest = self.commit
@@ -43,6 +45,8 @@ class Speculation:
             for step in self.trial:
                 step.run(frame)
         except Exception:
+            if self.is_guard:  # the strict steps may write before they come to it
+                raise Stale from None
             rest = self._strict
         for step in rest:
             step.run(frame)
@@ -100,14 +104,14 @@ def _speculation(
     if not (plans and checks):
         return None
     draft = Draft()
+    flags = _Flags(draft, plans, checks)
     for step in plans:
-        draft.append(step)
+        draft.append(step, partial(flags.follow, step))
     nodes, values = draft.nodes, draft.values
     homes = {slot: nodes[n][2] for slot, n in draft.sources.items() if values.get(slot, n) != n}
     if not aliased.isdisjoint(homes) or not all(layout.size for layout in homes.values()):
         return None
-    flagged = [check for check in checks if _may_wait(draft, check)]
-    others = [check for check in checks if check not in flagged]
+    others = [check for check in checks if not check.lengths]
     kept = kept.union(*(check.touched for check in others))
     fresh = {slot: n for slot, n in values.items() if slot not in draft.sources}
     spared = [nodes[n][2] for slot, n in fresh.items() if slot not in kept]
@@ -117,12 +121,13 @@ def _speculation(
     made = {slot: n for slot, n in fresh.items() if slot in kept}
     if not draft.overwritten.isdisjoint(made.values()):  # a check's operand, then let go
         return None
-    flags = {new_slot(): n for n in _flags(draft, flagged)}
+    flagged = {n: new_slot() for n in flags.stored()}
     shadows = {slot: new_slot() for slot in homes}
-    made |= flags | {shadows[slot]: values[slot] for slot in homes}
+    made |= {slot: n for n, slot in flagged.items()}
+    made |= {shadows[slot]: values[slot] for slot in homes}
     trial: list[Step] = [draft.planned(made, {}), *others]
-    for slot, n in flags.items():
-        trial += _none_set(slot, nodes[n][2], draft.lines[n : n + 1], checks[0], new_slot())
+    for n, _, layout in flags.latest.values():
+        trial += _none_set(flagged[n], layout, draft.lines[n : n + 1], checks[0], new_slot())
     commit, changed = Draft(), {}
     for slot, layout in homes.items():
         commit.line = draft.lines[values[slot] : values[slot] + 1]
@@ -137,30 +142,37 @@ def _cost(form: Form) -> float:
     return balance.launch + 2 * balance.byte * form.size * form.dtype.itemsize
 
 
-def _may_wait(draft: Draft, check: Called) -> bool:
-    """Whether it checks indices that are still there when all the rest of the draft has run."""
-    indices = (draft.nodes[draft.values[slot]][1][0][0] for slot in check.touched)
-    return bool(check.lengths) and draft.overwritten.isdisjoint(indices)
+class _Flags:
+    """Nodes that are set where an index has been out of range so far, one for each shape. Unlike
+    the reductions that they stand for, they share the kernel that takes the indices."""
 
+    def __init__(self, draft: Draft, plans: Sequence[Planned], checks: Sequence[Called]) -> None:
+        lengths = {slot: n for check in checks for slot, n in zip(check.touched, check.lengths)}
+        self._lengths = {
+            (step, number): lengths[slot]
+            for step in plans
+            for slot, number in step.made.items()
+            if slot in lengths
+        }
+        self._draft, self._earlier = draft, set[int]()
+        self.latest: dict[object, Read] = {}
 
-def _flags(draft: Draft, checks: Sequence[Called]) -> list[int]:
-    """Nodes that are set where an index is out of range, one for each shape. Unlike the reductions
-    that they stand for, they share the kernel that takes the indices."""
-    flags: dict[object, Read] = {}
-    for check in checks:
-        for slot, length in zip(check.touched, check.lengths):
-            number = draft.values[slot]
-            indices, draft.line = draft.nodes[number][1][0], draft.lines[number : number + 1]
-            view, device = indices[2], draft.nodes[number][2].device
-            key = device, view.shape
-            reads = (
-                flags.get(key) or draft.scalar(b"\0", _FLAG),
-                indices,
-                draft.scalar(word(length), WORD),
-            )
-            layout = new_form(device, UINT8, view.shape, view.axis_order)
-            flags[key] = draft.add(_flagging(view.dtype), reads, layout)
-    return [number for number, _, _ in flags.values()]
+    def stored(self) -> list[int]:
+        """The latest; and those before each node that ends a kernel, which would otherwise be
+        computed after it, from indices that had been kept for the purpose."""
+        return sorted(self._earlier | {number for number, _, _ in self.latest.values()})
+
+    def follow(self, step: Planned, original: int, number: int) -> None:
+        draft = self._draft
+        op, reads, form, _ = draft.nodes[number]
+        if (length := self._lengths.get((step, original))) is None:
+            self._earlier.update(() if isinstance(op, Map) else self.stored())
+            return
+        view = reads[0][2]
+        flag = self.latest.get((form.device, view.shape)) or draft.scalar(b"\0", _FLAG)
+        operands = flag, reads[0], draft.scalar(word(length), WORD)
+        layout = new_form(form.device, UINT8, view.shape, view.axis_order)
+        self.latest[form.device, view.shape] = draft.add(_flagging(view.dtype), operands, layout)
 
 
 @cache

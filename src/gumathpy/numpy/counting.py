@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,19 @@ from ..array import Array, asarray
 from ..array.conversion import check_cast
 from ..array.registry import implements
 from ..creation import arange, zeros
-from ..dtypes import BOOL, FLOAT64, INT32, INT64, DType
+from ..dtypes import BOOL, FLOAT64, INT32, INT64, UINT64, DType
 from ..fused.scope import as_one
 from ..graph.ranges import within
-from ..graph.recording import not_replayable
+from ..graph.recording import guarding, not_replayable
+from ..graph.scopes import graphs, thread
 from ..ufuncs import few
-from ..ufuncs.bounds import greatest
+from ..ufuncs.bounds import check_bounds, greatest
 from ..ufuncs.registry import built_in
 from .handover import hand_over
 from .operands import along, as_indices, as_type, move_axes, place_of, type_of
 
 _LEAST_BLOCK = 4096
+_BY_VALUES = "the length of np.bincount's result depends on values"
 
 
 @implements(np.bincount)
@@ -35,14 +38,32 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
         raise ValueError(f"bincount takes vectors of one length; got shapes {shapes}")
     if weights is None and (small := few.own(bins)) is not None:
         return few.adopted(np.bincount(small, None, minlength), bins._form, INT64)
-    needed = greatest(bins, bins._form) + 1 if bins.size else 0
-    if minlength < 0 or needed > type_of(bins).max + 1:
-        raise ValueError("bincount: neither the values nor minlength may be negative")
-    not_replayable("the length of np.bincount's result depends on values")
-    bins, count = within(bins, needed), max(needed, minlength)
+    count = minlength if _surely_fit(bins, minlength) else _length(bins, minlength)
     if weights is None:
         return binned_counts(bins, count)
     return binned_sums(bins, weights, count, FLOAT64)
+
+
+def _length(bins: Array, minlength: int) -> int:
+    needed = greatest(bins, bins._form) + 1 if bins.size else 0
+    if minlength < 0 or needed > type_of(bins).max + 1:
+        raise ValueError("bincount: neither the values nor minlength may be negative")
+    not_replayable(_BY_VALUES)
+    within(bins, needed)
+    return max(needed, minlength)
+
+
+def _surely_fit(bins: Array, count: int) -> bool:
+    """Whether `jit` is recording, and its replays may take it that all are in `range(count)`."""
+    graph = thread.graph if graphs and not thread.tape else None
+    if not (graph and graph.is_replayed and 0 < count <= INT64.max):
+        return False
+    with suppress(IndexError), guarding(_BY_VALUES):
+        unsigned = as_type(bins, UINT64)
+        check_bounds((unsigned, unsigned._form, count, 0))
+        within(bins, count)
+        return True
+    return False
 
 
 def binned_counts(bins: Array, count: int) -> Any:
