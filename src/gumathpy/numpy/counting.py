@@ -37,7 +37,8 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
     if bins.ndim != 1 or len(set(shapes)) > 1:
         raise ValueError(f"bincount takes vectors of one length; got shapes {shapes}")
     if weights is None and (small := few.own(bins)) is not None:
-        return few.adopted(np.bincount(small, None, minlength), bins._form, INT64)
+        with suppress(ValueError):
+            return few.adopted(np.bincount(small, None, minlength), bins._form, INT64)
     count = minlength if _surely_fit(bins, minlength) else _length(bins, minlength)
     if weights is None:
         return binned_counts(bins, count)
