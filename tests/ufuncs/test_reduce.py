@@ -280,3 +280,16 @@ def test_a_reduction_of_bools_stops_only_once_it_is_decided(length, device):
         assert np.logical_xor.reduce(others)  # of an odd number
         assert not (x & others).any()
         assert (x | others).all()
+
+
+@pytest.mark.parametrize("name", ["max", "min", "argmax", "sum", "any", "all"])
+@pytest.mark.parametrize("shape", [(3, 40), (700, 401), (9, 21, 130), (200, 5)])
+def test_order_free_reductions_of_an_interior(name, shape, device):
+    inner = (slice(1, -1),) * len(shape)
+    for seed in range(4):
+        values = np.random.default_rng(seed).integers(1, 99_999, shape)
+        if name in ("any", "all"):
+            values = (values == values.max()) == (name == "any")
+        for x in (values, values.astype("float32" if name != "sum" else "int32")):
+            found = getattr(put(x, device)[inner], name)()
+            assert found.item() == getattr(x[inner], name)()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import partial
 
 from ..dtypes import BOOL
@@ -39,24 +40,43 @@ class Along:
         self.staged = States(self.builder, reducer.state, _BLOCK)
         strided = Access.STRIDED in loop.accesses[: len(reducer.inputs)]
         spills = strided and (reducer.merge is None or lanes.width > _MOST_STRIDED)
-        self.in_registers = loop.one_axis and not spills and is_cheap(reducer)
-        self.any_order = self.in_registers and reducer.merge is not None
+        is_quick = is_cheap(reducer) and not (spills or loop.short_rows)
+        self.any_order = is_quick and reducer.merge is not None
+        self.in_registers = self.any_order or (is_quick and loop.one_axis)
         self.join = reducer.merge if self.any_order and reducer.merge else reducer.combine
 
     def reduce(self) -> None:
         builder, task, one = self.builder, self.task, self.lanes.of_width(1)
-        zero, length = builder.word(0), task.stop - task.start
-        block = SPAN if self.any_order else _BLOCK
-        totals = States(builder, self.reducer.state, SPAN // block)
-        blocks = (length + (block - 1)) // block
-        with builder.counting(blocks) as number:
-            start = task.start + number * block
-            count = self._stage(start, (task.stop - start).at_most(block))
-            self._halve(self.staged, zero, count)
-            totals.store(one, number, self.staged.load(one, zero))
-        if not self.any_order:
-            self._halve(totals, zero, blocks)
+        zero, totals = builder.word(0), States(builder, self.reducer.state, SPAN // _BLOCK)
+        done, held = Counter(builder, task.start), Counter(builder, 0)
+        with builder.as_long_as(lambda: done.get() < task.stop):
+            start, count, block = done.get(), task.stop - done.get(), self
+            if not self.any_order:
+                count = count.at_most(_BLOCK)
+            elif not self.loop.one_axis:
+                count, block = count.at_most(self._left_in_row(start)), self._for_row(start)
+                with builder.when(held.get().equals(SPAN // _BLOCK), seldom=True):
+                    held.set(self._halve(totals, zero, held.get()))
+            self._halve(self.staged, zero, block._stage(start, count))
+            totals.store(one, held.get(), self.staged.load(one, zero))
+            done.advance(count)
+            held.advance(1)
+        if not (self.any_order and self.loop.one_axis):
+            self._halve(totals, zero, held.get())
         finish(one, self.reducer, self.loop, task, totals.streams(one, zero), builder.word(1))
+
+    def _left_in_row(self, first: Word) -> Word:
+        return self.task.leaves[1] - first % self.task.leaves[1]
+
+    def _for_row(self, first: Word) -> Along:
+        """The same, for the leaves in the row of `first`, which lie along one loop."""
+        row, addresses = copy(self), at_leaf(self.builder, self.loop, self.task, first)
+        origins = [at - first * self.task.leaves[2 + i] for i, at in enumerate(addresses)]
+        row.loop, row.task = (
+            self.loop._replace(one_axis=True),
+            self.task._replace(addresses=origins),
+        )
+        return row
 
     def _leaves(self, lanes: Lanes, first: Word) -> list[Stream]:
         reducer, task = self.reducer, self.task
@@ -79,8 +99,7 @@ class Along:
         with builder.as_long_as(lambda: done.get() < count):
             first, run = start + done.get(), count - done.get()
             if not self.loop.one_axis:
-                row = self.task.leaves[1]
-                run = run.at_most(row - first % row)
+                run = run.at_most(self._left_in_row(first))
             outputs = self.staged.streams(lanes, nodes + done.get() - taken)
             run_streams(
                 lanes,

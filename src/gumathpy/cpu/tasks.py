@@ -40,6 +40,8 @@ class Loop(NamedTuple):
     listed: bool
     runs: bool
     """Whether the first operand is read by `access.load_runs`."""
+    short_rows: bool = False
+    """Whether the leaves lie along several loops, of which the innermost is short."""
 
     def __str__(self) -> str:
         kinds = ", ".join(kind.value for kind in self.accesses)
@@ -77,7 +79,8 @@ def bind(
     inner = (layout.outer if across else layout.reduced)[-1]
     accesses = Access.along(inner, forms, outputs)
     runs = runs and across and accesses[0] is Access.STRIDED
-    loop = Loop(across, accesses, len(layout.reduced) == 1, pieces.listed, runs)
+    one_axis, is_short = len(layout.reduced) == 1, layout.reduced[-1].extent < SHORT
+    loop = Loop(across, accesses, one_axis, pieces.listed, runs, is_short and not one_axis)
 
     # Two more strides than there are operands: the piece's number, and the tile's position.
     axes = [Axis(extent, (*strides, 0, 0)) for extent, strides in layout.outer]
