@@ -112,6 +112,9 @@ class Compiling(Gpu):
     def allocator(self, *form):
         return None
 
+    def repeating(self, run, allocators):
+        return run
+
     def _bind(self, launch, forms):
         assert_compiles(launch, 75 if self.loops else 90)
         self.loops.append(launch.description.split(";")[0])

@@ -98,17 +98,41 @@ class Graphs:
         self._run, self._allocators, self._cuda = run, allocators, driver.cupy().cuda
         self._graphs: dict[Hashable, Calls] = {}
         self._counts: dict[Hashable, int] = {}
-        self._has_run = False
-        self._bytes: int | None = None
-        """Of the temporaries. The second run counts them, as the first may set things up."""
+        self._bytes = 0
+        """Of the temporaries."""
+        self._next: Callable[[Sequence[Any]], list[Memory]] = self._first
 
     def __call__(self, inputs: Sequence[Any]) -> list[Memory]:
-        if not self._has_run or (self._bytes or 0) > _MOST_BYTES:
-            results = self._run(inputs)
-            self._has_run = True
-            return results
-        if self._bytes is None:
-            return self._counting_bytes(inputs)
+        return self._next(inputs)
+
+    def _first(self, inputs: Sequence[Any]) -> list[Memory]:
+        """It may set things up, so it is the second that is measured."""
+        results = self._run(inputs)
+        if self._next == self._first:
+            self._next = self._measured
+        return results
+
+    def _measured(self, inputs: Sequence[Any]) -> list[Memory]:
+        results, cuda = [allocate() for allocate in self._allocators], self._cuda
+        allocate, size, launches = cuda.get_allocator(), 0, 0
+
+        def new(wanted: int) -> Any:
+            nonlocal size
+            size += wanted + -wanted % _BOUNDARY
+            return allocate(wanted)
+
+        def launch(*arguments: int) -> None:
+            nonlocal launches
+            launches += 1
+            cuda.driver.launchKernel(*arguments)
+
+        with cuda.using_allocator(new), self._runner.diverted(launch):
+            self._run(inputs, results)
+        self._bytes = size
+        self._next = self._again if launches > 1 and size <= _MOST_BYTES else self._run
+        return results
+
+    def _again(self, inputs: Sequence[Any]) -> list[Memory]:
         results, cuda = [allocate() for allocate in self._allocators], self._cuda
         scratch, stream = cuda.alloc(self._bytes), cuda.get_current_stream()
         key = scratch.ptr, *inputs, *[x.data.ptr for x in results]
@@ -120,19 +144,6 @@ class Graphs:
             graph = self._graphs[key] = self._built(inputs, results, scratch)
         for call in graph:
             call()
-        return results
-
-    def _counting_bytes(self, inputs: Sequence[Any]) -> list[Memory]:
-        results = [allocate() for allocate in self._allocators]
-        allocate, sizes = self._cuda.get_allocator(), list[int]()
-
-        def counted(size: int) -> Any:
-            sizes.append(size + -size % _BOUNDARY)
-            return allocate(size)
-
-        with self._cuda.using_allocator(counted):
-            self._run(inputs, results)
-        self._bytes = sum(sizes)
         return results
 
     def _is_due(self, key: Hashable) -> bool:
@@ -149,7 +160,7 @@ class Graphs:
         def cut(size: int) -> Any:
             nonlocal used
             start, used = used, used + size + -size % _BOUNDARY
-            assert used <= (self._bytes or 0)
+            assert used <= self._bytes
             return scratch + start
 
         token = _builder.set(builder)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, partial
 
-from ..backends import HOST, get_device
+from ..backends import HOST
 from ..dtypes import INT64, UINT8, DType
 from ..expr import Element, Value
 from ..locations import Location
@@ -115,7 +115,7 @@ def _speculation(
     kept = kept.union(*(check.touched for check in others))
     fresh = {slot: n for slot, n in values.items() if slot not in draft.sources}
     spared = [nodes[n][2] for slot, n in fresh.items() if slot not in kept]
-    if sum(map(_cost, homes.values())) >= sum(map(_cost, spared)):
+    if sum(map(_bytes, homes.values())) >= sum(map(_bytes, spared)):
         return None
 
     made = {slot: n for slot, n in fresh.items() if slot in kept}
@@ -136,10 +136,8 @@ def _speculation(
     return Speculation(trial, [commit.planned({}, changed)] if homes else [], run)
 
 
-def _cost(form: Form) -> float:
-    """Of storing an array, and reading it again."""
-    balance = get_device(form.device).balance
-    return balance.launch + 2 * balance.byte * form.size * form.dtype.itemsize
+def _bytes(form: Form) -> int:
+    return form.size * form.itemsize
 
 
 class _Flags:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, compress
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -61,16 +61,11 @@ class Plan:
         self.is_total = all(is_total(node[0]) for node in compress(self.nodes, needed))
         self.run: Callable[[Sequence[Any]], list[Memory]] = self._launch
         """Gives the memory of each root that has no source to go to."""
-        if device := self._repeater(compress(self.nodes, needed)):
+        devices = {node[2].device for node in compress(self.nodes, needed)} - {IMMEDIATE}
+        if self.is_total and len(devices) == 1:
             allocators = {slot: new for step in self._steps for slot, new, _ in step.made}
-            self.run = device.repeating(self._launch, [allocators[x] for x in self._results])
-
-    def _repeater(self, nodes: Iterable[Node]) -> Device | None:
-        """Its one device, if it is several launches that `Device.repeating` takes."""
-        count = sum(len(each) + bool(group and group.row) for group, each in self.kernels)
-        names = {node[2].device for node in nodes} - {IMMEDIATE}
-        may_repeat = count > 1 and len(names) == 1 and self.is_total
-        return self._device_of(*names) if may_repeat else None
+            makers = [allocators[slot] for slot in self._results]
+            self.run = device_of(*devices).repeating(self._launch, makers)
 
     def _launch(self, inputs: Sequence[Any], results: Sequence[Memory] = ()) -> list[Memory]:
         places = [*inputs, *self._constants]
