@@ -105,6 +105,15 @@ def test_a_shape_is_still_checked():
         gm.empty((5, 3.0))
 
 
+def test_a_new_array_with_no_axes_is_not_a_scalar():
+    x = gm.zeros(300)
+    for k in range(2, 300):
+        total = alias = xp.empty((), like=x[:k])
+        total[...] = 1
+        total += 1
+        assert float(alias) == 2
+
+
 def test_a_view_writes_through_and_keeps_its_flags():
     x = gm.zeros(300)
     frozen = x[:]

@@ -40,7 +40,7 @@ class Filling(_WithArguments):
     def _resized(self, result: Any) -> Step | None:
         form, given, output = result._form, self._given[self._place], len(self._arguments)
         shape = given._form.shape if isinstance(given, Wrapper) else np.atleast_1d(given).tolist()
-        if form.shape != tuple(map(operator.index, shape)) or not form.structure:
+        if form.shape != tuple(map(operator.index, shape)) or not (form.shape and form.structure):
             return None
         if self._use(result) != Use(output, 0, result._buffer.form):
             return None
