@@ -238,6 +238,7 @@ def _category(dtype: DType) -> int:
     return "bifc".index("i" if dtype.kind == "u" else dtype.kind)
 
 
+@lru_cache(maxsize=1024)
 def common_type(*types: DType) -> DType:
     """NumPy's `result_type`, extended to bfloat16 and complex32. Some `types` may be weak."""
     strong = [dtype for dtype in types if dtype not in WEAK_DEFAULTS]

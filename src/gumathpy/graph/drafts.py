@@ -24,8 +24,6 @@ class Draft:
         """The node of each slot that it finds in memory."""
         self.values: dict[int, int] = {}
         """The node that each slot holds by now, if it has been written to."""
-        self.overwritten: set[int] = set()
-        """The nodes whose memory a later one may change. Nothing after that one may read them."""
         self._given: list[Any] = []
         self._scalars: dict[object, int] = {}
         self._last: tuple[Sequence[Node], list[int]] = (), []
@@ -34,8 +32,6 @@ class Draft:
     def add(self, op: Operation, reads: Sequence[Read], form: Form, output: int = 0) -> Read:
         self.nodes.append((op, tuple(reads), form, output))
         self.lines += self.line
-        if updates(op):
-            self.overwritten.add(reads[-1][0])
         return len(self.nodes) - 1, 0, form
 
     def read(self, slot: int, layout: Form) -> Read:

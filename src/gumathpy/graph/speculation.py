@@ -15,7 +15,7 @@ from ..dtypes import INT64, UINT8, DType
 from ..expr import Element, Value
 from ..locations import Location
 from ..plan.form import IMMEDIATE, Form, shared_form
-from ..plan.nodes import Read
+from ..plan.nodes import Read, updates
 from ..plan.operations import Map, along_axes
 from .drafts import Draft
 from .pending import MOST_NODES
@@ -119,7 +119,8 @@ def _speculation(
         return None
 
     made = {slot: n for slot, n in fresh.items() if slot in kept}
-    if not draft.overwritten.isdisjoint(made.values()):  # a check's operand, then let go
+    overwritten = {reads[-1][0] for op, reads, _, _ in nodes if updates(op)}
+    if not overwritten.isdisjoint(made.values()):  # a check's operand, then let go
         return None
     flagged = {n: new_slot() for n in flags.stored()}
     shadows = {slot: new_slot() for slot in homes}

@@ -126,7 +126,7 @@ def computing(
         check_may_hand_over(f"{function.__module__}.{function.__name__}")
     arrays = together(function.__name__, *operands)
     types = set(map(type_of, arrays))
-    dtype = _common_type(*(map(inexact, types) if floats else types))
+    dtype = common_type(*(map(inexact, types) if floats else types))
     wide = [as_type(x, dtype.working) for x in arrays]
     return narrowed(hand_over(function, *wide, **setting(settings)), dtype.working, dtype)
 
@@ -171,7 +171,7 @@ def in_scope(function: Function, *, traces: bool = False) -> Callable[[Function]
     return register
 
 
-_signature, _common_type = cache(inspect.signature), cache(common_type)
+_signature = cache(inspect.signature)
 
 
 def _routed(carry: Function, function: Function, count: int, /, *given: Any, **named: Any) -> Any:

@@ -12,7 +12,7 @@ from ..expr import Element, Value, cast, load, select
 from ..expr.reducer import LeftFold, Reducer
 from ..graph.call import Call
 from ..graph.deferring import at_once, moved
-from ..graph.ranges import WORD, word
+from ..graph.ranges import CHECK, WORD, word
 from ..graph.transfers import transfer
 from ..interop.operands import Wrapper, as_operand, new_form, wrap_result
 from ..plan.cache import plans, remember
@@ -34,7 +34,7 @@ def reduce_segments(
     if (call := plans.get(key := (name, worker, array[1], listed, axis, target))) is None:
         call = remember(key, _call(name, worker, array[1], listed, axis, target))
     length = array[1].shape[axis]
-    at_once("the check of an index", check_starts, name, starts, listed, length, checks=True)
+    at_once(CHECK, check_starts, name, starts, listed, length, checks=True)
     (result,) = call.run_into([array[0], *_bounds(starts, listed, length, call.device)], [output])
     return out if target else result
 
